@@ -1,0 +1,118 @@
+"""Reads runs back from Marquez. Nothing here knows which engine made them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from .clock import Deadline
+from .errors import BrokenHop, Hop
+from .lineage import Dataset, Lineage, Run
+from .web import Client, dig, segment
+
+PAGE = 50
+MAX_PAGES = 40
+
+
+def stored_namespace(namespace: str) -> str:
+    """The name under which Marquez files a namespace."""
+    return re.sub(r"[^a-zA-Z0-9:/_.@+-]", "_", namespace)
+
+
+class Marquez:
+    def __init__(self, settings: Mapping[str, Any], deadline: Deadline) -> None:
+        self._client = Client("marquez", settings, Hop.MARQUEZ, deadline)
+        self.url = self._client.url
+
+    def check(self, namespace: str) -> None:
+        """Fail unless Marquez and its database answer. The namespace need not exist yet."""
+        self._get(f"/namespaces/{segment(stored_namespace(namespace))}", "name")
+
+    def runs(self, namespace: str, job: str, since: datetime) -> Iterator[Run]:
+        """A job's runs, newest first, to the end of the page that reaches back beyond `since`."""
+        path = f"/namespaces/{segment(stored_namespace(namespace))}/jobs/{segment(job)}/runs"
+        for page in self._pages(path, "runs", {}):
+            runs = [_run(namespace, job, item) for item in page]
+            yield from runs
+            if runs and runs[-1].started_at and datetime.fromisoformat(runs[-1].started_at) < since:
+                return
+
+    def events(self, start: datetime, end: datetime) -> Iterator[dict[str, Any]]:
+        """Events of every namespace, by the producer's clock, newest first."""
+        margin = timedelta(seconds=1)
+        window = {"after": _timestamp(start - margin), "before": _timestamp(end + margin)}
+        for page in self._pages("/events/lineage", "events", window):
+            yield from page
+
+    def events_at(self, run: Run, moment: str | None) -> list[dict[str, Any]]:
+        """The events of one run around its `started_at` or `ended_at`."""
+        if not moment:
+            return []
+        time = datetime.fromisoformat(moment)
+        return [event for event in self.events(time, time) if dig(event, "run", "runId") == run.id]
+
+    def read_columns(self, run: Run) -> None:
+        """Add a run's column lineage from its own events: a dataset's facets may be those of any other run."""
+        if not run.lineage.outputs:
+            return
+        for moment in (run.ended_at, run.started_at):
+            for event in self.events_at(run, moment):
+                for output in event.get("outputs") or []:
+                    for column, facet in (dig(output, "facets", "columnLineage", "fields") or {}).items():
+                        run.lineage.add_column(output["name"], column, facet.get("inputFields") or [])
+            if run.lineage.columns:
+                return
+
+    def _pages(self, path: str, key: str, query: Mapping[str, str]) -> Iterator[list[dict[str, Any]]]:
+        for number in range(MAX_PAGES):
+            page = self._get(path, key, {**query, "limit": PAGE, "offset": number * PAGE}) or []
+            yield page
+            if len(page) < PAGE:
+                return
+
+    def _get(self, path: str, key: str, query: Mapping[str, Any] | None = None) -> Any:
+        answer = self._client.request("GET", f"/api/v1{path}", query)
+        data = answer.data
+        if answer.status == 200 and key in data:
+            return data[key]
+        # A wrong path gets a 404 too, but only a missing object is named in quotes.
+        if answer.status == 404 and "' not found" in str(data.get("message")):
+            return None
+        if answer.status == 500:
+            raise BrokenHop(
+                Hop.MARQUEZ_DATABASE,
+                f"Marquez at {self.url} runs but cannot read its data ({answer}). "
+                "Start its PostgreSQL, and look for the reason in Marquez's log.",
+                transient=True,
+            )
+        transient = answer.status > 500 or answer.status == 429
+        if transient:
+            advice = "Start Marquez behind that proxy, and read its log."
+        elif answer.status in (401, 403):
+            advice = "Give a reader's login or token in the marquez option: a producer's token can only post."
+        else:
+            advice = "That is not Marquez's API. Set marquez.url to the part before /api/v1, usually on port 5000."
+        raise BrokenHop(Hop.MARQUEZ, f"{self.url} answered {answer}. {advice}", transient=transient)
+
+
+def _run(namespace: str, job: str, item: Mapping[str, Any]) -> Run:
+    inputs, outputs = (
+        {Dataset.of(version["datasetVersionId"]) for version in item.get(key) or []}
+        for key in ("inputDatasetVersions", "outputDatasetVersions")
+    )
+    return Run(
+        id=item["id"],
+        namespace=namespace,
+        job=job,
+        state=item["state"],
+        lineage=Lineage(inputs, outputs),
+        facets=item.get("facets") or {},
+        started_at=item.get("startedAt"),
+        ended_at=item.get("endedAt"),
+    )
+
+
+def _timestamp(time: datetime) -> str:
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

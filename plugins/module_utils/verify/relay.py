@@ -1,0 +1,118 @@
+"""Asks relays what became of a DAG run's events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from .clock import Clock, Deadline
+from .errors import BrokenHop, Hop
+from .web import Client
+
+RELAY_OPTIONS = {
+    "name": {"type": "str", "required": True},
+    "url": {"type": "str", "required": True},
+    "stored": {"type": "bool", "default": False},
+}
+FINAL_STATES = {"COMPLETE": "COMPLETED", "FAIL": "FAILED", "ABORT": "ABORTED"}
+# A scheduler emits a run's last event a moment after Airflow shows the run as ended.
+QUIET_SECONDS = 2
+OPEN_RUN_SECONDS = 6
+SHORT_BACKLOG = 100
+
+
+@dataclass
+class Receipt:
+    """One relay's account of one DAG run. `error` says why there is none."""
+
+    name: str
+    stored: bool
+    host: str | None = None
+    error: str | None = None
+    status: dict[str, Any] = field(default_factory=dict)
+    events: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"relay for '{self.name}'" + (f" on {self.host}" if self.host else "")
+
+    @property
+    def backlog(self) -> int:
+        return int(self.status.get("backlog") or 0)
+
+    def in_state(self, state: str) -> list[dict[str, Any]]:
+        return [event for event in self.events if event["state"] == state]
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether events of the run may still wait: a long backlog hides them, but a busy host's few do not."""
+        hidden = self.backlog > SHORT_BACKLOG or (self.backlog and self.status.get("last_error"))
+        return bool(self.in_state("waiting") or hidden)
+
+    @property
+    def has_open_run(self) -> bool:
+        ended = {event["run_id"] for event in self.events if event["event_type"] in FINAL_STATES}
+        return any(event["run_id"] not in ended for event in self.events)
+
+
+class Relay:
+    def __init__(self, settings: Mapping[str, Any], deadline: Deadline, host: str | None = None) -> None:
+        self._settings = settings
+        self._deadline = deadline
+        self._host = host
+
+    def receipt(self, dag_id: str, run_id: str | None) -> Receipt:
+        """Without `run_id`, the relay's status alone."""
+        receipt = Receipt(self._settings["name"], bool(self._settings.get("stored")), self._host)
+        try:
+            if run_id:
+                receipt.events = self._get("/receipts", "events", {"dag_id": dag_id, "dag_run_id": run_id})["events"]
+            receipt.status = self._get("/status", "backlog")
+        except BrokenHop as failure:
+            receipt.error = failure.message
+        return receipt
+
+    def _get(self, path: str, key: str, query: Mapping[str, str] | None = None) -> dict[str, Any]:
+        client = Client("relays", self._settings, Hop.RELAY, self._deadline)
+        answer = client.request("GET", path, query)
+        if answer.status != 200 or key not in answer.data:
+            raise BrokenHop(Hop.RELAY, f"{client.url}{path} answered {answer}. Check relays.url and the relay's log.")
+        return answer.data
+
+
+def collect(params: Mapping[str, Any], clock: Clock) -> dict[str, Any]:
+    """The result of openlineage_receipts."""
+    deadline = Deadline(clock, params["timeout"])
+    relays = [Relay(settings, deadline, params["host"]) for settings in params["relays"]]
+    while True:
+        receipts = [relay.receipt(params["dag_id"], params["run_id"]) for relay in relays]
+        if deadline.passed or all(_settled(receipt, deadline.elapsed) for receipt in receipts):
+            return {"host": params["host"], "run_id": params["run_id"], "relays": [asdict(r) for r in receipts]}
+        deadline.pause()
+
+
+def _settled(receipt: Receipt, waited: float) -> bool:
+    if receipt.is_behind:
+        return False
+    # With two schedulers, a run that starts on this host may end on another.
+    return waited >= (OPEN_RUN_SECONDS if receipt.has_open_run or receipt.error else QUIET_SECONDS)
+
+
+def parse_results(results: Iterable[Mapping[str, Any]], run_id: str | None) -> list[Receipt]:
+    """Read the `receipts` option: registered results of openlineage_receipts."""
+    receipts: list[Receipt] = []
+    for result in results:
+        if result.get("skipped"):
+            continue
+        if result.get("unreachable") or result.get("failed"):
+            raise BrokenHop(
+                Hop.RELAY, f"A host gave no receipts: {result.get('msg')}. Bring it back, and verify again."
+            )
+        try:
+            receipts += [Receipt(**relay) for relay in result["relays"]]
+        except (KeyError, TypeError) as error:
+            raise BrokenHop(Hop.OPTIONS, "receipts must be a list of results of openlineage_receipts.") from error
+        if result.get("run_id") != run_id:
+            raise BrokenHop(Hop.OPTIONS, f"receipts describe the run {result.get('run_id')}. Set run_id to the same.")
+    return receipts
