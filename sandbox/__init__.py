@@ -1,0 +1,1 @@
+"""Test hosts in containers, shared by "make demo" and the molecule scenarios."""
