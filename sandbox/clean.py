@@ -15,9 +15,9 @@ def clean() -> None:
         tunnel.close(pid_file.parent.name)
     if client := engine.running():
         _clean_engine(client)
+        shutil.rmtree(STATE, ignore_errors=True)
     elif STATE.exists():
-        say("no Docker engine answers, so any containers and images stay. Start it and clean again to remove them.")
-    shutil.rmtree(STATE, ignore_errors=True)
+        say("no Docker engine answers, so containers, images and .sandbox stay. Start it and clean again.")
 
 
 def _clean_engine(client: DockerClient) -> None:
