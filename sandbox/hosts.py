@@ -166,7 +166,7 @@ def _create(stack: str, name: str, release: str, address: str, image: str) -> No
         # An overlay cannot be stacked on the container's own.
         volumes=["/var/lib/docker", "/var/lib/containerd"],
         host_config=config,
-        networking_config=api.create_networking_config({net: endpoint}),
+        networking_config={"EndpointsConfig": {net: endpoint}},
     )
 
 
