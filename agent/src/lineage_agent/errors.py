@@ -1,0 +1,5 @@
+"""The error that commands report without a traceback."""
+
+
+class AgentError(Exception):
+    """A fault that the user can put right. The message names the cause and what to do."""

@@ -1,0 +1,107 @@
+"""Reads OpenLineage events without trusting their shape."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+MAX_DEPTH = 200
+FINAL_TYPES = ("COMPLETE", "FAIL", "ABORT")
+
+
+class InvalidEventError(ValueError):
+    """The bytes are no event. The message never quotes them."""
+
+
+@dataclass(slots=True)
+class Event:
+    """An event, and the bytes that it came from."""
+
+    body: bytes
+    data: Json
+    has_non_finite: bool = False
+
+    @property
+    def run_id(self) -> str | None:
+        return text(self.data, "run", "runId")
+
+    @property
+    def is_final(self) -> bool:
+        return self.data.get("eventType") in FINAL_TYPES
+
+
+def parse(body: bytes) -> Event:
+    """NaN and Infinity pass, because Python's client writes them."""
+    too_deep = f"the event is nested more than {MAX_DEPTH} levels deep"
+    try:
+        data, has_non_finite = _decode(body.decode())
+    except RecursionError:
+        raise InvalidEventError(too_deep) from None
+    except UnicodeDecodeError as error:
+        raise InvalidEventError(f"the event is not UTF-8 at byte {error.start}") from None
+    except ValueError as error:
+        raise InvalidEventError(f"the event is not JSON: {error}") from None
+    if not isinstance(data, dict):
+        raise InvalidEventError("the event is not a JSON object; send one event at a time")
+    if body.count(b"{") + body.count(b"[") > MAX_DEPTH and _is_too_deep(data):
+        raise InvalidEventError(too_deep)
+    return Event(body, data, has_non_finite)
+
+
+class _NonFiniteError(Exception):
+    pass
+
+
+def _refuse_constant(_: str) -> None:
+    raise _NonFiniteError
+
+
+_STRICT = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+def _decode(source: str) -> tuple[Any, bool]:
+    try:
+        return _STRICT.decode(source), False
+    except _NonFiniteError:
+        return json.loads(source), True
+
+
+def _is_too_deep(data: Json) -> bool:
+    level: list[Any] = [data]
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if isinstance(node, dict) else node)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def _at(node: Any, path: tuple[str, ...]) -> Any:
+    for key in path:
+        if not isinstance(node, dict):
+            return None
+        node = node.get(key)
+    return node
+
+
+def text(node: Any, *path: str) -> str | None:
+    """The string at a path, if there is one."""
+    value = _at(node, path)
+    return value if isinstance(value, str) else None
+
+
+def mapping(node: Any, *path: str) -> Json:
+    """The object at a path, or an empty one."""
+    value = _at(node, path)
+    return value if isinstance(value, dict) else {}
+
+
+def objects(node: Any, *path: str) -> list[Json]:
+    """The objects in the array at a path."""
+    value = _at(node, path)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

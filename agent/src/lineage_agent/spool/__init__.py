@@ -1,0 +1,1 @@
+"""The spool on disk, as docs/spool.md describes it. Standard library only."""

@@ -1,0 +1,93 @@
+"""An OpenLineage transport that writes to spools on the local disk, so that no pipeline waits for a backend.
+
+transport:
+  type: lineage_agent.transport.SpoolTransport
+  spools: [/var/spool/lineage/marquez]
+"""
+
+import fcntl
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from openlineage.client.serde import Serde
+from openlineage.client.transport.transport import Config, Transport
+
+from lineage_agent.spool.folder import write_all
+from lineage_agent.spool.layout import try_lock
+from lineage_agent.spool.writer import DroppedError, write_event
+
+log = logging.getLogger(__name__)
+# The stock console transport's logger, so that events show up wherever its events would.
+console_log = logging.getLogger("openlineage.client.transport.console")
+
+
+class SpoolConfig(Config):
+    def __init__(self, spools: Sequence[str] = (), console: bool = False, file: str | None = None) -> None:
+        self.spools = list(dict.fromkeys(spools))
+        self.console = console
+        self.file = file
+
+    @classmethod
+    def from_dict(cls, params: dict[str, Any]) -> "SpoolConfig":
+        """Other keys are ignored, because the client merges in those of every other source of settings."""
+        spools, console, file = params.get("spools") or [], params.get("console") or False, params.get("file") or None
+        if not isinstance(spools, list) or not all(map(_is_absolute, spools)):
+            raise ValueError(f"transport.spools is {spools!r}. Write a list of absolute paths.")
+        if not isinstance(console, bool):
+            raise ValueError(f"transport.console is {console!r}. Write true or false.")
+        if file is not None and not _is_absolute(file):
+            raise ValueError(f"transport.file is {file!r}. Write an absolute path.")
+        if not (spools or console or file):
+            raise ValueError("The transport has nowhere to write. Set transport.spools, console or file.")
+        return cls(spools, console, file)
+
+
+class SpoolTransport(Transport):
+    kind = "spool"
+    config_class = SpoolConfig
+
+    def __init__(self, config: SpoolConfig) -> None:
+        self.config = config
+
+    def emit(self, event: Any) -> None:
+        line = Serde.to_json(event)
+        body = line.encode()
+        for spool in self.config.spools:
+            try:
+                write_event(spool, body)
+            except DroppedError as error:
+                log.error("Dropped a lineage event for %s: %s", spool, error)
+        if self.config.file:
+            try:
+                _append(self.config.file, body + b"\n")
+            except OSError as error:
+                log.error("Dropped a lineage event for the file %s: %s", self.config.file, error)
+        if self.config.console:
+            console_log.info("%s", line)
+
+
+def _is_absolute(path: object) -> bool:
+    return isinstance(path, str) and os.path.isabs(path) and "\0" not in path
+
+
+def _append(path: str, line: bytes) -> None:
+    flags = os.O_RDWR | os.O_APPEND | os.O_NONBLOCK
+    try:
+        fd = os.open(path, flags | os.O_CREAT | os.O_EXCL, 0o660)
+        with suppress(OSError):
+            os.fchmod(fd, 0o660)
+    except FileExistsError:
+        fd = os.open(path, flags)
+    try:
+        # A writer that was killed, or met a full disk, leaves half a line. It must not spoil this one.
+        if try_lock(fd, patience=1.0) and (size := os.fstat(fd).st_size) and os.pread(fd, 1, size - 1) != b"\n":
+            line = b"\n" + line
+        write_all(fd, line)
+    finally:
+        # Closing is not enough when another thread forked meanwhile.
+        with suppress(OSError):
+            fcntl.flock(fd, fcntl.LOCK_UN)
+        os.close(fd)
