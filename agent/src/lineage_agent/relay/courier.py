@@ -144,6 +144,7 @@ class Courier:
 
     def _send(self, parcel: Parcel) -> Failure | None:
         """None means that the event has left the queue."""
+        self._probe.note_attempt(parcel)
         failure = self._write(parcel.event.body)
         self._report(failure)
         if not failure:

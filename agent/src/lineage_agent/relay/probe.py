@@ -22,8 +22,10 @@ class Probe:
     def note_delivery(self, parcel: Parcel) -> None:
         if parcel.event.is_final:
             self._last = parcel
-        elif self._last and self._last.run == parcel.run:
-            # The run has started again, and its old end would now end it.
+
+    def note_attempt(self, parcel: Parcel) -> None:
+        """A run that goes on must not get its old end again. Even a write that fails may have been stored."""
+        if self._last and self._last.run == parcel.run:
             self._last = None
 
     def forget(self) -> None:

@@ -59,9 +59,8 @@ class Relay:
         self._start(server.run)
         delivery = self._start(self._deliver)
         log.info("Listening on %s:%d for the connection %s", host, listener.getsockname()[1], self._state.name)
-        _notify(b"READY=1")
+        _notify_ready()
         signal.sigwait(_STOP_SIGNALS)
-        _notify(b"STOPPING=1")
         self._stop.set()
         self._wake.set()
         # An event whose answer takes longer stays in the spool, and is sent again by the next relay.
@@ -145,7 +144,7 @@ def _listen(host: str, port: int) -> socket.socket:
         raise AgentError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --listen.") from None
 
 
-def _notify(message: bytes) -> None:
+def _notify_ready() -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-            systemd.sendto(message, "\0" + address[1:] if address.startswith("@") else address)
+            systemd.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)
