@@ -1,0 +1,302 @@
+"""Store an event, in Marquez's order of steps: the order decides what a failed event leaves behind."""
+
+import hashlib
+import logging
+import re
+from typing import Any
+from uuid import UUID, uuid4
+
+import psycopg
+from psycopg.types.json import Jsonb
+
+from . import validation, views
+from .database import Connection, Json
+from .refusals import Refusal, is_valid
+
+_FINAL_STATES = {"COMPLETE": "COMPLETED", "FAIL": "FAILED", "ABORT": "ABORTED"}
+
+
+def store(db: Connection, event: Json) -> None:
+    writer = _Writer(db, event)
+    status = None
+    # Marquez logs the event and updates its model independently, so either can succeed alone.
+    for step in (writer.log_event, writer.update_model):
+        try:
+            step()
+        except (psycopg.Error, Refusal) as error:
+            logging.error("Could not store an event: %r", error)
+            status = error.status if isinstance(error, Refusal) else 500
+    if status:
+        raise Refusal(status)
+
+
+def _name_uuid(text: str) -> UUID:
+    return UUID(bytes=hashlib.md5(text.encode(), usedforsecurity=False).digest(), version=3)
+
+
+def _run_uuid(run_id: str) -> UUID:
+    return (
+        UUID(run_id) if re.fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", run_id) else _name_uuid(run_id)
+    )
+
+
+def _renamed(namespace: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9:/_.@+-]", "_", namespace)
+
+
+def _facets(owner: Json, key: str = "facets") -> Json:
+    return {name: facet for name, facet in (owner.get(key) or {}).items() if facet is not None}
+
+
+def _require_valid(datasets: list[Json]) -> None:
+    if not all(is_valid(dataset["namespace"], dataset["name"]) for dataset in datasets):
+        raise Refusal(400)
+
+
+class _Writer:
+    def __init__(self, db: Connection, event: Json) -> None:
+        self.db = db
+        self.event = event
+        self.kind = validation.kind_of(event)
+        self.time = validation.parse_time(event["eventTime"])
+        self.run = _run_uuid(event["run"]["runId"]) if self.kind == "RUN_EVENT" else None
+        self.type = event.get("eventType") if self.run else None
+        self.state = None if self.type is None else _FINAL_STATES.get(self.type.upper(), "RUNNING")
+        job_type = _facets(event.get("job") or {}).get("jobType", {})
+        self.streaming = job_type.get("processingType", "").upper() == "STREAMING"
+
+    def log_event(self) -> None:
+        job = self.event.get("job") or {}
+        self._execute(
+            """INSERT INTO lineage_events
+                   (event_time, event, event_type, job_name, job_namespace, producer, run_uuid, _event_type)
+               VALUES (%(time)s, %(event)s, %(type)s, %(name)s, %(namespace)s, %(producer)s, %(run)s, %(kind)s)""",
+            event=Jsonb({**self.event, "eventTime": views.timestamp(self.time)}),
+            type=(self.type or "") if self.run else None,
+            name=job.get("name"),
+            namespace=job.get("namespace"),
+            producer=self.event["producer"],
+            kind=self.kind,
+        )
+
+    def update_model(self) -> None:
+        if self.kind == "DATASET_EVENT":
+            self._make_current(self._dataset(self.event["dataset"], "outputs"))
+            return
+        namespace = _renamed(self.event["job"]["namespace"])
+        self._namespace(namespace)
+        parent = _facets(self.event["run"]).get("parent") if self.run else None
+        parent_job = self._parent(namespace, parent) if parent else None
+        if self.run:
+            _require_valid(self.event.get("inputs") or [])
+        job = self._job(namespace, self.event["job"], parent_job, parent_job["current_run"] if parent_job else self.run)
+        if self.run:
+            self._own_run(self.run, job, parent)
+        self._datasets(job)
+
+    def _execute(self, query: str, **values: Any) -> psycopg.Cursor[Json]:
+        return self.db.execute(query, {"time": self.time, "run": self.run, "state": self.state, **values})
+
+    def _namespace(self, name: str) -> None:
+        self._execute(
+            "INSERT INTO namespaces VALUES (%(name)s, %(time)s, %(time)s, 'anonymous') ON CONFLICT DO NOTHING",
+            name=name,
+        )
+
+    def _add_facets(self, kind: str, owner: UUID, facets: Json) -> None:
+        for name, facet in facets.items():
+            self._execute(
+                """INSERT INTO facets (kind, owner, event_time, name, facet)
+                   VALUES (%(kind)s, %(owner)s, %(time)s, %(name)s, %(facet)s)""",
+                kind=kind,
+                owner=owner,
+                name=name,
+                facet=Jsonb(facet),
+            )
+
+    def _job(self, namespace: str, job: Json, parent: Json | None, current_run: UUID | None) -> Json:
+        prefix = f"{parent['name']}." if parent else ""
+        simple_name = job["name"].removeprefix(prefix)
+        (row,) = self._execute(
+            """INSERT INTO jobs (namespace, name, uuid, type, simple_name, parent_name, parent_uuid,
+                                 created_at, updated_at, description, location, current_run)
+               VALUES (%(namespace)s, %(name)s, %(uuid)s, %(type)s, %(simple_name)s, %(parent_name)s, %(parent_uuid)s,
+                       %(time)s, %(time)s, %(description)s, %(location)s, %(current_run)s)
+               ON CONFLICT (namespace, name) DO UPDATE SET
+                   updated_at = excluded.updated_at, type = excluded.type, description = excluded.description,
+                   location = excluded.location, current_run = excluded.current_run
+               RETURNING *""",
+            namespace=namespace,
+            name=prefix + simple_name,
+            uuid=uuid4(),
+            type="STREAM" if self.streaming else "BATCH",
+            simple_name=simple_name,
+            parent_name=parent and parent["name"],
+            parent_uuid=parent and parent["uuid"],
+            description=_facets(job).get("documentation", {}).get("description"),
+            location=_facets(job).get("sourceCodeLocation", {}).get("url"),
+            current_run=current_run,
+        )
+        return row
+
+    def _parent(self, namespace: str, facet: Json) -> Json:
+        """Return the parent's job. An unknown parent run is made up, in the child's namespace and state."""
+        run_id = facet["run"]["runId"]
+        known = self._execute(
+            """SELECT jobs.* FROM runs JOIN jobs ON (jobs.namespace, jobs.name) = (namespace_name, job_name)
+               WHERE runs.uuid = %(run)s""",
+            run=_run_uuid(run_id),
+        ).fetchone()
+        if known:
+            return known
+        job = self._job(namespace, {"name": facet["job"]["name"]}, None, _run_uuid(run_id))
+        self._upsert_run(run_id, job, None, {})
+        self._mark_time(_run_uuid(run_id))
+        return job
+
+    def _own_run(self, run: UUID, job: Json, parent: Json | None) -> None:
+        facets = _facets(self.event["run"])
+        args = {}
+        if parent:
+            args = {"run_id": parent["run"]["runId"], **{key: parent["job"][key] for key in ("name", "namespace")}}
+        self._upsert_run(self.event["run"]["runId"], job, _run_uuid(args["run_id"]) if parent else None, args)
+        self._add_facets("run", run, facets)
+        self._mark_time(run)
+        self._add_facets("job", run, _facets(self.event["job"]))
+
+    def _upsert_run(self, run_id: str, job: Json, parent: UUID | None, args: Json) -> None:
+        # The last event to arrive sets the state, whatever its time.
+        self._execute(
+            """INSERT INTO runs (uuid, external_id, created_at, updated_at, current_run_state, transitioned_at,
+                                 namespace_name, job_name, parent_run_uuid, standin_args)
+               VALUES (%(run)s, %(run_id)s, %(time)s, %(time)s, %(state)s, %(transition)s,
+                       %(namespace)s, %(name)s, %(parent)s, %(args)s)
+               ON CONFLICT (uuid) DO UPDATE SET
+                   updated_at = excluded.updated_at,
+                   current_run_state = coalesce(excluded.current_run_state, runs.current_run_state),
+                   transitioned_at = coalesce(excluded.transitioned_at, runs.transitioned_at)""",
+            run=_run_uuid(run_id),
+            run_id=run_id,
+            transition=self.time if self.state else None,
+            namespace=job["namespace"],
+            name=job["name"],
+            parent=parent,
+            args=Jsonb(args),
+        )
+
+    def _mark_time(self, run: UUID) -> None:
+        if self.state:
+            column = "started_at" if self.state == "RUNNING" else "ended_at"
+            self._execute(f"UPDATE runs SET {column} = %(time)s WHERE uuid = %(run)s", run=run)
+
+    def _datasets(self, job: Json) -> None:
+        sides = {side: self.event.get(side) or [] for side in ("inputs", "outputs")}
+        bare_end_of_stream = self.streaming and self.state in ("COMPLETED", "FAILED") and not any(sides.values())
+        for side, datasets in sides.items():
+            for dataset in datasets:
+                self._dataset(dataset, side)
+            if not datasets and not bare_end_of_stream:
+                self._execute(f"UPDATE jobs SET {side} = '[]' WHERE uuid = %(job)s", job=job["uuid"])
+        if not self.run:
+            self._job_version(job, sides, _facets(self.event["job"]))
+            return
+        if (self.streaming or self.state in _FINAL_STATES.values()) and not bare_end_of_stream:
+            # A job's place in the graph comes from all the events of its run, once that run has ended.
+            used = {side: views.run_datasets(self.db, self.run, side) for side in sides}
+            _require_valid(used["outputs"])
+            self._job_version(job, used, views.facets(self.db, "job", self.run))
+        if self.streaming or self.state == "COMPLETED":
+            for output in views.run_datasets(self.db, self.run, "outputs"):
+                self._make_current(output["version"])
+
+    def _job_version(self, job: Json, sides: dict[str, list[Json]], facets: Json) -> None:
+        ids = {side: views.dataset_ids(datasets) for side, datasets in sides.items()}
+        version = _name_uuid(f"{job['uuid']}{ids}")
+        self._execute(
+            """UPDATE jobs SET current_version = %(version)s, inputs = %(inputs)s, outputs = %(outputs)s,
+                               facets = %(facets)s
+               WHERE uuid = %(job)s""",
+            version=version,
+            inputs=Jsonb(ids["inputs"]),
+            outputs=Jsonb(ids["outputs"]),
+            facets=Jsonb(facets),
+            job=job["uuid"],
+        )
+        self._execute("UPDATE runs SET job_version_uuid = %(version)s WHERE uuid = %(run)s", version=version)
+
+    def _dataset(self, dataset: Json, side: str) -> UUID:
+        facets = _facets(dataset)
+        key = {"namespace": dataset["namespace"], "name": dataset["name"]}
+        # Unlike a job's, a dataset's namespace is also stored as it came, which is what breaks GET /namespaces.
+        self._namespace(dataset["namespace"])
+        self._namespace(_renamed(dataset["namespace"]))
+        for link in facets.get("symlinks", {}).get("identifiers") or []:
+            self._namespace(link["namespace"])
+        (row,) = self._execute(
+            """INSERT INTO datasets VALUES (%(namespace)s, %(name)s, %(time)s, %(time)s, %(source)s, %(description)s)
+               ON CONFLICT (namespace, name) DO UPDATE SET
+                   updated_at = excluded.updated_at, description = excluded.description
+               RETURNING current_version""",
+            source=facets.get("dataSource", {}).get("name") or "default",
+            description=facets.get("documentation", {}).get("description"),
+            **key,
+        )
+        fields = facets.get("schema", {}).get("fields") or []
+        read_version: UUID | None = row["current_version"] if side == "inputs" else None
+        version = read_version or _name_uuid(f"{key}{[(f['name'], f.get('type')) for f in fields]}{self.run}")
+        for field in fields:
+            self._execute(
+                """INSERT INTO dataset_fields (version, name, type, description)
+                   VALUES (%(version)s, %(name)s, %(type)s, %(description)s) ON CONFLICT DO NOTHING""",
+                version=version,
+                name=field["name"],
+                type="UNKNOWN" if field.get("type") is None else field["type"],
+                description=field.get("description"),
+            )
+        self._execute(
+            "INSERT INTO dataset_versions VALUES (%(version)s, %(namespace)s, %(name)s) ON CONFLICT DO NOTHING",
+            version=version,
+            **key,
+        )
+        if self.run:
+            self._execute(
+                """INSERT INTO run_datasets VALUES (%(run)s, %(side)s, %(version)s, %(facets)s)
+                   ON CONFLICT (run, side, version) DO UPDATE SET facets = run_datasets.facets || excluded.facets""",
+                side=side,
+                version=version,
+                facets=Jsonb(_facets(dataset, "inputFacets" if side == "inputs" else "outputFacets")),
+            )
+            if side == "outputs":
+                self._column_lineage(version, facets.get("columnLineage", {}).get("fields") or {})
+            elif not read_version:
+                self._make_current(version)
+        self._add_facets("dataset", version, facets)
+        return version
+
+    def _make_current(self, version: UUID) -> None:
+        self._execute(
+            """UPDATE datasets d SET current_version = v.uuid FROM dataset_versions v
+               WHERE v.uuid = %(version)s AND (v.namespace, v.name) = (d.namespace, d.name)""",
+            version=version,
+        )
+
+    def _column_lineage(self, version: UUID, columns: Json) -> None:
+        # An edge is kept only if both of its columns are in a schema facet, the source's among this run's inputs.
+        for column, lineage in columns.items():
+            for source in lineage.get("inputFields") or []:
+                self._execute(
+                    """INSERT INTO column_lineage
+                       SELECT target.version, target.name, source.version, source.name, %(description)s, %(type)s
+                       FROM dataset_fields target, run_datasets used
+                       JOIN dataset_versions v ON v.uuid = used.version
+                       JOIN dataset_fields source ON source.version = used.version
+                       WHERE target.version = %(version)s AND target.name = %(column)s
+                         AND used.run = %(run)s AND used.side = 'inputs'
+                         AND v.namespace = %(namespace)s AND v.name = %(name)s AND source.name = %(field)s
+                       ON CONFLICT DO NOTHING""",
+                    version=version,
+                    column=column,
+                    description=lineage.get("transformationDescription"),
+                    type=lineage.get("transformationType"),
+                    **{key: source.get(key) for key in ("namespace", "name", "field")},
+                )

@@ -1,0 +1,174 @@
+"""The routes that the product uses."""
+
+from typing import Any
+from uuid import UUID
+
+import psycopg
+
+from . import graphs, ingest, validation, views
+from .database import Connection, Json
+from .refusals import Refusal, is_valid, not_found, unreadable
+from .server import Answer, Request, Routes
+
+
+def _one(db: Connection, kind: str, query: str, *keys: Any) -> Json:
+    row = db.execute(query, keys).fetchone()
+    if row is None:
+        raise not_found(f"{kind} '{keys[-1]}' not found.")
+    return row
+
+
+def _namespace(db: Connection, name: str) -> Json:
+    if not is_valid(name):
+        raise not_found()
+    return _one(db, "Namespace", "SELECT * FROM namespaces WHERE name = %s", name)
+
+
+def _job(db: Connection, namespace: str, name: str) -> Json:
+    _namespace(db, namespace)
+    return _one(db, "Job", "SELECT * FROM jobs WHERE namespace = %s AND name = %s", namespace, name)
+
+
+def _page(db: Connection, request: Request, source: str, order: str, *keys: Any) -> tuple[list[Json], int]:
+    rows = db.execute(f"SELECT * FROM {source} ORDER BY {order} LIMIT %s OFFSET %s", (*keys, *request.page()))
+    (total,) = db.execute(f"SELECT count(*) FROM {source}", keys)
+    return rows.fetchall(), total["count"]
+
+
+def _node_id(request: Request) -> str:
+    if "nodeId" not in request.query:
+        raise Refusal(400, {"errors": ["query param nodeId must not be null"]})
+    return request.query["nodeId"]
+
+
+def post_event(request: Request) -> Answer:
+    event = request.json()
+    validation.check(event)
+    try:
+        with request.database.connection() as db:
+            ingest.store(db, event)
+    except psycopg.OperationalError as error:
+        # The same answer as for an event that can never be stored.
+        raise Refusal(500) from error
+    return 201, None
+
+
+def list_events(request: Request) -> Answer:
+    try:
+        after = validation.parse_time(request.query.get("after", "1970-01-01"))
+        before = validation.parse_time(request.query.get("before", "2030-01-01"))
+    except ValueError as error:
+        raise Refusal(400, {"code": 400, "message": str(error)}) from error
+    order = "event_time ASC" if request.query.get("sortDirection", "").lower() == "asc" else "event_time DESC"
+    source = "lineage_events WHERE event_time >= %s AND event_time < %s"
+    with request.database.connection() as db:
+        rows, _ = _page(db, request, source + " AND _event_type = 'RUN_EVENT'", order, after, before)
+        # The total counts job and dataset events too, which the pages leave out.
+        (total,) = db.execute(f"SELECT count(*) FROM {source}", (after, before))
+    return 200, {"events": [views.event(row["event"]) for row in rows], "totalCount": total["count"]}
+
+
+def list_namespaces(request: Request) -> Answer:
+    with request.database.connection() as db:
+        rows, _ = _page(db, request, "namespaces", "name")
+    return 200, {"namespaces": [views.namespace(row) for row in rows]}
+
+
+def get_namespace(request: Request, name: str) -> Answer:
+    with request.database.connection() as db:
+        return 200, views.namespace(_namespace(db, name))
+
+
+def put_namespace(request: Request, name: str) -> Answer:
+    if not is_valid(name):
+        raise not_found()
+    meta = request.json()
+    if not meta.get("ownerName"):
+        raise unreadable("ownerName is missing")
+    with request.database.connection() as db:
+        (row,) = db.execute(
+            """INSERT INTO namespaces VALUES (%s, now(), now(), %s, %s)
+               ON CONFLICT (name) DO UPDATE SET updated_at = now(), owner = excluded.owner RETURNING *""",
+            (name, meta["ownerName"], meta.get("description")),
+        )
+    return 200, views.namespace(row)
+
+
+def list_jobs(request: Request, namespace: str) -> Answer:
+    with request.database.connection() as db:
+        rows, total = _page(db, request, "jobs WHERE namespace = %s", "updated_at DESC, name", namespace)
+        return 200, {"jobs": [views.job(db, row) for row in rows], "totalCount": total}
+
+
+def get_job(request: Request, namespace: str, name: str) -> Answer:
+    with request.database.connection() as db:
+        return 200, views.job(db, _job(db, namespace, name))
+
+
+def list_runs(request: Request, namespace: str, name: str) -> Answer:
+    source = "runs WHERE namespace_name = %s AND job_name = %s"
+    with request.database.connection() as db:
+        _job(db, namespace, name)
+        rows, total = _page(db, request, source, "started_at DESC NULLS LAST, uuid", namespace, name)
+        return 200, {"runs": [views.run(db, row) for row in rows], "totalCount": total}
+
+
+def get_run(request: Request, run_id: str) -> Answer:
+    try:
+        uuid = UUID(run_id)
+    except ValueError as error:
+        raise not_found() from error
+    with request.database.connection() as db:
+        return 200, views.run(db, _one(db, "Run", "SELECT * FROM runs WHERE uuid = %s", uuid))
+
+
+def list_datasets(request: Request, namespace: str) -> Answer:
+    with request.database.connection() as db:
+        _namespace(db, namespace)
+        rows, total = _page(db, request, "datasets WHERE namespace = %s", "name", namespace)
+        return 200, {"datasets": [views.dataset(db, row) for row in rows], "totalCount": total}
+
+
+def get_dataset(request: Request, namespace: str, name: str) -> Answer:
+    with request.database.connection() as db:
+        _namespace(db, namespace)
+        row = _one(db, "Dataset", "SELECT * FROM datasets WHERE namespace = %s AND name = %s", namespace, name)
+        return 200, views.dataset(db, row)
+
+
+def get_lineage(request: Request) -> Answer:
+    with request.database.connection() as db:
+        return 200, {"graph": graphs.lineage(db, _node_id(request), request.number("depth", 20))}
+
+
+def get_column_lineage(request: Request) -> Answer:
+    downstream = request.query.get("withDownstream") == "true"
+    with request.database.connection() as db:
+        return 200, {"graph": graphs.column_lineage(db, _node_id(request), request.number("depth", 20), downstream)}
+
+
+def healthcheck(request: Request) -> Answer:
+    try:
+        with request.database.connection() as db:
+            db.execute("SELECT 1")
+    except psycopg.Error as error:
+        return 500, {"deadlocks": {"healthy": True}, "postgresql": {"healthy": False, "message": str(error)}}
+    return 200, {"deadlocks": {"healthy": True}, "postgresql": {"healthy": True}}
+
+
+API: Routes = {
+    ("POST", "/api/v1/lineage"): post_event,
+    ("GET", "/api/v1/lineage"): get_lineage,
+    ("GET", "/api/v1/column-lineage"): get_column_lineage,
+    ("GET", "/api/v1/events/lineage"): list_events,
+    ("GET", "/api/v1/jobs/runs/*"): get_run,
+    ("GET", "/api/v1/namespaces"): list_namespaces,
+    ("GET", "/api/v1/namespaces/*"): get_namespace,
+    ("PUT", "/api/v1/namespaces/*"): put_namespace,
+    ("GET", "/api/v1/namespaces/*/jobs"): list_jobs,
+    ("GET", "/api/v1/namespaces/*/jobs/*"): get_job,
+    ("GET", "/api/v1/namespaces/*/jobs/*/runs"): list_runs,
+    ("GET", "/api/v1/namespaces/*/datasets"): list_datasets,
+    ("GET", "/api/v1/namespaces/*/datasets/*"): get_dataset,
+}
+ADMIN: Routes = {("GET", "/healthcheck"): healthcheck}

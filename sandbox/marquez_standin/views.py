@@ -1,0 +1,189 @@
+"""Rows as the JSON that Marquez answers."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from .database import Connection, Json
+from .refusals import require_listable
+
+COLUMN_EDGES = """
+    SELECT edge.*, target.namespace AS output_namespace, target.name AS output_dataset,
+           source.namespace AS input_namespace, source.name AS input_dataset
+    FROM column_lineage edge
+    JOIN dataset_versions target ON target.uuid = output_version
+    JOIN dataset_versions source ON source.uuid = input_version"""
+
+
+def timestamp(time: datetime | None) -> str | None:
+    if time is None:
+        return None
+    precision = "microseconds" if time.microsecond % 1000 else "milliseconds" if time.microsecond else "seconds"
+    return time.replace(tzinfo=None).isoformat(timespec=precision) + "Z"
+
+
+def facets(db: Connection, kind: str, owner: UUID | None) -> Json:
+    rows = db.execute(
+        "SELECT * FROM facets WHERE kind = %s AND owner = %s ORDER BY event_time, position", (kind, owner)
+    )
+    return {row["name"]: row["facet"] for row in rows}
+
+
+def run_datasets(db: Connection, run_uuid: UUID, side: str) -> list[Json]:
+    return db.execute(
+        """SELECT namespace, name, version, facets FROM run_datasets JOIN dataset_versions ON uuid = version
+           WHERE run = %s AND side = %s ORDER BY namespace, name""",
+        (run_uuid, side),
+    ).fetchall()
+
+
+def dataset_ids(datasets: list[Json]) -> list[Json]:
+    pairs = sorted({(dataset["namespace"], dataset["name"]) for dataset in datasets})
+    return [{"namespace": pair[0], "name": pair[1]} for pair in pairs]
+
+
+def _times(row: Json) -> Json:
+    return {"createdAt": timestamp(row["created_at"]), "updatedAt": timestamp(row["updated_at"])}
+
+
+def _identity(row: Json) -> Json:
+    require_listable(row["namespace"], row["name"])
+    key = {"namespace": row["namespace"], "name": row["name"]}
+    return {"id": key, **key, **_times(row), "description": row["description"]}
+
+
+def namespace(row: Json) -> Json:
+    require_listable(row["name"])
+    return {
+        "name": row["name"],
+        **_times(row),
+        "ownerName": row["owner"],
+        "description": row["description"],
+        "isHidden": False,
+    }
+
+
+def _dataset_versions(db: Connection, run_uuid: UUID, side: str) -> list[Json]:
+    versions = []
+    for row in run_datasets(db, run_uuid, side):
+        require_listable(row["namespace"], row["name"])
+        key = {name: row[name] for name in ("namespace", "name", "version")}
+        versions.append({"datasetVersionId": key, "facets": row["facets"]})
+    return versions
+
+
+def run(db: Connection, row: Json) -> Json:
+    started, ended, version = row["started_at"], row["ended_at"], row["job_version_uuid"]
+    return {
+        "id": row["uuid"],
+        **_times(row),
+        "nominalStartTime": None,
+        "nominalEndTime": None,
+        "state": row["current_run_state"] or "NEW",
+        "startedAt": timestamp(started),
+        "endedAt": timestamp(ended),
+        "durationMs": int((ended - started) / timedelta(milliseconds=1)) if started and ended else None,
+        "args": row["standin_args"],
+        "jobVersion": version and {"namespace": row["namespace_name"], "name": row["job_name"], "version": version},
+        "inputDatasetVersions": _dataset_versions(db, row["uuid"], "inputs"),
+        "outputDatasetVersions": _dataset_versions(db, row["uuid"], "outputs"),
+        "facets": facets(db, "run", row["uuid"]),
+    }
+
+
+def _latest_runs(db: Connection, job_row: Json, limit: int) -> list[Json]:
+    rows = db.execute(
+        """SELECT * FROM runs WHERE namespace_name = %s AND job_name = %s
+           ORDER BY transitioned_at DESC, started_at DESC LIMIT %s""",
+        (job_row["namespace"], job_row["name"], limit),
+    )
+    return [run(db, row) for row in rows]
+
+
+def _job_summary(row: Json, runs: list[Json]) -> Json:
+    return {
+        **_identity(row),
+        "type": row["type"],
+        "simpleName": row["simple_name"],
+        "parentJobName": row["parent_name"],
+        "parentJobUuid": row["parent_uuid"],
+        "inputs": row["inputs"],
+        "outputs": row["outputs"],
+        "location": row["location"],
+        "latestRun": runs[0] if runs else None,
+    }
+
+
+def job_node(db: Connection, row: Json) -> Json:
+    return {**_job_summary(row, _latest_runs(db, row, 1)), "currentRunUuid": row["current_run"]}
+
+
+def job(db: Connection, row: Json) -> Json:
+    runs = _latest_runs(db, row, 10)
+    job_type = row["facets"].get("jobType", {})
+    view = {
+        **_job_summary(row, runs),
+        "latestRuns": runs,
+        "facets": row["facets"],
+        "currentVersion": row["current_version"],
+        "labels": [job_type[key] for key in ("jobType", "integration") if key in job_type],
+        "tags": [],
+    }
+    for side in ("inputs", "outputs"):
+        if runs and not view[side]:
+            view[side] = dataset_ids(run_datasets(db, runs[0]["id"], side))
+    return view
+
+
+def dataset_node(db: Connection, row: Json) -> Json:
+    fields = db.execute(
+        "SELECT name, type, description FROM dataset_fields WHERE version = %s ORDER BY position",
+        (row["current_version"],),
+    )
+    return {
+        **_identity(row),
+        "type": "DB_TABLE",
+        "physicalName": row["name"],
+        "sourceName": row["source"],
+        "fields": [{**field, "tags": []} for field in fields],
+        "tags": [],
+        "lastModifiedAt": None,
+        "lastLifecycleState": "" if row["current_version"] else None,
+    }
+
+
+def transformation(edge: Json | None) -> Json:
+    return {"transformationDescription": edge and edge["description"], "transformationType": edge and edge["type"]}
+
+
+def input_field(edge: Json) -> Json:
+    return {
+        "namespace": edge["input_namespace"],
+        "dataset": edge["input_dataset"],
+        "field": edge["input_field"],
+        **transformation(edge),
+    }
+
+
+def dataset(db: Connection, row: Json) -> Json:
+    columns: dict[str, Json] = {}
+    for edge in db.execute(COLUMN_EDGES + " WHERE output_version = %s", (row["current_version"],)):
+        name = edge["output_field"]
+        column = columns.setdefault(name, {"name": name, "inputFields": [], **transformation(edge)})
+        column["inputFields"].append(input_field(edge))
+    return {
+        **dataset_node(db, row),
+        "currentVersion": row["current_version"],
+        "columnLineage": list(columns.values()) or None,
+        "facets": facets(db, "dataset", row["current_version"]),
+        "deleted": False,
+    }
+
+
+def event(stored: Json) -> Json:
+    """Marquez gives an event back with null for each part that it knows and the event lacks."""
+    view = {"eventType": None, "inputs": None, "outputs": None, "schemaURL": None, **stored}
+    known = {"run": ("nominalTime", "parent"), "job": ("documentation", "sourceCodeLocation", "sql", "jobType")}
+    for part, names in known.items():
+        given = stored[part].get("facets")
+        view[part] = {**stored[part], "facets": None if given is None else dict.fromkeys(names) | given}
+    return view
