@@ -102,8 +102,8 @@ class Execution:
         return BrokenHop(
             Hop.TASK,
             f"{self._name(failed)} failed in the run {self.run_id}. "
-            + (f"The log says: {error} " if error else "")
-            + "Read the task's log in Airflow, and correct what it reports.",
+            "Read the task's log in Airflow, and correct what it reports."
+            + (f" Its last error: {error}" if error else ""),
             hosts=self._hosts(failed),
         )
 

@@ -20,10 +20,17 @@ class Health:
     def __init__(self, airflow: Airflow, deadline: Deadline) -> None:
         self._airflow = airflow
         self._deadline = deadline
+        self._startup: Deadline | None = None
         self._first_beats: dict[Hop, str | None] = {}
         self._unproven: list[Hop] = []
 
     def check(self) -> None:
+        """Fail unless healthy. Services that were started or restarted just before get time to come up."""
+        if self._startup is None:
+            self._startup = self._deadline.within(max(15, self._deadline.seconds / 4))
+        self._startup.retry(self._read)
+
+    def _read(self) -> None:
         health = self._airflow.health()
         self._unproven = []
         for hop, name in COMPONENTS.items():
@@ -40,13 +47,9 @@ class Health:
             if beat == first:
                 self._unproven.append(hop)
 
-    def wait(self) -> None:
-        """Leaves time for services that were started a moment ago."""
-        self._deadline.within(max(15, self._deadline.seconds / 4)).retry(self.check)
-
     def confirm(self) -> None:
         """A DAG that is already parsed runs without the DAG processor, so a good run says nothing about it."""
-        self.wait()
+        self.check()
         while Hop.DAG_PROCESSOR in self._unproven:
             if self._deadline.passed:
                 raise BrokenHop(
@@ -78,7 +81,7 @@ def wait_for_dag(airflow: Airflow, health: Health, dag_id: str, tasks: set[str],
             shown = "".join(f"\n{e['filename']}:\n{_last_lines(e['stack_trace'])}" for e in (own or errors)[:3])
             raise BrokenHop(Hop.DAG, f"The DAG {dag_id} {problem}" + (f" Import errors:{shown}" if shown else ""))
         patience.pause()
-        health.wait()
+        health.check()
 
 
 def _problem(airflow: Airflow, dag_id: str, dag: dict[str, Any] | None, tasks: set[str]) -> str | None:

@@ -82,7 +82,7 @@ class Verification:
             self._result["msg"] = f"{summary}. Its lineage is unproven without marquez, relays or receipts."
 
     def _trigger(self) -> float:
-        self._health.wait()
+        self._health.check()
         tasks = {*self._expectation.tasks, *self._task_hosts}
         dag = wait_for_dag(self._airflow, self._health, self._dag_id, tasks, self._deadline)
         if dag.get("is_paused") and self._dag_id != CANARY:
