@@ -6,6 +6,7 @@ import pytest
 from lineage_agent import commands
 from lineage_agent.cli import main
 from lineage_agent.commands import _spools
+from lineage_agent.events import parse
 from lineage_agent.relay import receipts
 from lineage_agent.spool.layout import Spool
 from lineage_agent.spool.shelf import Shelf
@@ -62,9 +63,9 @@ def test_a_new_module_is_a_command_and_is_imported_only_when_it_runs(tmp_path, m
     assert "Needs a package." in capsys.readouterr().out
 
 
-def test_receipts_are_bounded(monkeypatch):
+def test_receipts_are_bounded(monkeypatch, event):
     monkeypatch.setattr(receipts, "_MAX_EVENTS", 3)
     record = receipts.Receipts()
     for name in "abcde":
-        record.record(name, {"run": {"runId": "r"}, "job": {"name": name}}, receipts.DELIVERED)
+        record.record(name, parse(event("r", job={"name": name})), receipts.DELIVERED)
     assert [receipt["job_name"] for receipt in record.of_run("r")] == ["c", "d", "e"]

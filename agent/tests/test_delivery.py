@@ -49,7 +49,8 @@ class World:
         backlog = Backlog(self.spool, Rewriter(edits, REPAIRS["marquez"]), outcomes, window)
         self.courier = Courier(backlog, outcomes, self.post, lambda _: None, lambda: self.now, self.coin)
 
-    def post(self, body):
+    def post(self, body, meanwhile):
+        meanwhile()
         self.now += 0.01
         answer = self.fault() or (None if self.cured else json.loads(body).get("bad"))
         if answer is None or answer is TIMEOUT:
@@ -154,7 +155,11 @@ def test_bad_events_are_set_aside_with_no_good_one_to_compare(world, event, stat
 
 def test_a_backend_that_refuses_repeats_and_probes_is_not_blocked(world, event):
     post = world.post
-    world.post = lambda body: Failure.of_status(409, "") if body in world.stored or b"probe" in body else post(body)
+
+    def strict(body, meanwhile):
+        return Failure.of_status(409, "") if body in world.stored or b"probe" in body else post(body, meanwhile)
+
+    world.post = strict
     world.restart()
     good = [event(f"r{number}") for number in range(5)]
     world.emit(good[0], event("x", bad=500), event("y", bad=500), *good[1:])

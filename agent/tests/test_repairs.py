@@ -60,7 +60,13 @@ def test_a_name_is_repaired_alike_wherever_it_appears(event):
     assert first["name"] != second["name"]
     assert blank["name"] == "unnamed"
     assert fixed["job"] == fixed["run"]["facets"]["parent"]["job"]
-    assert len(fixed["job"]["name"].encode()) <= 1024
+    assert len(fixed["job"]["name"].encode()) <= 512
+
+
+def test_a_data_source_gets_a_name_and_a_valid_uri(event):
+    dataset = {"namespace": "s3://b", "name": "d", "facets": {"dataSource": {"uri": "s3://b/50% of {day}%20.csv"}}}
+    source = repaired(event(inputs=[dataset]))["inputs"][0]["facets"]["dataSource"]
+    assert source == {"name": "s3://b", "uri": "s3://b/50%25%20of%20%7Bday%7D%20.csv"}
 
 
 @pytest.mark.parametrize("odd", [None, 1, "text", [], [1, None], {"facets": []}, [{"facets": {"schema": 1}}]])

@@ -1,6 +1,7 @@
 """Reads OpenLineage events without trusting their shape."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +21,8 @@ class Event:
 
     body: bytes
     data: Json
-    has_non_finite: bool = False
+    # It took the lenient parser, for example because of NaN.
+    irregular: bool = False
 
     @property
     def run_id(self) -> str | None:
@@ -31,11 +33,18 @@ class Event:
         return self.data.get("eventType") in FINAL_TYPES
 
 
-def parse(body: bytes) -> Event:
-    """NaN and Infinity pass, because Python's client writes them."""
+def _refuse_constant(name: str) -> None:
+    raise ValueError(name)
+
+
+_decode_strictly = json.JSONDecoder(parse_constant=_refuse_constant).decode
+
+
+def parse(body: bytes, decode: Callable[[str], Any] = _decode_strictly) -> Event:
+    """NaN and Infinity pass, because Python's client writes them. `decode` must refuse them with a ValueError."""
     too_deep = f"the event is nested more than {MAX_DEPTH} levels deep"
     try:
-        data, has_non_finite = _decode(body.decode())
+        data, irregular = _decode(body.decode(), decode)
     except RecursionError:
         raise InvalidEventError(too_deep) from None
     except UnicodeDecodeError as error:
@@ -46,24 +55,13 @@ def parse(body: bytes) -> Event:
         raise InvalidEventError("the event is not a JSON object; send one event at a time")
     if body.count(b"{") + body.count(b"[") > MAX_DEPTH and _is_too_deep(data):
         raise InvalidEventError(too_deep)
-    return Event(body, data, has_non_finite)
+    return Event(body, data, irregular)
 
 
-class _NonFiniteError(Exception):
-    pass
-
-
-def _refuse_constant(_: str) -> None:
-    raise _NonFiniteError
-
-
-_STRICT = json.JSONDecoder(parse_constant=_refuse_constant)
-
-
-def _decode(source: str) -> tuple[Any, bool]:
+def _decode(source: str, decode: Callable[[str], Any]) -> tuple[Any, bool]:
     try:
-        return _STRICT.decode(source), False
-    except _NonFiniteError:
+        return decode(source), False
+    except ValueError:
         return json.loads(source), True
 
 

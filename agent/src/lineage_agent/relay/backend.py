@@ -4,6 +4,7 @@ import http.client
 import logging
 import re
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,14 +29,16 @@ class Backend:
         self._ca_cert = ca_cert
         self._proxy = endpoint.proxy()
         self._connection: http.client.HTTPConnection | None = None
+        self._response: http.client.HTTPResponse | None = None
         self._authorization = self._read_authorization()
+        self._head = self._build_head()
         self._tls = self._read_trust()
 
-    def post(self, body: bytes) -> Failure | None:
-        """None means that the backend took the event."""
+    def post(self, body: bytes, meanwhile: Callable[[], None] | None = None) -> Failure | None:
+        """None means that the backend took the event. `meanwhile` runs while the backend works on it."""
         if self._connection:
             try:
-                return self._exchange(self._connection, body)
+                return self._exchange(self._connection, body, meanwhile)
             except (OSError, http.client.HTTPException) as error:
                 self.close()
                 # Servers close idle connections. Anything but a timeout deserves a new one at once.
@@ -44,12 +47,15 @@ class Backend:
         connection = None
         try:
             connection = self._connection = self._connect()
-            return self._exchange(connection, body)
+            return self._exchange(connection, body, meanwhile)
         except (OSError, http.client.HTTPException) as error:
             self.close()
             return self._failure(error, connected=connection is not None)
 
     def close(self) -> None:
+        if self._response:
+            self._response.close()
+            self._response = None
         if self._connection:
             self._connection.close()
             self._connection = None
@@ -71,24 +77,42 @@ class Backend:
             raise
         return connection
 
-    def _exchange(self, connection: http.client.HTTPConnection, body: bytes) -> Failure | None:
-        endpoint = self._endpoint
-        target = endpoint.target
-        headers = {"Host": endpoint.authority, "Content-Type": "application/json", "User-Agent": "lineage-agent"}
-        if self._authorization:
-            headers["Authorization"] = self._authorization
-        if self._proxy and endpoint.scheme == "http":
-            target = f"http://{endpoint.authority}{target}"
-            if self._proxy.basic_auth:
-                headers["Proxy-Authorization"] = self._proxy.basic_auth
+    def _exchange(
+        self, connection: http.client.HTTPConnection, body: bytes, meanwhile: Callable[[], None] | None
+    ) -> Failure | None:
         # A server may refuse a large event and hang up before it is all sent. Its answer says why.
         with suppress(BrokenPipeError, ConnectionResetError):
-            connection.request("POST", target, body, headers)
-        with connection.getresponse() as response:
+            connection.send(b"%sContent-Length: %d\r\n\r\n%s" % (self._head, len(body), body))
+        if meanwhile:
+            meanwhile()
+        # Kept for the next answer, unless this one uses it up by being parsed.
+        response = self._response = self._response or http.client.HTTPResponse(connection.sock, method="POST")
+        if _is_plain_success(received := response.fp.peek()):
+            response.fp.read(len(received))
+            return None
+        self._response = None
+        with response:
+            response.begin()
             answer = response.read(_MAX_ANSWER_BYTES)
             if response.will_close or not response.isclosed():
                 self.close()
         return self._judge(response, answer)
+
+    def _build_head(self) -> bytes:
+        endpoint = self._endpoint
+        target = endpoint.target
+        headers = {
+            "Host": endpoint.authority,
+            "Content-Type": "application/json",
+            "Accept-Encoding": "identity",
+            "User-Agent": "lineage-agent",
+            "Authorization": self._authorization,
+        }
+        if self._proxy and endpoint.scheme == "http":
+            target = f"http://{endpoint.authority}{target}"
+            headers["Proxy-Authorization"] = self._proxy.basic_auth
+        lines = [f"POST {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items() if value), ""]
+        return "\r\n".join(lines).encode()
 
     def _judge(self, response: http.client.HTTPResponse, answer: bytes) -> Failure | None:
         status = response.status
@@ -132,6 +156,7 @@ class Backend:
         """Pick up a token or a CA that has been rotated."""
         try:
             self._authorization = self._read_authorization()
+            self._head = self._build_head()
             self._tls = self._read_trust()
         except AgentError as error:
             log.warning("%s", error)
@@ -159,3 +184,15 @@ class Backend:
             except OSError as error:
                 raise AgentError(f"--ca-cert {self._ca_cert} is no readable PEM certificate: {error}") from None
         return context
+
+
+def _is_plain_success(received: bytes) -> bool:
+    """Whether this is the whole of the usual answer. Parsing its headers would cost more than the exchange."""
+    head = received.lower()
+    return (
+        head.startswith((b"http/1.1 201 ", b"http/1.1 200 "))
+        and head.find(b"\r\n\r\n") == len(head) - 4
+        and b"\r\ncontent-length: 0\r\n" in head
+        and b"close" not in head
+        and b"transfer-encoding" not in head
+    )

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+import msgspec
+
 from lineage_agent.events import Event, InvalidEventError, parse
 from lineage_agent.relay.outcomes import Outcomes, Parcel
 from lineage_agent.relay.rewrite import Rewriter
@@ -39,6 +41,7 @@ class Backlog:
         self._outcomes = outcomes
         self._window = window
         self._ready: deque[str] = deque()
+        self._next: Parcel | None = None
         self._held: dict[str, list[str]] = {}
         self._listed_version: int | None = None
         self._listed_at = 0.0
@@ -82,10 +85,20 @@ class Backlog:
         if successor:
             self._ready.appendleft(successor)
 
+    def read_ahead(self) -> None:
+        """Prepare the event after the head. Whatever is wrong with it shows again when its turn comes."""
+        if len(self._ready) > 1 and not (self._next and self._next.name == self._ready[1]):
+            with suppress(Exception):
+                event = self._read(self._ready[1])
+                self._next = Parcel.of(self._ready[1], event, self._rewriter.apply(event))
+
     def load(self, name: str) -> Parcel | None:
         """None if the file is gone, or was no event and has now been set aside."""
+        if self._next and self._next.name == name:
+            parcel, self._next = self._next, None
+            return parcel
         try:
-            event = parse(self._spool.folder(QUEUE).read(name, MAX_EVENT_BYTES))
+            event = self._read(name)
         except FileNotFoundError:
             return None
         except (ForeignFileError, InvalidEventError) as error:
@@ -103,6 +116,9 @@ class Backlog:
                 return None
         self._outcomes.set_aside(Parcel.of(name, Event(b"", {})), reason)
         return None
+
+    def _read(self, name: str) -> Event:
+        return parse(self._spool.folder(QUEUE).read(name, MAX_EVENT_BYTES), msgspec.json.decode)
 
     def _unlist(self, name: str) -> None:
         # A listing since the event was loaded may have left it out.

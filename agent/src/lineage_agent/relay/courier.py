@@ -43,7 +43,7 @@ class Courier:
         self,
         backlog: Backlog,
         outcomes: Outcomes,
-        post: Callable[[bytes], Failure | None],
+        post: Callable[[bytes, Callable[[], None]], Failure | None],
         report: Callable[[Failure | None], None],
         clock: Callable[[], float] = time.monotonic,
         coin: random.Random | None = None,
@@ -137,7 +137,7 @@ class Courier:
         return max(pause, self._last_failure.retry_after if self._last_failure else 0)
 
     def _write(self, body: bytes) -> Failure | None:
-        failure = self._last_failure = self._post(body)
+        failure = self._last_failure = self._post(body, self._backlog.read_ahead)
         if not failure:
             self._pause = _FIRST_PAUSE
         return failure

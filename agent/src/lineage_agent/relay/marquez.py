@@ -8,16 +8,21 @@ import math
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from lineage_agent.events import Event, Json, mapping, objects
 
 # An index row of PostgreSQL holds 2,704 bytes. A name shares one with its namespace, a type with its column.
 _NAME_BYTES = 1024
 _TYPE_BYTES = 1600
+# One index holds a job's namespace and its name twice, and that name starts with its parent's.
+_JOB_NAME_BYTES = 512
+_JOB_NAMESPACE_BYTES = 200
 _COLUMN_CHARACTERS = 255
 _UNNAMED = "unnamed"
 
 _NOT_IN_NAMESPACE = re.compile(r"[^a-zA-Z0-9:;=/_.@+-]")
+_NOT_IN_URI = re.compile(r'[\s\x00-\x1f\x7f"<>\\^`{|}]|%(?![0-9a-fA-F]{2})')
 _NOT_IN_TEXT = re.compile("[\0\ud800-\udfff]")
 _SUSPICIOUS_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 
@@ -25,7 +30,7 @@ _SUSPICIOUS_ESCAPE = re.compile(rb"\\u(?:0000|[dD][89a-fA-F])")
 def repair(event: Event) -> list[str]:
     """Change event.data, and say what was changed."""
     repairs = _Repairs()
-    if event.has_non_finite or _SUSPICIOUS_ESCAPE.search(event.body):
+    if event.irregular or _SUSPICIOUS_ESCAPE.search(event.body):
         event.data = repairs.scrub(event.data)
     data = event.data
     repairs.job(mapping(data, "job"))
@@ -56,15 +61,21 @@ class _Repairs:
 
     def job(self, job: Json) -> None:
         if job:
-            self._fix(job, "namespace", _namespace, "a job namespace")
-            self._fix(job, "name", _name, "a job name")
+            self._fix(job, "namespace", _job_namespace, "a job namespace")
+            self._fix(job, "name", _job_name, "a job name")
 
     def dataset(self, dataset: Json) -> None:
         self._identifier(dataset)
-        facets = mapping(dataset, "facets")
+        if not (facets := mapping(dataset, "facets")):
+            return
         for alias in objects(facets, "symlinks", "identifiers"):
             self._identifier(alias)
-        self._fix(mapping(facets, "dataSource"), "name", _name, "a data source name")
+        if source := mapping(facets, "dataSource"):
+            if source.get("name") is None:
+                source["name"] = dataset.get("namespace") or _UNNAMED
+                self.made["named a data source after its namespace"] = None
+            self._fix(source, "name", _name, "a data source name")
+            self._fix(source, "uri", _uri, "a data source URI")
         for column in objects(facets, "schema", "fields"):
             self._fix(column, "name", _column, "a column name")
             self._fix(column, "type", _type, "a column type")
@@ -91,15 +102,23 @@ class _Repairs:
 
 def _dataset_namespace(value: str) -> str:
     # A URL's options are no part of a dataset's identity. Without them the name matches other producers'.
-    return _namespace(value.partition("?")[0] if "://" in value else value)
+    return _name(_NOT_IN_NAMESPACE.sub("_", value.partition("?")[0] if "://" in value else value))
 
 
-def _namespace(value: str) -> str:
-    return _name(_NOT_IN_NAMESPACE.sub("_", value))
+def _job_namespace(value: str) -> str:
+    return _name(_NOT_IN_NAMESPACE.sub("_", value), _JOB_NAMESPACE_BYTES)
 
 
-def _name(value: str) -> str:
-    return _fit_bytes(value, _NAME_BYTES) if value.strip() else _UNNAMED
+def _job_name(value: str) -> str:
+    return _name(value, _JOB_NAME_BYTES)
+
+
+def _name(value: str, limit: int = _NAME_BYTES) -> str:
+    return _fit_bytes(value, limit) if value.strip() else _UNNAMED
+
+
+def _uri(value: str) -> str:
+    return _NOT_IN_URI.sub(lambda found: quote(found[0]), value)
 
 
 def _type(value: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lineage_agent.events import Event, text
-from lineage_agent.relay import receipts
+from lineage_agent.relay import receipts, reclaim
 from lineage_agent.relay.receipts import Receipts
 from lineage_agent.spool import names
 from lineage_agent.spool.folder import ForeignFileError
@@ -51,7 +51,7 @@ class Outcomes:
         self._aside_in_run = Counter(self._run_of_aside.values())
 
     def waiting(self, parcel: Parcel, reason: str) -> None:
-        self._receipts.record(parcel.name, parcel.event.data, receipts.WAITING, reason)
+        self._receipts.record(parcel.name, parcel.event, receipts.WAITING, reason)
 
     def delivered(self, parcel: Parcel) -> str | None:
         """Returns the name of an event that must be sent next, if there is one."""
@@ -60,13 +60,13 @@ class Outcomes:
             successor = self._requeue_latest(parcel)
         elif parcel.run in self._aside_in_run:
             self._keep_latest(parcel)
-        self._receipts.record(parcel.name, parcel.event.data, receipts.DELIVERED)
+        self._receipts.record(parcel.name, parcel.event, receipts.DELIVERED)
         with self._spool.ledger() as ledger:
             ledger.used_bytes -= names.cost(parcel.name)
             ledger.delivered += 1
             ledger.repaired += bool(parcel.repairs)
         if not (parcel.repairs and self._keep_original(parcel)):
-            self._spool.folder(QUEUE).remove(parcel.name)
+            reclaim.remove(self._spool.folder(QUEUE), parcel.name)
         if parcel.name in self._run_of_aside:
             self._forget(parcel.name)
         return successor
@@ -78,7 +78,7 @@ class Outcomes:
         if parcel.name not in self._run_of_aside:
             self._run_of_aside[parcel.name] = parcel.run
             self._aside_in_run[parcel.run] += 1
-        self._receipts.record(parcel.name, parcel.event.data, receipts.SET_ASIDE, reason)
+        self._receipts.record(parcel.name, parcel.event, receipts.SET_ASIDE, reason)
         discarded = self._aside.trim(self._shelf_bytes)
         for name in discarded:
             log.error("Dropped the set-aside event %s: those are limited to %d bytes", name, self._shelf_bytes)

@@ -1,12 +1,11 @@
 """A bounded record, in memory, of what became of recent events."""
 
 import heapq
-import marshal
 import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
-from lineage_agent.events import InvalidEventError, Json, mapping, objects, parse, text
+from lineage_agent.events import Event, InvalidEventError, Json, mapping, objects, parse, text
 from lineage_agent.relay.rewrite import Rewriter
 from lineage_agent.spool import names
 from lineage_agent.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
@@ -16,15 +15,18 @@ DELIVERED = "delivered"
 SET_ASIDE = "set_aside"
 
 _MAX_EVENTS = 5000
-_MAX_BYTES = 16 * 1024**2
+_MAX_BYTES = 32 * 1024**2
 _LOOK_AHEAD = 500
 
 
 class _Receipt(NamedTuple):
+    """Few receipts are ever asked for, so each keeps the event's bytes and is worked out on demand."""
+
     run_id: str | None
     dag_run: tuple[str | None, str | None]
-    # Packed, which is several times smaller than the objects and gives an exact size.
-    summary: bytes
+    state: str
+    reason: str | None
+    body: bytes
 
 
 class Receipts:
@@ -33,56 +35,66 @@ class Receipts:
         self._receipts: OrderedDict[str, _Receipt] = OrderedDict()
         self._bytes = 0
 
-    def record(self, name: str, event: Json, state: str, reason: str | None = None, replace: bool = True) -> None:
-        facets = mapping(event, "run", "facets")
-        airflow = mapping(facets, "airflow") or mapping(facets, "airflowDagRun")
+    def record(self, name: str, event: Event, state: str, reason: str | None = None, replace: bool = True) -> None:
+        airflow = _airflow_facet(event.data)
         dag_id = text(airflow, "dagRun", "dag_id") or text(airflow, "dag", "dag_id")
-        run_id = text(event, "run", "runId")
-        summary = {
-            "run_id": run_id,
-            "job_namespace": text(event, "job", "namespace"),
-            "job_name": text(event, "job", "name"),
-            "event_type": text(event, "eventType"),
-            "task_id": text(airflow, "task", "task_id"),
-            "state": state,
-            "reason": reason,
-            "inputs": [_identity(dataset) for dataset in objects(event, "inputs")],
-            "outputs": [_identity(dataset) | {"columns": _columns(dataset)} for dataset in objects(event, "outputs")],
-        }
-        receipt = _Receipt(run_id, (dag_id, text(airflow, "dagRun", "run_id")), marshal.dumps(summary))
+        receipt = _Receipt(event.run_id, (dag_id, text(airflow, "dagRun", "run_id")), state, reason, event.body)
         with self._lock:
             if name in self._receipts:
                 if not replace:
                     return
-                self._bytes -= len(self._receipts.pop(name).summary)
+                self._bytes -= len(self._receipts.pop(name).body)
             self._receipts[name] = receipt
-            self._bytes += len(receipt.summary)
+            self._bytes += len(receipt.body)
             while len(self._receipts) > _MAX_EVENTS or self._bytes > _MAX_BYTES:
-                self._bytes -= len(self._receipts.popitem(last=False)[1].summary)
+                self._bytes -= len(self._receipts.popitem(last=False)[1].body)
 
     def look_ahead(self, spool: Spool, rewriter: Rewriter) -> None:
         """Record the newest waiting events, which delivery does not get to during an outage."""
         if not (queue := spool.existing(QUEUE)):
             return
+        budget = _MAX_BYTES // 2
         for name in heapq.nlargest(_LOOK_AHEAD, filter(names.is_event, queue.names())):
+            if (budget := budget - names.cost(name)) < 0:
+                return
             if name not in self._receipts:
                 try:
                     event = parse(queue.read(name, MAX_EVENT_BYTES))
                 except (OSError, InvalidEventError):
                     continue
                 rewriter.apply(event)
-                self.record(name, event.data, WAITING, replace=False)
+                self.record(name, event, WAITING, replace=False)
 
     def of_run(self, run_id: str) -> list[Json]:
-        return [marshal.loads(receipt.summary) for receipt in self._in_order() if receipt.run_id == run_id]
+        return [_describe(receipt) for receipt in self._in_order() if receipt.run_id == run_id]
 
     def of_dag_run(self, dag_id: str, dag_run_id: str) -> list[Json]:
         wanted = (dag_id, dag_run_id)
-        return [marshal.loads(receipt.summary) for receipt in self._in_order() if receipt.dag_run == wanted]
+        return [_describe(receipt) for receipt in self._in_order() if receipt.dag_run == wanted]
 
     def _in_order(self) -> list[_Receipt]:
         with self._lock:
             return [self._receipts[name] for name in sorted(self._receipts)]
+
+
+def _describe(receipt: _Receipt) -> Json:
+    event = parse(receipt.body).data
+    return {
+        "run_id": receipt.run_id,
+        "job_namespace": text(event, "job", "namespace"),
+        "job_name": text(event, "job", "name"),
+        "event_type": text(event, "eventType"),
+        "task_id": text(_airflow_facet(event), "task", "task_id"),
+        "state": receipt.state,
+        "reason": receipt.reason,
+        "inputs": [_identity(dataset) for dataset in objects(event, "inputs")],
+        "outputs": [_identity(dataset) | {"columns": _columns(dataset)} for dataset in objects(event, "outputs")],
+    }
+
+
+def _airflow_facet(event: Json) -> Json:
+    facets = mapping(event, "run", "facets")
+    return mapping(facets, "airflow") or mapping(facets, "airflowDagRun")
 
 
 def _identity(dataset: Json) -> Json:
