@@ -70,12 +70,12 @@ def column_lineage(db: Connection, node_id: str, depth: int, downstream: bool) -
     rows = db.execute(views.COLUMN_EDGES + " ORDER BY output_version IN (SELECT current_version FROM datasets) IS TRUE")
     known = {(_field_id(row, "output"), _field_id(row, "input")): row for row in rows}
     found: set[tuple[str, str]] = set()
-    for near in (0, 1) if downstream else (0,):
-        frontier = start
-        for _ in range(min(depth, len(known))):
-            step = {pair for pair in known if pair[near] in frontier}
-            found |= step
-            frontier = {pair[1 - near] for pair in step}
+    # The walk starts from the edges into the node, so a column that nothing feeds has no graph, even downstream.
+    step = {pair for pair in known if pair[0] in start}
+    for _ in range(min(max(depth, 1), len(known))):
+        found |= step
+        outputs, inputs = {pair[0] for pair in step}, {pair[1] for pair in step}
+        step = {pair for pair in known if pair[0] in inputs or (downstream and pair[1] in outputs)} - found
     edges = {pair: known[pair] for pair in sorted(found)}
     return [_field_node(key, types[key], edges) for key in sorted(set().union(*found))]
 

@@ -71,7 +71,9 @@ class _Writer:
             """INSERT INTO lineage_events
                    (event_time, event, event_type, job_name, job_namespace, producer, run_uuid, _event_type)
                VALUES (%(time)s, %(event)s, %(type)s, %(name)s, %(namespace)s, %(producer)s, %(run)s, %(kind)s)""",
-            event=Jsonb({**self.event, "eventTime": views.timestamp(self.time)}),
+            event=Jsonb(
+                {**self.event, "eventTime": self.time.strftime("%Y-%m-%dT%H:%M:%S.%f").rstrip("0").rstrip(".") + "Z"}
+            ),
             type=(self.type or "") if self.run else None,
             name=job.get("name"),
             namespace=job.get("namespace"),
@@ -158,8 +160,12 @@ class _Writer:
         facets = _facets(self.event["run"])
         args = {}
         if parent:
-            args = {"run_id": parent["run"]["runId"], **{key: parent["job"][key] for key in ("name", "namespace")}}
+            job_link = {key: parent["job"][key] for key in ("name", "namespace")}
+            facets["parent"] = {**parent, "run": {"runId": parent["run"]["runId"]}, "job": job_link}
+            args = {"run_id": parent["run"]["runId"], **job_link}
         self._upsert_run(self.event["run"]["runId"], job, _run_uuid(args["run_id"]) if parent else None, args)
+        if self.type is None and self.event["run"].get("facets") is not None:
+            raise Refusal(500)
         self._add_facets("run", run, facets)
         self._mark_time(run)
         self._add_facets("job", run, _facets(self.event["job"]))

@@ -41,6 +41,10 @@ def dataset_ids(datasets: list[Json]) -> list[Json]:
     return [{"namespace": pair[0], "name": pair[1]} for pair in pairs]
 
 
+def _milliseconds(time: datetime) -> int:
+    return (time - datetime.min) // timedelta(milliseconds=1)
+
+
 def _times(row: Json) -> Json:
     return {"createdAt": timestamp(row["created_at"]), "updatedAt": timestamp(row["updated_at"])}
 
@@ -81,7 +85,7 @@ def run(db: Connection, row: Json) -> Json:
         "state": row["current_run_state"] or "NEW",
         "startedAt": timestamp(started),
         "endedAt": timestamp(ended),
-        "durationMs": int((ended - started) / timedelta(milliseconds=1)) if started and ended else None,
+        "durationMs": _milliseconds(ended) - _milliseconds(started) if started and ended else None,
         "args": row["standin_args"],
         "jobVersion": version and {"namespace": row["namespace_name"], "name": row["job_name"], "version": version},
         "inputDatasetVersions": _dataset_versions(db, row["uuid"], "inputs"),
@@ -90,11 +94,11 @@ def run(db: Connection, row: Json) -> Json:
     }
 
 
-def _latest_runs(db: Connection, job_row: Json, limit: int) -> list[Json]:
+def _latest_runs(db: Connection, job_row: Json) -> list[Json]:
     rows = db.execute(
         """SELECT * FROM runs WHERE namespace_name = %s AND job_name = %s
-           ORDER BY transitioned_at DESC, started_at DESC LIMIT %s""",
-        (job_row["namespace"], job_row["name"], limit),
+           ORDER BY transitioned_at DESC, started_at DESC LIMIT 10""",
+        (job_row["namespace"], job_row["name"]),
     )
     return [run(db, row) for row in rows]
 
@@ -114,11 +118,13 @@ def _job_summary(row: Json, runs: list[Json]) -> Json:
 
 
 def job_node(db: Connection, row: Json) -> Json:
-    return {**_job_summary(row, _latest_runs(db, row, 1)), "currentRunUuid": row["current_run"]}
+    # In a graph, a task's latestRun is its DAG's run.
+    current = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["current_run"],))
+    return {**_job_summary(row, [run(db, found) for found in current]), "currentRunUuid": row["current_run"]}
 
 
 def job(db: Connection, row: Json) -> Json:
-    runs = _latest_runs(db, row, 10)
+    runs = _latest_runs(db, row)
     job_type = row["facets"].get("jobType", {})
     view = {
         **_job_summary(row, runs),

@@ -1,0 +1,38 @@
+import json
+from uuid import uuid4
+
+import pytest
+
+from sandbox.images import marquez_images
+
+from .events import recorded
+from .stack import Stack
+
+USED = pytest.StashKey[str]()
+
+
+@pytest.fixture(scope="session")
+def marquez(pytestconfig):
+    images = marquez_images()
+    kind = "the STAND-IN for Marquez" if images.standin else "a real Marquez"
+    pytestconfig.stash[USED] = f"The contract suite ran against {kind} ({images.marquez}), on {images.postgres}."
+    stack = Stack(images)
+    try:
+        stack.start()
+        stack.store(*map(json.loads, recorded("airflow-events")))
+        yield stack
+    finally:
+        stack.remove()
+
+
+@pytest.fixture
+def namespace(marquez):
+    """A namespace for one test. Names built on it that would break the listing for later tests are mended."""
+    name = f"test-{uuid4().hex[:8]}"
+    yield name
+    marquez.sql("UPDATE namespaces SET name = 'test-' || md5(name) WHERE name LIKE %s", f"{name}%?%")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if USED in config.stash:
+        terminalreporter.write_line(config.stash[USED])
