@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -66,10 +65,7 @@ def from_events(events: Iterable[Mapping[str, Any]], dag_id: str, namespace: str
         run = runs.get(event["run_id"])
         if run is None:
             run = runs[event["run_id"]] = Run(event["run_id"], namespace, event["job_name"], "RUNNING")
-            query = re.fullmatch(rf"{re.escape(dag_id)}\.(.+)\.query\.\d+", run.job)
-            if query and event["task_id"] in (None, query[1]):
-                evidence.queries.setdefault(query[1], []).append(run)
-            elif event["task_id"]:
+            if event["task_id"]:
                 evidence.tasks.setdefault(event["task_id"], []).append(run)
             elif run.job == dag_id:
                 evidence.dag = run

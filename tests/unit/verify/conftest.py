@@ -178,7 +178,7 @@ class Stack:
             "job_namespace": event["job"]["namespace"],
             "job_name": event["job"]["name"],
             "event_type": event["eventType"],
-            "task_id": event["job"]["name"].partition(".")[2].removesuffix(".query.1") or None,
+            "task_id": event["job"]["name"].partition(".")[2] or None,
             "state": self.event_state if self.clock.time >= self.arrives_at else "waiting",
             "reason": "refused with 422",
             "inputs": event["inputs"],

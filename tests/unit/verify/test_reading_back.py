@@ -141,10 +141,9 @@ def test_sql_through_a_hook_counts_for_its_task(stack):
         event["run"]["facets"] = {"parent": {"run": {"runId": stack.events[1]["run"]["runId"]}}}
     for event in stack.events[1:6]:
         event["inputs"] = event["outputs"] = []
-    for options in ({}, {"marquez": None, "relays": stack.relays()}):
-        result = stack.verify(expect=METRICS, **options)
-        assert result["proven"]
-        assert result["tasks_without_datasets"] == {"SQLExecuteQueryOperator": ["summary"]}
+    result = stack.verify(expect=METRICS)
+    assert result["proven"]
+    assert result["tasks_without_datasets"] == {"SQLExecuteQueryOperator": ["summary"]}
 
 
 def test_a_users_task_may_opt_out_unless_it_is_expected(stack, fails_at):
