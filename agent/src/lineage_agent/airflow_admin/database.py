@@ -1,0 +1,139 @@
+"""Decides whether the metadata database needs a migration or a new key, and does that."""
+
+import hashlib
+import re
+import subprocess
+import sys
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg import sql
+
+from lineage_agent.airflow_admin import store
+from lineage_agent.answer import serve
+from lineage_agent.errors import AgentError
+
+# The record lives in the database, so that a dump, a restore and every host all agree with it.
+STATE_TABLE = "lineage_stack_state"
+_SCHEMA_OWNERS = ("apache-airflow", "apache-airflow-providers-fab", "apache-airflow-providers-edge3")
+
+
+def main(
+    metadata: dict[str, Any], canary: dict[str, Any], fernet_keys: list[str], state: str, adopt: bool, check_mode: bool
+) -> dict[str, Any]:
+    try:
+        database = store.connect(metadata)
+    except AgentError:
+        if check_mode:  # an earlier task would have created it, or changed its password
+            return {"changed": False, "plan": "unknown", "rekey": False}
+        raise
+    with database:
+        # A migration that a killed play left running ends first.
+        database.execute("SELECT pg_advisory_lock(hashtext(%s))", [STATE_TABLE])
+        found = _inspect(database, metadata["dbname"], fernet_keys, adopt)
+        if state == "migrated":
+            changed = _create_canary(database, canary["dbname"], check_mode) or found["plan"] != "none"
+            if found["plan"] != "none" and not check_mode:
+                _migrate(database, found, fernet_keys[0])
+            return found | {"changed": changed}
+        if state == "rekeyed" and found["rekey"] and not check_mode:
+            _airflow("rotate-fernet-key")
+            _record(database, key=_fingerprint(fernet_keys[0]))
+        return found | {"changed": state == "rekeyed" and found["rekey"]}
+
+
+def _inspect(database: store.Connection, name: str, keys: list[str], adopt: bool) -> dict[str, Any]:
+    tables = store.tables(database)
+    record = {}
+    if STATE_TABLE in tables:
+        record = {row["name"]: row["value"] for row in database.execute(f"SELECT * FROM {STATE_TABLE}")}
+    foreign = bool(tables) and STATE_TABLE not in tables
+    if foreign and not (adopt and "dag_run" in tables):
+        raise AgentError(
+            f"The database {name} has tables that this collection did not create. Give it an empty database, or, if "
+            "these are Airflow's, set airflow_adopt: true with their airflow_fernet_key."
+        )
+    if {"connection", "variable"} <= tables:
+        secrets = store.Secrets(keys)
+        store.connections(database, secrets)
+        store.variables(database, secrets)
+    wanted = version("apache-airflow")
+    # A migration that began may have gone through, so the version that began it counts too.
+    latest = record.get("migrating") or record.get("version")
+    if latest and _numbers(latest) > _numbers(wanted):
+        raise AgentError(
+            f"airflow_version is {wanted}, but the database belongs to {latest}, and an older Airflow cannot open it. "
+            f"Set airflow_version: {latest} again, or run rollback.yml to return to the dump from before the upgrade."
+        )
+    if record.get("schema") == _schema() and not record.get("migrating"):
+        plan = "none"
+    else:
+        plan = "upgrade" if foreign or record.get("schema") else "install"
+    return {
+        "plan": plan,
+        "version": record.get("version"),
+        "resumed": bool(record.get("migrating")),
+        "adopted": foreign,
+        "rekey": record.get("key", _fingerprint(keys[0])) != _fingerprint(keys[0]),
+    }
+
+
+def _migrate(database: store.Connection, found: dict[str, Any], key: str) -> None:
+    with database.transaction():
+        database.execute(f"CREATE TABLE IF NOT EXISTS {STATE_TABLE} (name text PRIMARY KEY, value text NOT NULL)")
+        _record(database, migrating=version("apache-airflow"), **({"schema": "adopted"} if found["adopted"] else {}))
+    _airflow("db", "migrate")
+    with database.transaction():
+        _record(database, version=version("apache-airflow"), schema=_schema(), migrating="")
+        if not found["rekey"]:
+            _record(database, key=_fingerprint(key))
+
+
+def _create_canary(database: store.Connection, name: str, check_mode: bool) -> bool:
+    if database.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+        return False
+    try:
+        if not check_mode:
+            database.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise AgentError(
+            f"The canary needs a database of its own, and {database.info.user} may not create one. "
+            f'Run on the server: CREATE DATABASE "{name}" OWNER "{database.info.user}";'
+        ) from error
+    return True
+
+
+def _record(database: store.Connection, **values: str) -> None:
+    statement = f"INSERT INTO {STATE_TABLE} VALUES (%s, %s) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+    database.cursor().executemany(statement, values.items())
+
+
+def _schema() -> str:
+    found = []
+    for package in _SCHEMA_OWNERS:
+        try:
+            found.append(f"{package}=={version(package)}")
+        except PackageNotFoundError:
+            continue
+    return " ".join(found)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)[:3]]
+
+
+def _fingerprint(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:16]
+
+
+def _airflow(*arguments: str) -> None:
+    command = [str(Path(sys.executable).with_name("airflow")), *arguments]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode:
+        raise AgentError("\n".join([f"airflow {' '.join(arguments)} failed:", *done.stdout.splitlines()[-25:]]))
+
+
+if __name__ == "__main__":
+    serve(main)

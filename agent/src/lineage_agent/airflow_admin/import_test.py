@@ -1,0 +1,59 @@
+"""Imports the DAGs and plugins that are about to go live."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from lineage_agent.airflow_admin import store
+from lineage_agent.answer import serve
+from lineage_agent.errors import AgentError
+
+_LIVE_SECRETS = Path("/etc/airflow/secrets")
+
+
+def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any) -> dict[str, Any]:
+    _offer(variables, {connection["id"]: connection for connection in connections})
+    import airflow
+    from airflow import plugins_manager, settings
+
+    if airflow.__version__.startswith("2."):
+        from airflow.models.dagbag import DagBag
+
+        plugins_manager.ensure_plugins_loaded()
+        errors = dict(plugins_manager.import_errors)
+        bag = DagBag(settings.DAGS_FOLDER, include_examples=False)
+    else:
+        from airflow.dag_processing.dagbag import BundleDagBag
+
+        errors = dict(plugins_manager.get_import_errors())
+        bag = BundleDagBag(settings.DAGS_FOLDER, bundle_path=Path(settings.DAGS_FOLDER), bundle_name="dags-folder")
+    return {
+        "errors": {str(name): str(text) for name, text in (errors | bag.import_errors).items()},
+        "dags": bag.dag_ids,
+    }
+
+
+def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:
+    """DAGs may read these as they import. The new release may be unable to read the database before its migration."""
+    try:
+        address = (_LIVE_SECRETS / "sql_alchemy_conn").read_text().replace("+psycopg2", "", 1)
+        secrets = store.Secrets((_LIVE_SECRETS / "fernet_key").read_text().split(","))
+        with store.connect(psycopg.conninfo.conninfo_to_dict(address)) as database:
+            variables = store.variables(database, secrets) | variables
+            connections = store.connections(database, secrets) | connections
+    except (OSError, AgentError, psycopg.Error):
+        pass  # nothing is live yet
+    found = {f"AIRFLOW_VAR_{name.upper()}": value for name, value in variables.items()}
+    for name, connection in connections.items():
+        fields = {key: connection.get(key) for key in ("host", "port", "schema", "login", "password", "extra")}
+        found[f"AIRFLOW_CONN_{name.upper()}"] = json.dumps({"conn_type": connection["type"], **fields})
+    for name, value in found.items():
+        if "=" not in name and "\0" not in name + value:
+            os.environ.setdefault(name, value)
+
+
+if __name__ == "__main__":
+    serve(main)

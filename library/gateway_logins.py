@@ -1,0 +1,62 @@
+#!/usr/bin/python
+"""Write nginx's file of readers."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gateway_logins
+short_description: Write nginx's file of readers
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Passwords are stored as salted SHA-512 crypt hashes.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  path:
+    description: The file.
+    type: str
+    required: true
+  group:
+    description: The group that may read it.
+    type: str
+    required: true
+  logins:
+    description: Passwords by name.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Write nginx's file of readers
+  lineage.stack.gateway_logins:
+    path: /etc/lineage-gateway/readers
+    group: lineage-gateway
+    logins:
+      ada: '{{ vault_ada_password }}'
+"""
+
+RETURN = r"""
+paths:
+  description: The file, if it changed.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.htpasswd import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "path": {"type": "str", "required": True},
+    "group": {"type": "str", "required": True},
+    "logins": {"type": "dict", "required": True, "no_log": True},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+#!/usr/bin/python
+"""Export one commit of a git repository."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: git_snapshot
+short_description: Export one commit of a git repository
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - The key is on the host only while the module runs. Submodules are not fetched.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  root:
+    description: Folder of the exports.
+    type: str
+    required: true
+  url:
+    description: The repository.
+    type: str
+    required: true
+  version:
+    description: A branch, a tag or a full commit id.
+    type: str
+    required: true
+  subdir:
+    description: The folder to return.
+    type: str
+    default: .
+  deploy_key:
+    description: Text of an SSH private key.
+    type: str
+  known_hosts:
+    description: The server's host keys. Unset, the first key seen is kept.
+    type: str
+  network:
+    description: Environment variables for the proxy and the package index.
+    type: dict
+    default: {}
+"""
+
+EXAMPLES = r"""
+- name: Export one commit of a git repository
+  lineage.stack.git_snapshot:
+    root: /opt/app/git
+    url: https://git.example.com/dags.git
+    version: v1.2
+"""
+
+RETURN = r"""
+commit:
+  description: The commit.
+  returned: success
+  type: str
+path:
+  description: Where O(subdir) is.
+  returned: success
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.git_snapshot import export
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "root": {"type": "str", "required": True},
+    "url": {"type": "str", "required": True, "no_log": True},
+    "version": {"type": "str", "required": True},
+    "subdir": {"type": "str", "default": "."},
+    "deploy_key": {"type": "str", "no_log": True},
+    "known_hosts": {"type": "str"},
+    "network": {"type": "dict", "default": {}, "no_log": True},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), export)
+
+
+if __name__ == "__main__":
+    main()

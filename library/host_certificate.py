@@ -1,0 +1,56 @@
+#!/usr/bin/python
+"""Issue or renew the host's private CA and certificate."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_certificate
+short_description: Issue or renew the host's private CA and certificate
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - The keys never leave the host.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  names:
+    description: Names and addresses of the host.
+    type: list
+    required: true
+    elements: str
+  generation:
+    description: Another number replaces the CA.
+    type: int
+    default: 1
+"""
+
+EXAMPLES = r"""
+- name: Issue or renew the host's private CA and certificate
+  lineage.stack.host_certificate:
+    names:
+      - marquez.example.com
+"""
+
+RETURN = r"""
+paths:
+  description: The files that changed.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.agent import certificate
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "names": {"type": "list", "required": True, "elements": "str"},
+    "generation": {"type": "int", "default": 1},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), certificate)
+
+
+if __name__ == "__main__":
+    main()

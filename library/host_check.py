@@ -1,0 +1,101 @@
+#!/usr/bin/python
+"""Refuse a host on which the stack cannot be installed."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_check
+short_description: Refuse a host on which the stack cannot be installed
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Changes nothing, and reports all problems at once.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  environment:
+    description: The environment that claims the host.
+    type: str
+    required: true
+  ports:
+    description: Each has C(number), the C(variable) that sets it, and a pattern for the C(unit) that may
+      hold it.
+    type: list
+    elements: dict
+    default: []
+  memory_mb:
+    description: Memory needed.
+    type: int
+    default: 0
+  disk_mb:
+    description: Space needed, by the folder that will take it.
+    type: dict
+    default: {}
+  airflow:
+    description: C(version) and C(adopt), if Airflow is to run here.
+    type: dict
+  local_database:
+    description: C(name) and C(adopt), if Airflow's database is to be here.
+    type: dict
+  retired_units:
+    description: Patterns of units that no longer belong here.
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: Refuse a host on which the stack cannot be installed
+  lineage.stack.host_check:
+    environment: production
+    memory_mb: 2000
+"""
+
+RETURN = r"""
+system:
+  description: Such as debian-12.
+  returned: success
+  type: str
+docker:
+  description: Whether an engine is installed.
+  returned: success
+  type: bool
+apparmor:
+  description: Whether AppArmor is on.
+  returned: success
+  type: bool
+ipv6:
+  description: Whether the kernel has IPv6.
+  returned: success
+  type: bool
+postgresql:
+  description: Major version of the main cluster, or null.
+  returned: success
+  type: str
+retired_units:
+  description: The matching units that exist.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.host_check import check
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "environment": {"type": "str", "required": True},
+    "ports": {"type": "list", "elements": "dict", "default": []},
+    "memory_mb": {"type": "int", "default": 0},
+    "disk_mb": {"type": "dict", "default": {}},
+    "airflow": {"type": "dict"},
+    "local_database": {"type": "dict"},
+    "retired_units": {"type": "list", "elements": "str", "default": []},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), check)
+
+
+if __name__ == "__main__":
+    main()

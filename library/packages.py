@@ -1,0 +1,64 @@
+#!/usr/bin/python
+"""Install system packages with apt."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: packages
+short_description: Install system packages with apt
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Needs no python3-apt, so check mode works on a bare host. It upgrades nothing that is installed.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  names:
+    description: The packages.
+    type: list
+    required: true
+    elements: str
+  mask:
+    description: Units to mask before a package is installed, so that its default service never listens.
+    type: list
+    elements: str
+    default: []
+  network:
+    description: Environment variables for the proxy and the package index.
+    type: dict
+    default: {}
+"""
+
+EXAMPLES = r"""
+- name: Install system packages with apt
+  lineage.stack.packages:
+    names:
+      - nginx
+    mask:
+      - nginx.service
+"""
+
+RETURN = r"""
+installed:
+  description: The packages that were missing.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.packages import install
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "names": {"type": "list", "required": True, "elements": "str"},
+    "mask": {"type": "list", "elements": "str", "default": []},
+    "network": {"type": "dict", "default": {}, "no_log": True},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), install)
+
+
+if __name__ == "__main__":
+    main()

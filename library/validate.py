@@ -1,0 +1,27 @@
+#!/usr/bin/python
+"""Judge the whole inventory without reaching a host."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: validate
+short_description: Judge the whole inventory without reaching a host
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Runs on the controller, and reports all faults at once.
+extends_documentation_fragment: lineage.stack.modes
+options: {}
+"""
+
+EXAMPLES = r"""
+- name: Judge the whole inventory without reaching a host
+  lineage.stack.validate:
+"""
+
+RETURN = r"""
+roles:
+  description: The roles that apply to each host.
+  returned: success
+  type: dict
+"""

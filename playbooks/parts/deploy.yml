@@ -1,0 +1,102 @@
+---
+- name: Every host can take its part
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tags: [always]
+  tasks:
+    - name: The host is checked
+      ansible.builtin.import_role:
+        name: lineage.stack.stack_host
+        tasks_from: check
+
+- name: Marquez and the gateways run
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  vars:
+    __stack_roles: "{{ [] if __stack_host_facts is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  tasks:
+    - name: The base is there
+      tags: [marquez, gateway, lineage, airflow]
+      block:
+        - name: The host has the agent, and a certificate if it serves others
+          ansible.builtin.include_role:
+            name: lineage.stack.{{ __stack_role }}
+          loop: "{{ ['lineage_agent', 'tls'] | select('in', __stack_roles) }}"
+          loop_control:
+            loop_var: __stack_role
+
+        - name: The units of jobs that the host has left are gone
+          lineage.stack.services:
+            exclusive: "{{ __stack_host_facts.retired_units }}"
+          when: __stack_host_facts.retired_units | default([]) | length > 0
+
+    - name: Marquez is deployed
+      tags: [marquez]
+      block:
+        - name: Marquez runs
+          ansible.builtin.include_role:
+            name: lineage.stack.marquez
+          when: "'marquez' in __stack_roles"
+
+    - name: The gateway is deployed
+      tags: [gateway]
+      block:
+        - name: The gateway runs
+          ansible.builtin.include_role:
+            name: lineage.stack.gateway
+          when: "'gateway' in __stack_roles"
+
+- name: Airflow runs
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  vars:
+    __stack_roles: "{{ __stack_plan.roles[inventory_hostname] }}"
+  tasks:
+    - name: Lineage has its way out
+      tags: [lineage, airflow]
+      block:
+        - name: The relays run
+          ansible.builtin.include_role:
+            name: lineage.stack.openlineage
+          when: "'openlineage' in __stack_roles"
+
+    # Nothing that a running Airflow depends on changes until the new release and its DAGs have passed their tests.
+    - name: Airflow is deployed
+      tags: [airflow]
+      block:
+        - name: Airflow's secrets are known
+          ansible.builtin.include_role:
+            name: lineage.stack.airflow
+            tasks_from: secrets
+          when: "'airflow' in __stack_roles or 'postgresql' in __stack_roles"
+
+        - name: The release and the DAGs are ready
+          ansible.builtin.include_role:
+            name: lineage.stack.airflow
+            tasks_from: prepare
+          when: "'airflow' in __stack_roles"
+
+        - name: Airflow's database runs
+          ansible.builtin.include_role:
+            name: lineage.stack.postgresql
+          vars:
+            postgresql_databases: "{{ __airflow_databases.value }}"
+          when: "'postgresql' in __stack_roles"
+
+        - name: Airflow's broker runs
+          ansible.builtin.include_role:
+            name: lineage.stack.redis
+          vars:
+            redis_password: "{{ __airflow_secrets.secrets.redis_password }}"
+          when: "'redis' in __stack_roles"
+
+        - name: The release and the DAGs are live
+          ansible.builtin.include_role:
+            name: lineage.stack.airflow
+            tasks_from: activate
+          when: "'airflow' in __stack_roles"

@@ -1,0 +1,6 @@
+---
+- name: Judge the inventory
+  ansible.builtin.import_playbook: validate.yml
+
+- name: Prove the lineage
+  ansible.builtin.import_playbook: parts/prove.yml

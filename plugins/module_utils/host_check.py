@@ -1,0 +1,155 @@
+"""Finds what would make a play fail on this host, before anything changes."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from . import systemd
+from .task import STATE, TaskError, run
+
+SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "Ubuntu 24.04"}
+_WORKING_ROOM_MB = 100
+_TABLES = (
+    "SELECT count(*) > 0 AND NOT bool_or(tablename = 'lineage_stack_state') FROM pg_tables WHERE schemaname = 'public'"
+)
+
+
+def check(
+    environment: str,
+    ports: list[dict[str, Any]],
+    memory_mb: int,
+    disk_mb: dict[str, int],
+    airflow: dict[str, Any] | None,
+    local_database: dict[str, Any] | None,
+    retired_units: list[str],
+    check_mode: bool,
+) -> dict[str, Any]:
+    system = _system()
+    python = run(["/usr/bin/python3", "-c", "import sys; print(*sys.version_info[:2])"]).stdout.split()
+    version = tuple(map(int, python))
+    problems = [*_platform(system, version), *_ownership(environment), *resources(memory_mb, disk_mb), *_ports(ports)]
+    if airflow:
+        problems += _airflow(airflow, version)
+    if local_database:
+        problems += _database(local_database)
+    if problems:
+        raise TaskError("Nothing was changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
+    apparmor = Path("/sys/module/apparmor/parameters/enabled")
+    return {
+        "changed": False,
+        "system": system,
+        "docker": bool(systemd.unit_files(["docker.service"])),
+        "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
+        "ipv6": Path("/proc/net/if_inet6").exists(),
+        "postgresql": next((path.parent.name for path in sorted(Path("/etc/postgresql").glob("*/main"))[::-1]), None),
+        # Units of these names on a host that no play has claimed are someone else's.
+        "retired_units": systemd.unit_files(retired_units) if (STATE / "environment").exists() else [],
+    }
+
+
+def _system() -> str:
+    lines = (line.partition("=") for line in shlex.split(Path("/etc/os-release").read_text(), comments=True))
+    release = {key: value for key, _, value in lines}
+    return f"{release.get('ID')}-{release.get('VERSION_ID')}"
+
+
+def _platform(system: str, python: tuple[int, ...]) -> Iterator[str]:
+    if system not in SYSTEMS:
+        yield f"The system is {system}. The supported ones are {', '.join(SYSTEMS.values())}."
+    if python < (3, 11):
+        yield f"/usr/bin/python3 is {'.'.join(map(str, python)) or 'missing'}. Python 3.11 or newer is needed."
+    if not Path("/run/systemd/system").is_dir():
+        yield "The host does not run systemd, which starts every service."
+
+
+def _ownership(environment: str) -> Iterator[str]:
+    claim = STATE / "environment"
+    owner = claim.read_text().strip() if claim.exists() else environment
+    if owner != environment:
+        yield (
+            f"The host belongs to the environment {owner}, and this inventory is {environment}. "
+            f"Use that inventory, or set stack_environment: {owner}. To move the host, delete {claim}."
+        )
+
+
+def resources(memory_mb: int, disk_mb: dict[str, int]) -> Iterator[str]:
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
+    advice = "Add some, or set stack_check_resources: false."
+    if total < memory_mb:
+        yield f"The host has {total} MB of memory, and its services need {memory_mb} MB. {advice}"
+    needed: Counter[int] = Counter()
+    places: dict[int, Path] = {}
+    for name, size in disk_mb.items():
+        path = Path(name)
+        place = next(parent for parent in (path, *path.parents) if parent.exists())
+        places.setdefault(place.stat().st_dev, place)
+        needed[place.stat().st_dev] += _WORKING_ROOM_MB if place == path else size
+    for device, size in needed.items():
+        free = shutil.disk_usage(places[device]).free // 2**20
+        if free < size:
+            yield f"The disk of {places[device]} has {free} MB free, and {size} MB are needed. {advice}"
+
+
+def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
+    listening = {}
+    for table in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")):
+        for row in table.read_text().splitlines()[1:] if table.exists() else ():
+            fields = row.split()
+            if fields[3] == "0A":
+                listening[f"socket:[{fields[9]}]"] = int(fields[1].rpartition(":")[2], 16)
+    wanted = {port["number"]: port for port in ports}
+    sockets = {socket: wanted[number] for socket, number in listening.items() if number in wanted}
+    reported = set()
+    for socket, (program, unit) in _holders(set(sockets)).items():
+        port = sockets[socket]
+        ours = systemd.is_active(port["unit"]) if program == "docker-proxy" else fnmatch.fnmatch(unit, port["unit"])
+        if not ours and port["number"] not in reported:
+            reported.add(port["number"])
+            yield f"Port {port['number']} is in use by {program}. Stop that, or change {port['variable']}."
+
+
+def _holders(sockets: set[str]) -> dict[str, tuple[str, str]]:
+    """The program and the unit behind each socket."""
+    found: dict[str, tuple[str, str]] = {}
+    for process in Path("/proc").glob("[0-9]*") if sockets else ():
+        with suppress(OSError):
+            for descriptor in (process / "fd").iterdir():
+                with suppress(OSError):
+                    if (socket := os.readlink(descriptor)) in sockets:
+                        parts = (process / "cgroup").read_text().replace("\n", "/").split("/")
+                        unit = next((part for part in reversed(parts) if part.endswith(".service")), "")
+                        found.setdefault(socket, ((process / "comm").read_text().strip(), unit))
+    return found
+
+
+def _airflow(airflow: dict[str, Any], python: tuple[int, ...]) -> Iterator[str]:
+    if airflow["version"].startswith("2.") and python >= (3, 13):
+        yield f"Airflow {airflow['version']} does not run on Python 3.13. Use Airflow 3, or Debian 12."
+    if airflow["adopt"] or Path("/opt/airflow/releases").is_dir():
+        return
+    signs = [*systemd.unit_files(["airflow*.service"]), shutil.which("airflow")]
+    signs += [path for path in ("/etc/airflow/airflow.cfg", "/opt/airflow/airflow.cfg") if os.path.exists(path)]
+    if sign := next(filter(None, signs), None):
+        yield (
+            f"The host has an Airflow that this collection did not install ({sign}). "
+            "Remove it, or stop it and set airflow_adopt: true to take over its database."
+        )
+
+
+def _database(database: dict[str, Any]) -> Iterator[str]:
+    if database["adopt"] or not systemd.is_active("postgresql@*"):
+        return
+    query = ["runuser", "-u", "postgres", "--", "psql", "-XAtc", _TABLES]
+    if run(query, env={"PGDATABASE": database["name"]}, cwd="/").stdout.strip() == "t":
+        yield (
+            f"The database {database['name']} has tables that this collection did not create. Choose another "
+            "airflow_database.name, or set airflow_adopt: true with its airflow_fernet_key."
+        )

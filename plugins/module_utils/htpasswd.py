@@ -1,0 +1,26 @@
+"""nginx's file of readers."""
+
+from __future__ import annotations
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+from . import files
+from .task import run
+
+
+def reconcile(path: str, group: str, logins: dict[str, str], check_mode: bool) -> dict[str, Any]:
+    lines = Path(path).read_text().splitlines() if Path(path).exists() else []
+    salts = {
+        name: hashed.split("$")[2] for name, _, hashed in (line.partition(":") for line in lines) if "$6$" in hashed
+    }
+    content = ""
+    for name, password in logins.items():
+        # With its old salt, an unchanged password gives the same line.
+        command = ["openssl", "passwd", "-6", "-stdin", "-salt", salts.get(name) or secrets.token_hex(8)]
+        hashed = run(command, None if check_mode else "Cannot hash a password:", stdin=f"{password}\n").stdout
+        content += f"{name}:{hashed}"
+    return files.reconcile(
+        [{"path": path, "content": content, "group": group, "mode": "0640", "secret": True}], check_mode
+    )

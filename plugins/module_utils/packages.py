@@ -1,0 +1,50 @@
+"""Installs system packages. Unlike ansible.builtin.apt, it needs no python3-apt, so check mode works on a bare host."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from .task import TaskError, run, tail
+
+_APT = ["apt-get", "--quiet", "--yes", "-o", "DPkg::Lock::Timeout=300", "-o", "Acquire::Retries=3"]
+_LOCK_SECONDS = 300
+
+
+def install(names: list[str], mask: list[str], network: dict[str, str], check_mode: bool) -> dict[str, Any]:
+    missing = _missing(names)
+    if missing and not check_mode:
+        env = {**network, "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
+        if mask:
+            run(["systemctl", "mask", "--", *mask], f"Cannot mask {', '.join(mask)}:")
+        # A killed play can leave dpkg half-way.
+        run(["dpkg", "--configure", "--pending"], env=env)
+        update = _update(env)
+        done = run([*_APT, "install", "--no-install-recommends", "--no-remove", "--", *missing], env=env)
+        if done.returncode:
+            advice = "Check the names, the host's apt sources and stack_proxy."
+            raise TaskError(f"Cannot install {', '.join(missing)}. {advice}\n{tail(update + done.stderr)}")
+    diff = {"prepared": f"install {', '.join(missing)}"} if missing else {}
+    return {"changed": bool(missing), "installed": missing, "diff": diff}
+
+
+def _missing(names: list[str]) -> list[str]:
+    present = set()
+    for line in run(
+        ["dpkg-query", "--show", "--showformat=${db:Status-Status},${Package},${Provides}\n"]
+    ).stdout.splitlines():
+        status, *provided = line.split(",")
+        if status == "installed":
+            present.update(name.split()[0] for name in provided if name.strip())
+    return [name for name in dict.fromkeys(names) if name not in present]
+
+
+def _update(env: dict[str, str]) -> str:
+    """Returns the complaints. One broken source does not matter if the packages come from another."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    # apt's own timeout does not cover this lock, which a new VM's first unattended update holds.
+    while (
+        "Could not get lock" in (complaints := run([*_APT, "update"], env=env).stderr) and time.monotonic() < deadline
+    ):
+        time.sleep(2)
+    return complaints

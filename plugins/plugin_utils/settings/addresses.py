@@ -1,0 +1,42 @@
+"""Host names, addresses and the URLs made of them."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from urllib.parse import SplitResult, urlsplit
+
+LOOPBACK = "127.0.0.1"
+
+
+def is_host(text: str) -> bool:
+    try:
+        ipaddress.ip_address(text)
+    except ValueError:
+        return bool(re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", text))
+    return True
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def url(scheme: str, host: str, port: int) -> str:
+    return f"{scheme}://{bracketed(host)}:{port}"
+
+
+def parse(text: str, schemes: tuple[str, ...] = ("http", "https")) -> SplitResult | None:
+    """The parts of a URL, or None if it is not one with a host and one of these schemes."""
+    try:
+        parts = urlsplit(text)
+        usable = parts.scheme in schemes and is_host(parts.hostname or "") and parts.port != 0
+    except ValueError:
+        return None
+    return parts if usable and not re.search(r"\s", text) else None

@@ -1,0 +1,1 @@
+"""Airflow's settings, one subject in each module."""

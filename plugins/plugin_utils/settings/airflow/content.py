@@ -1,0 +1,49 @@
+"""The users, connections, variables and pools that the inventory declares."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from typing import Any
+
+from ..inventory import Host
+from ..secrets import VERIFIER
+
+
+def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
+    admin = host["airflow_admin"]
+    users = [
+        {
+            "username": admin["username"],
+            "password": values.get("airflow_admin_password"),
+            # A generated password is only the first one: its owner may change it in the UI.
+            "initial": not admin["password"],
+            "email": admin["email"],
+            "roles": ["Admin"],
+        },
+        {"username": VERIFIER, "password": values.get("airflow_verify_password"), "roles": ["User"]},
+        *host["airflow_users"],
+    ]
+    for variable, names in (
+        ("airflow_users (with airflow_admin)", [user["username"].lower() for user in users]),
+        ("The email in airflow_users", [user["email"].lower() for user in users if user.get("email")]),
+        ("airflow_connections", [connection["id"] for connection in host["airflow_connections"]]),
+        ("airflow_pools", [pool["name"] for pool in host["airflow_pools"]]),
+    ):
+        for name, count in Counter(names).items():
+            if count > 1:
+                host.fault(f"{variable} has {name} {count} times. Keep one.")
+    for connection in host["airflow_connections"]:
+        advice = "Use up to 250 letters, digits, dots, hyphens and underscores."
+        host.require("An id in airflow_connections", connection["id"], r"[\w.-]{1,250}", advice)
+    variables = {
+        str(name): value if isinstance(value, str) else json.dumps(value, default=str)
+        for name, value in host["airflow_variables"].items()
+    }
+    return {
+        "users": users,
+        "connections": host["airflow_connections"],
+        "variables": variables,
+        "pools": host["airflow_pools"],
+        "prune": host["airflow_prune"],
+    }

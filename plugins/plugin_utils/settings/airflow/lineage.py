@@ -1,0 +1,79 @@
+"""The provider's options, and openlineage.yml."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from .. import connections
+from ..inventory import Host
+from ..schema import boolean
+from . import paths
+
+_IMPORT_PATH = r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+"
+
+
+def lineage(host: Host) -> dict[str, Any]:
+    block = connections.lineage(host, "airflow_lineage")
+    for key in ("extractors", "custom_run_facets", "disabled_operators"):
+        for path in block[key]:
+            host.require(f"airflow_lineage.{key}", path, _IMPORT_PATH, "Write an import path: module.Name.")
+    if block["file"]:
+        host.host_path("airflow_lineage.file", block["file"])
+    if any(
+        boolean(host["airflow_env"].get(name)) for name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED")
+    ):
+        block |= {"enabled": False, "connections": []}
+    return block
+
+
+def provider_options(host: Host, user_rules: list[Any]) -> dict[str, Any]:
+    block = lineage(host)
+    if not block["enabled"]:
+        return {"disabled": True}
+    rules: list[Any] = [{"scope": {}, "controls": {"include_source_code": block["source_code"]}}]
+    rules += [{"scope": {"operator": path}, "controls": {"emit": False}} for path in block["disabled_operators"]]
+    options = {
+        "config_path": f"{paths.CONFIG}/openlineage.yml",
+        "namespace": block["namespace"],
+        "emission_policy": json.dumps(rules + user_rules),
+    }
+    return options | {key: ";".join(block[key]) for key in ("extractors", "custom_run_facets") if block[key]}
+
+
+def client_config(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+    """openlineage.yml, with the CA files that it names."""
+    block = lineage(host)
+    direct = [connections.with_gateway_access(host, c, gateway) for c in block["connections"]]
+    direct = direct if block["delivery"] == "direct" else []
+    spools = [] if direct else [f"{connections.SPOOLS}/{c['name']}" for c in block["connections"]]
+    transports = [_http(connection) for connection in direct]
+    extras = {key: block[key] for key in ("console", "file") if block[key]}
+    if spools or extras or not transports:
+        transports.insert(0, {"type": "lineage_agent.transport.SpoolTransport", "spools": spools, **extras})
+    composite = {"type": "composite", "continue_on_failure": True, "transports": transports}
+    return {
+        "config": {"transport": transports[0] if len(transports) == 1 else composite},
+        "ca_files": [{"path": _ca_file(c), "content": c["ca_cert"]} for c in direct if c["ca_cert"]],
+        "secret": any(connection["token"] for connection in direct),
+        "unread": any(c["through_gateway"] and not c["token"] for c in direct),
+    }
+
+
+def _ca_file(connection: dict[str, Any]) -> str:
+    return f"{paths.CONFIG}/ca-{connection['name']}.pem"
+
+
+def _http(connection: dict[str, Any]) -> dict[str, Any]:
+    # The client joins these two as URLs: a prefix survives only with the slash on the first.
+    transport = {
+        "type": "http",
+        "url": f"{connection['url']}/",
+        "endpoint": connections.ENDPOINT.lstrip("/"),
+        "timeout": connection["timeout"],
+    }
+    if connection["ca_cert"]:
+        transport["verify"] = _ca_file(connection)
+    if connection["token"]:
+        transport["auth"] = {"type": "api_key", "apiKey": connection["token"]}
+    return transport

@@ -1,0 +1,10 @@
+"""Where Airflow's things are on a host."""
+
+CONFIG = "/etc/airflow"
+SECRETS = f"{CONFIG}/secrets"
+TRUST = f"{CONFIG}/trust.pem"
+HOME = "/var/lib/airflow"
+LOGS = "/var/log/airflow"
+RELEASE = "/opt/airflow/current"
+CODE = "/opt/airflow/code/current"
+AGENT = "/opt/lineage-agent/src"

@@ -1,0 +1,66 @@
+"""The version of Airflow, and what goes into its environment."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ..inventory import Host
+from ..schema import COLLECTION, shown, variables
+
+_LOCKS = COLLECTION / "roles" / "airflow" / "files" / "locks"
+_SHIPPED = sorted(path.stem.removeprefix("airflow-") for path in _LOCKS.glob("airflow-*.txt"))
+_FORBIDDEN = "openlineage-airflow"
+
+
+def version(host: Host) -> str:
+    lead = host.stack.topology.lead
+    given = str(lead["airflow_version"])
+    match = re.fullmatch(r"([23])\.(\d+)\.\d+", given)
+    if given in _SHIPPED or (lead["airflow_lock_file"] and match and (int(match[1]), int(match[2])) >= (2, 11)):
+        return given
+    quoted = " YAML reads an unquoted 3.10 as 3.1." if re.fullmatch(r"\d+\.\d+", given) else ""
+    lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{quoted}")
+    return str(variables()["airflow_version"]["default"])
+
+
+def major(host: Host) -> int:
+    return int(version(host)[0])
+
+
+def settings(host: Host) -> dict[str, Any]:
+    lock_file = host["airflow_lock_file"] or str(_LOCKS / f"airflow-{version(host)}.txt")
+    if host["airflow_lock_file"]:
+        text = host.read("airflow_lock_file", lock_file)
+        if text and not re.search(rf"^apache-airflow=={re.escape(version(host))}\b", text, re.MULTILINE):
+            host.fault(f"airflow_lock_file names {lock_file}, which does not pin apache-airflow=={version(host)}.")
+    packages = [_requirement(host, text) for text in host["airflow_packages"]]
+    system = ["git", "openssh-client"] if host["airflow_dags"]["git"] else []
+    for name in host["airflow_system_packages"]:
+        system.append(host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names."))
+    imports = ["airflow.providers.openlineage.plugins.listener", "airflow.providers.postgres.hooks.postgres"]
+    if host.stack.topology.celery:
+        imports.append("airflow.providers.celery.executors.celery_executor")
+    if host["airflow_ldap"]:
+        packages.append("python-ldap==3.4.5")  # it has no wheels
+        system += ["gcc", "libldap-dev", "libsasl2-dev", "python3-dev"]
+    return {
+        "version": version(host),
+        "lock_file": lock_file,
+        "packages": packages,
+        "system_packages": system,
+        "imports": imports,
+        "forbidden": [_FORBIDDEN],
+    }
+
+
+def _requirement(host: Host, text: str) -> str:
+    match = re.fullmatch(r"([A-Za-z0-9][A-Za-z0-9._-]*)\s*(\[[^\]]*\])?\s*([<>=!~@;(].*)?", text)
+    name = re.sub(r"[._]+", "-", match[1]).lower() if match else ""
+    if not match:
+        host.fault(f"airflow_packages has {shown(text)}. Write a requirement: name, name==1.0 or name @ URL.")
+    elif name == _FORBIDDEN:
+        host.fault(f"airflow_packages has {name}, which breaks the OpenLineage provider. Remove it.")
+    elif name in ("apache-airflow", "apache-airflow-core") and match[3]:
+        host.fault(f"airflow_packages has {shown(text)}. Set the version with airflow_version.")
+    return text

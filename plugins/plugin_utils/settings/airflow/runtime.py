@@ -1,0 +1,134 @@
+"""Airflow's files and processes, once its secrets are known."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from .. import addresses
+from ..inventory import Host
+from . import code, config, content, database, lineage, login, paths, release, services
+
+_LOOKS_SECRET = re.compile(r"passw|secret|token|credential|_key$|_kwargs$|_args$|_dsn$|headers$")
+_URL_WITH_PASSWORD = re.compile(r"://[^/\s]*@")
+_SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
+
+
+def runtime(host: Host, keys: dict[str, Any], gateway: dict[str, Any], api: dict[str, Any]) -> dict[str, Any]:
+    """``keys``, ``gateway`` and ``api`` were read from the hosts of the secrets, of Marquez and of the webserver."""
+    values = keys["secrets"]
+    logins = database.logins(host, values)
+    fernet_keys = [values["airflow_fernet_key"], *keys["earlier"].get("airflow_fernet_key", [])]
+    generated = _generated(host, values, logins["metadata"], fernet_keys)
+    options = config.options(host)
+    hidden = {key: value for key, value in options.items() if _needs_environment(key, value)}
+    public = {key: value for key, value in options.items() if key not in hidden}
+    public |= {(section, f"{option}_cmd"): f"cat {paths.SECRETS}/{option}" for section, option in generated}
+    environment = _environment(host, logins["canary"]) | _as_variables(hidden)
+    environment |= _user_environment(host, environment)
+
+    sections: dict[str, dict[str, str]] = {}
+    for (section, option), value in sorted(public.items()):
+        sections.setdefault(section, {})[option] = value
+    return {
+        "sections": sections,
+        "secret_files": [{"name": option, "content": value} for (_, option), value in generated.items()],
+        "environment": environment,
+        "candidate_environment": _as_variables(options | generated) | environment,
+        "openlineage": lineage.client_config(host, gateway),
+        "login": login.flask_settings(host),
+        "ldap_ca": login.ca_cert(host),
+        "trust": _trust(host, keys, api),
+        "database": logins | {"fernet_keys": fernet_keys},
+        "adopt": host["airflow_adopt"],
+        "content": content.declared(host, values),
+        "canary_manifest": code.canary_manifest(host),
+        "units": [unit | _restart_causes(unit["service"], public) for unit in services.units(host)],
+    }
+
+
+def _generated(host: Host, values: dict[str, str], metadata: dict[str, Any], fernet_keys: list[str]) -> config.Options:
+    """Options that Airflow reads from a command's output, the one source in which it expands nothing."""
+    found = {
+        ("core", "fernet_key"): ",".join(fernet_keys),
+        ("database", "sql_alchemy_conn"): database.url("postgresql+psycopg2", metadata),
+    }
+    if release.major(host) == 3:
+        # Airflow would derive an asyncpg URL, and asyncpg takes none of libpq's TLS parameters.
+        found["database", "sql_alchemy_conn_async"] = database.url("postgresql+psycopg_async", metadata)
+        found["api_auth", "jwt_secret"] = values["airflow_jwt_secret"]
+    found["api" if release.major(host) == 3 else "webserver", "secret_key"] = values["airflow_api_secret"]
+    if host.stack.topology.celery:
+        found["celery", "broker_url"] = database.broker_url(host, values["redis_password"])
+    return found
+
+
+def _needs_environment(key: tuple[str, str], value: str) -> bool:
+    """Secrets stay out of airflow.cfg and its diff. So does text that an INI file would not give back unchanged."""
+    if not re.fullmatch(r"\w+", "".join(key)):
+        return False
+    fragile = value != value.strip() or len(value.splitlines()) > 1
+    return fragile or bool(_LOOKS_SECRET.search(key[1]) or _URL_WITH_PASSWORD.search(value))
+
+
+def _as_variables(options: config.Options) -> dict[str, str]:
+    named = {f"AIRFLOW__{section}__{option}".upper(): value for (section, option), value in options.items()}
+    return {name: value for name, value in named.items() if re.fullmatch(r"\w+", name)}
+
+
+def _environment(host: Host, canary: dict[str, Any]) -> dict[str, str]:
+    found = {
+        "AIRFLOW_HOME": paths.HOME,
+        "AIRFLOW_CONFIG": f"{paths.CONFIG}/airflow.cfg",
+        "HOME": paths.HOME,
+        "LANG": "C.UTF-8",
+        "PATH": f"{paths.RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
+        "PYTHONPATH": f"{paths.CODE}/config:{paths.CODE}/modules:{paths.AGENT}",
+        "LINEAGE_STACK_ADDRESS": addresses.bracketed(host.address),
+        "AIRFLOW_CONN_LINEAGE_CANARY": database.url("postgres", canary),
+    }
+    if smtp := host["airflow_smtp"]:
+        extra = {
+            "from_email": smtp["sender"],
+            "disable_tls": smtp["security"] != "starttls",
+            "disable_ssl": smtp["security"] != "tls",
+        }
+        server = {"conn_type": "smtp", "host": smtp["host"], "port": smtp["port"], "extra": extra}
+        found["AIRFLOW_CONN_SMTP_DEFAULT"] = json.dumps(server | {"login": smtp["user"], "password": smtp["password"]})
+    return found
+
+
+def _user_environment(host: Host, ours: dict[str, str]) -> dict[str, str]:
+    found = config.user_environment(host)
+    # Without our entries in these two, Airflow and its transport would not be found.
+    return found | {name: f"{ours[name]}:{found[name]}" for name in ("PATH", "PYTHONPATH") if name in found}
+
+
+def _trust(host: Host, keys: dict[str, Any], api: dict[str, Any]) -> str:
+    found = [database.metadata(host)["ca_cert"], keys.get("ca_cert") if host.stack.topology.spread else None]
+    if remote := config.api_host(host):
+        server = host.stack.host(remote)
+        own = server["gateway_tls"]
+        found.append(server.certificates("gateway_tls.ca_cert", own["ca_cert"]) if own["cert"] else api.get("ca_cert"))
+        found.append(host.certificates("stack_ca_cert", host["stack_ca_cert"]) if own["cert"] else None)
+    return "".join(dict.fromkeys(pem for pem in found if pem))
+
+
+def _restart_causes(service: str, options: config.Options) -> dict[str, Any]:
+    read = sorted((*key, value) for key, value in options.items() if _only_reader(*key) in (None, service))
+    watch = [paths.RELEASE, paths.AGENT, paths.SECRETS, paths.TRUST]
+    watch += [f"{paths.CONFIG}/{name}" for name in ("airflow.env", "openlineage.yml")]
+    watch += [f"{paths.CODE}/.digests/{part}" for part in ("plugins", "modules", "config")]
+    if service == "webserver":
+        watch += [f"{paths.CONFIG}/{name}" for name in ("webserver_config.py", "login.json", "ldap-ca.pem")]
+    return {"watch": watch, "digest": hashlib.sha256(json.dumps(read).encode()).hexdigest()}
+
+
+def _only_reader(section: str, option: str) -> str | None:
+    if section in ("api", "webserver", "fab") and option not in _SHARED_WEB_OPTIONS and "secret_key" not in option:
+        return "webserver"
+    if section == "celery" and option.startswith("worker_"):
+        return "worker"
+    return "triggerer" if section == "triggerer" and "threshold" not in option else None

@@ -1,0 +1,165 @@
+"""The inventory as typed values for each host, and the faults found in it."""
+
+from __future__ import annotations
+
+import re
+import ssl
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from . import schema
+from .addresses import is_host
+from .topology import Topology
+
+_INVENTORY_FOLDERS = ("inventories", "inventory", "environments")
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
+
+
+class UnreadableError(Exception):
+    """A variable whose template or Vault block cannot be evaluated."""
+
+
+class Host:
+    """One host. ``host["airflow_port"]`` is that variable, typed and with its default."""
+
+    def __init__(self, stack: Stack, name: str, raw: Mapping[str, Any]) -> None:
+        self.stack = stack
+        self.name = name
+        self.raw = raw
+        self._values: dict[str, Any] = {}
+
+    def __getitem__(self, variable: str) -> Any:
+        if variable not in self._values:
+            try:
+                value = self.raw.get(variable)
+            except UnreadableError as error:
+                self.fault(f"{variable} cannot be read: {error}")
+                value = None
+            self._values[variable] = self.convert(variable, value, schema.variables()[variable])
+        return self._values[variable]
+
+    def convert(self, name: str, value: Any, spec: schema.Spec) -> Any:
+        return schema.convert(name, value, spec, self.folder, self.fault)
+
+    def fault(self, message: str) -> None:
+        self.stack.fault(message, self.name)
+
+    def require(self, name: str, value: str, pattern: str, advice: str) -> str:
+        if not re.fullmatch(pattern, value):
+            self.fault(f"{name} is {schema.shown(value)}. {advice}")
+        return value
+
+    def positive(self, variable: str) -> Any:
+        value = self[variable]
+        if value is not None and value < 1:
+            self.fault(f"{variable} is {value}. Write 1 or more.")
+            return 1
+        return value
+
+    def host_path(self, name: str, value: str) -> str:
+        """A path on the host. Units and container mounts have no way to quote the characters refused here."""
+        pattern = r"(/(?!\.\.?(/|$))[^/:,\\\"'\x00-\x1f]+)+/?"
+        advice = "Write an absolute path with no colon, comma, quote or backslash."
+        return self.require(name, value, pattern, advice).rstrip("/")
+
+    def hostname(self, name: str, value: str) -> str:
+        value = value.strip("[]")
+        if not is_host(value):
+            self.fault(f"{name} is {schema.shown(value)}. Write a bare name or address, with no scheme, port or path.")
+        return value
+
+    def read(self, name: str, path: str) -> str:
+        try:
+            return self.stack.read_file(path)
+        except (OSError, UnicodeError, UnreadableError):
+            self.fault(f"{name} names {path}, which is missing or cannot be read as text.")
+            return ""
+
+    def certificates(self, name: str, path: str | None) -> str | None:
+        """The certificates in a PEM file, without anything else that it holds."""
+        if not path:
+            return None
+        text = self.read(name, path)
+        if path not in self.stack.checked_certificates:
+            pem = "".join(f"{block}\n" for block in _CERTIFICATE.findall(text.replace("\r\n", "\n")))
+            try:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+            except (ssl.SSLError, ValueError, TypeError):
+                pem = ""
+            self.stack.checked_certificates[path] = pem
+        if not self.stack.checked_certificates[path] and Path(path).is_file():
+            self.fault(f"{name} names {path}, which holds no certificate. Give a PEM file (BEGIN CERTIFICATE).")
+        return self.stack.checked_certificates[path]
+
+    @cached_property
+    def folder(self) -> Path:
+        return Path(self.raw.get("inventory_dir") or Path.cwd())
+
+    @cached_property
+    def address(self) -> str:
+        given = self["stack_address"] or self.raw.get("ansible_host") or self.name
+        return self.hostname("stack_address (by default ansible_host)", str(given))
+
+    @cached_property
+    def environment(self) -> str:
+        name = self["stack_environment"]
+        if name:
+            advice = "Use up to 40 letters, digits, dots, hyphens and underscores."
+            return self.require("stack_environment", name, r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}", advice)
+        # Only a name inside the project is the same in every clone.
+        if self.folder.parent.name in _INVENTORY_FOLDERS:
+            return slug(self.folder.name)
+        stem = Path(self.raw.get("inventory_file") or "hosts").stem
+        return slug(stem) if self.folder.name in _INVENTORY_FOLDERS and stem != "hosts" else "default"
+
+
+class Stack:
+    """A whole inventory. Hosts are read when first asked for, so that one host's settings stay cheap."""
+
+    def __init__(
+        self,
+        groups: Mapping[str, Sequence[str]],
+        variables_of: Callable[[str], Mapping[str, Any]],
+        read_file: Callable[[str], str] = lambda path: Path(path).read_text(encoding="utf-8-sig"),
+    ) -> None:
+        self.groups = groups
+        self.read_file = read_file
+        self.checked_certificates: dict[str, str] = {}
+        self.warnings: dict[str, None] = {}
+        self._variables_of = variables_of
+        self._hosts: dict[str, Host] = {}
+        self._faults: dict[str, dict[str, None]] = {}
+
+    def host(self, name: str) -> Host:
+        if name not in self._hosts:
+            self._hosts[name] = Host(self, name, self._variables_of(name))
+        return self._hosts[name]
+
+    def group(self, name: str) -> list[str]:
+        return list(self.groups.get(name, ()))
+
+    @cached_property
+    def topology(self) -> Topology:
+        return Topology(self)
+
+    def fault(self, message: str, host: str | None = None) -> None:
+        hosts = self._faults.setdefault(message, {})
+        if host:
+            hosts[host] = None
+
+    def warn(self, message: str) -> None:
+        self.warnings[message] = None
+
+    def faults(self) -> list[str]:
+        """Each fault once, however many hosts share it."""
+        lines = []
+        for message, hosts in self._faults.items():
+            more = f" and {len(hosts) - 3} more" if len(hosts) > 3 else ""
+            lines.append(f"{message} (on {', '.join(list(hosts)[:3])}{more})" if hosts else message)
+        return lines
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]", "_", text)

@@ -1,0 +1,1 @@
+"""One module for each role. ``registry`` describes what such a module holds."""

@@ -1,0 +1,74 @@
+"""Marquez's containers."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from .. import addresses, secrets
+from ..databases import database
+from ..inventory import Host, Stack
+from ..registry import Needs, Port
+
+UNITS = ("marquez.service", "marquez-*")
+_UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
+
+
+def applies(host: Host) -> bool:
+    return host.name in host.stack.topology.marquez
+
+
+def needs(host: Host) -> Needs:
+    ports = [Port(host[variable], variable, "marquez.service") for variable in ("marquez_port", "marquez_admin_port")]
+    if host["marquez_web_enabled"]:
+        ports.append(Port(host["marquez_web_port"], "marquez_web_port", "marquez-web.service"))
+    return Needs(ports, memory_mb=900, disk_mb={host["marquez_data_dir"]: 4000})
+
+
+def settings(host: Host) -> dict[str, Any]:
+    db = database(host, "marquez_database")
+    images = {"server": _image(host, "marquez_image")}
+    if host["marquez_web_enabled"]:
+        images["web"] = _image(host, "marquez_web_image")
+    if db["external"]:
+        db["url"] = f"jdbc:postgresql://{addresses.bracketed(db['host'])}:{db['port']}/{db['name']}"
+        db["url"] += f"?sslmode={db['sslmode']}" + ("&sslrootcert=/etc/marquez/db-ca.pem" if db["ca_cert"] else "")
+        if addresses.is_loopback(db["host"]):
+            host.fault(f"marquez_database.host is {db['host']}, which is the container itself. Write another address.")
+    else:
+        db["url"] = f"jdbc:postgresql://marquez-db:5432/{db['name']}"
+        images["db"] = _image(host, "marquez_db_image")
+    archive = host["marquez_image_archive"]
+    if archive and not Path(archive).is_file():
+        host.fault(f"marquez_image_archive names {archive}, which is missing. Make it with docker save.")
+    return {
+        "images": images,
+        "archive": archive,
+        "database": db,
+        "units": ["marquez-network.service", *(_UNITS[part] for part in images)],
+        "data_dir": host.host_path("marquez_data_dir", host["marquez_data_dir"]),
+        "port": host["marquez_port"],
+        "admin_port": host["marquez_admin_port"],
+        "web": host["marquez_web_enabled"],
+        "web_port": host["marquez_web_port"],
+        "pool_size": host.positive("marquez_pool_size"),
+        "log_level": host["marquez_log_level"],
+        "retention_days": host.positive("marquez_retention_days"),
+        "memory": host.require("marquez_memory", host["marquez_memory"], r"\d+[mMgG]", "Write it as 512m or 2g."),
+        "secrets": secrets.marquez(host),
+    }
+
+
+def _image(host: Host, variable: str) -> str:
+    return host.require(variable, host[variable], r"[a-z0-9][A-Za-z0-9_./:@-]*", "Write an image as name:tag.")
+
+
+def check(stack: Stack) -> None:
+    hosts = [stack.host(name) for name in stack.topology.marquez]
+    if len(hosts) > 1 and not all(
+        host["marquez_database"]["host"] and host["marquez_database"] == hosts[0]["marquez_database"] for host in hosts
+    ):
+        stack.fault(
+            f"The group marquez has {len(hosts)} hosts, which would each hold a part of the lineage. "
+            "Keep one, or give all the same marquez_database with a host."
+        )

@@ -1,0 +1,47 @@
+"""Airflow's PostgreSQL."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import secrets
+from ..inventory import Host
+from ..registry import Needs, Port
+
+_MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
+
+
+def applies(host: Host) -> bool:
+    return host.name == host.stack.topology.database
+
+
+def needs(host: Host) -> Needs:
+    port = Port(host["postgresql_port"], "postgresql_port", "postgresql@*")
+    return Needs([port], memory_mb=300, disk_mb={"/var/lib/postgresql": 1000})
+
+
+def expectations(host: Host) -> dict[str, Any]:
+    lead = host.stack.topology.lead
+    return {"name": lead["airflow_database"]["name"], "adopt": lead["airflow_adopt"]}
+
+
+def settings(host: Host) -> dict[str, Any]:
+    remote = applies(host) and host.stack.topology.spread
+    config: dict[str, Any] = {
+        "port": host["postgresql_port"],
+        "listen_addresses": "*" if remote else "localhost",
+        "max_connections": 500 if remote else 200,
+    }
+    if remote:
+        config |= {"ssl": "on", "ssl_cert_file": secrets.HOST_CERTIFICATE, "ssl_key_file": secrets.HOST_CERTIFICATE}
+    for name, value in host["postgresql_config"].items():
+        host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
+        if name in _MANAGED:
+            host.fault(f"postgresql_config.{name} is set by this collection, from {_MANAGED[name]}.")
+        config[name] = value
+    return {
+        "port": host["postgresql_port"],
+        "remote": remote,
+        "config": config,
+        "databases": host["postgresql_databases"],
+    }

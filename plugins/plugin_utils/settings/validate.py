@@ -1,0 +1,59 @@
+"""Judges a whole inventory without reaching a host."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from . import registry, schema
+from .inventory import Host, Stack
+from .topology import GROUPS
+
+_PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_")
+
+
+def validate(stack: Stack) -> dict[str, list[str]]:
+    """The roles that apply to each host. Faults and warnings collect on the stack."""
+    _check_groups(stack)
+    if not stack.topology.members:
+        stack.fault(
+            "The inventory has no host in the groups airflow or marquez, so nothing was deployed. "
+            "Check the path after -i, and the groups' names."
+        )
+    plan = {}
+    for name in stack.topology.members:
+        host = stack.host(name)
+        _check_names(host)
+        plan[name] = [role for role, module in registry.roles().items() if module.applies(host)]
+        for role in plan[name]:
+            registry.role(role).settings(host)
+    for module in registry.roles().values():
+        if hasattr(module, "check"):
+            module.check(stack)
+    return plan
+
+
+def _check_groups(stack: Stack) -> None:
+    for group, hosts in stack.groups.items():
+        meant = None if group in GROUPS else schema.nearest(group, GROUPS, 0.85)
+        if meant and not set(hosts) <= set(stack.group(meant)):
+            stack.fault(f"The group {group} means nothing to this collection. Did you mean {meant}?")
+
+
+def _check_names(host: Host) -> None:
+    known = schema.variables()
+    for name in host.raw:
+        if name in known:
+            host[name]  # reading a variable converts it, which reports its faults
+        elif meant := _misspelt(name):
+            host.fault(f"{name} is not a variable of this collection. Did you mean {meant}?")
+        elif name.startswith(_PREFIXES):
+            host.stack.warn(f"{name} is not a variable of this collection, and has no effect of its own.")
+
+
+@cache
+def _misspelt(name: str) -> str | None:
+    if name.startswith(("ansible_", "vault_", "_")):
+        return None
+    meant = schema.nearest(name, schema.variables(), 0.88)
+    # "my_airflow_version" and "airflow_env_eu" are a user's own variables, not slips.
+    return None if meant is None or f"_{meant}" in name or f"{meant}_" in name else meant

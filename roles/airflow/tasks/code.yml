@@ -1,0 +1,24 @@
+---
+- name: The DAGs are fetched from git
+  ansible.builtin.include_tasks: git.yml
+  when: __airflow_config.code.git is not none
+
+- name: The DAGs, plugins, modules and local settings are staged
+  lineage.stack.folder_release:
+    root: /opt/airflow/code
+    live: /opt/airflow/code/current
+    group: airflow
+    folders: "{{ __airflow_config.code.folders }}"
+    host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git else {} }}"
+    contents:
+      dags/lineage_canary.py: "{{ lookup('ansible.builtin.file', 'lineage_canary.py', rstrip=false) }}"
+    links:
+      dags/lineage_canary.json: /opt/airflow/code/canary.json
+  register: __airflow_code
+
+- name: They import under the release
+  lineage.stack.airflow_import_test:
+    release: "{{ __airflow_release.path }}"
+    code: "{{ __airflow_code.path }}"
+    environment: "{{ __airflow_run.candidate_environment }}"
+    content: "{{ __airflow_run.content }}"

@@ -1,0 +1,13 @@
+---
+- name: The settings are known
+  lineage.stack.settings:
+    role: lineage_verify
+  register: __lineage_verify_settings
+
+- name: Lineage is proven
+  ansible.builtin.include_tasks: prove.yml
+  when: __lineage_verify_settings.value.skipped is none and not ansible_check_mode
+
+- name: The result is shown
+  ansible.builtin.debug:
+    msg: "{{ [__lineage_verify_verdict] + __lineage_verify_settings.value.summary }}"

@@ -1,0 +1,72 @@
+---
+argument_specs:
+  main:
+    short_description: Run Marquez, its web UI and its PostgreSQL in containers
+    options:
+      marquez_image:
+        type: str
+        default: marquezproject/marquez:0.51.1
+        description: Image of the server.
+      marquez_web_image:
+        type: str
+        default: marquezproject/marquez-web:0.51.1
+        description: Image of the web UI.
+      marquez_db_image:
+        type: str
+        default: postgres:16
+        description: Image of PostgreSQL.
+      marquez_image_archive:
+        type: path
+        description: A C(docker save) archive to load the images from, for hosts without a registry.
+      marquez_web_enabled:
+        type: bool
+        default: true
+        description: Run the web UI.
+      marquez_port:
+        type: int
+        default: 5000
+        description: Loopback port of the API.
+      marquez_admin_port:
+        type: int
+        default: 5001
+        description: Loopback port of the health check.
+      marquez_web_port:
+        type: int
+        default: 3000
+        description: Loopback port of the web UI.
+      marquez_data_dir:
+        type: str
+        default: /var/lib/marquez
+        description: Folder on the host that holds the database.
+      marquez_database:
+        type: dict
+        default: {}
+        description: Marquez's database. With C(host) it is an external one, which several Marquez hosts can share.
+        options:
+          host: {type: str, description: Host of an external server.}
+          port: {type: int, default: 5432, description: Port of an external server.}
+          name: {type: str, default: marquez, description: Name of the database.}
+          user: {type: str, default: marquez, description: Login that owns the database.}
+          password: {type: str, no_log: true, description: Generated unless the server is external.}
+          sslmode:
+            type: str
+            default: require
+            choices: [disable, prefer, require, verify-ca, verify-full]
+            description: How to secure the connection to an external server.
+          ca_cert: {type: path, description: CA of an external server.}
+      marquez_pool_size:
+        type: int
+        default: 16
+        description: Most database connections that the server opens.
+      marquez_log_level:
+        type: str
+        default: INFO
+        choices: [DEBUG, INFO, WARN, ERROR]
+        description: Level of the server's log.
+      marquez_retention_days:
+        type: int
+        description: Delete jobs, runs and datasets not updated for this long. Unset, nothing is deleted.
+      marquez_memory:
+        type: str
+        default: 1g
+        description: Largest heap of the server.

@@ -1,0 +1,80 @@
+---
+- name: The host is prepared
+  ansible.builtin.include_role:
+    name: lineage.stack.lineage_agent
+  when: __lineage_agent_done is not defined
+
+- name: The settings are known
+  lineage.stack.settings:
+    role: openlineage
+  register: __openlineage_settings
+
+- name: Producers and relays share the spools through a group
+  ansible.builtin.group:
+    name: lineage-spool
+    system: true
+
+- name: The relay has its own account
+  ansible.builtin.user:
+    name: lineage-relay
+    system: true
+    home: /nonexistent
+    create_home: false
+    shell: /usr/sbin/nologin
+
+- name: The token and the CA are read from Marquez's host, if it answers
+  lineage.stack.secrets:
+    wanted: "{{ __openlineage_settings.value.gateway_secrets.wanted | selectattr('name', 'match', 'gateway_token') }}"
+    generate: false
+  delegate_to: "{{ __openlineage_settings.value.gateway_secrets.host | default(inventory_hostname) }}"
+  when: __openlineage_settings.value.gateway_secrets is not none
+  ignore_unreachable: true
+  register: __openlineage_gateway
+  no_log: true
+
+- name: The relays are known
+  lineage.stack.settings:
+    role: openlineage
+    view: with_access
+    inputs:
+      gateway: "{{ __openlineage_gateway }}"
+  register: __openlineage_relays
+
+- name: Each connection has a spool and a relay
+  lineage.stack.files:
+    files:
+      - path: /var/spool/lineage
+        state: directory
+      - path: "{spool}"
+        each: "{{ __openlineage_relays.value.units }}"
+        state: directory
+        owner: lineage-relay
+        group: lineage-spool
+        mode: "2770"
+      - path: /etc/lineage-stack/relays
+        state: directory
+        group: lineage-relay
+        mode: "0750"
+      - path: /etc/lineage-stack/relays/proxy.env
+        content: "{{ __openlineage_relays.value.proxy | lineage.stack.to_env_file }}"
+        mode: "0600"
+        secret: true
+      - path: "{path}"
+        each: "{{ __openlineage_relays.value.files }}"
+        group: lineage-relay
+        mode: "0640"
+        secret: true
+      - path: /etc/systemd/system/{name}
+        each: "{{ __openlineage_relays.value.units }}"
+        template: lineage-relay.service.j2
+  register: __openlineage_files
+
+- name: The relays run
+  lineage.stack.services:
+    units: "{{ __openlineage_relays.value.units }}"
+    exclusive: [lineage-relay-*.service]
+    pending: "{{ __openlineage_files.paths + __lineage_agent_files.paths }}"
+
+- name: Later roles know that the relays are there
+  ansible.builtin.set_fact:
+    __openlineage_done: true

@@ -1,0 +1,36 @@
+---
+argument_specs:
+  main:
+    short_description: Check a host, and prepare it for the other roles
+    options:
+      stack_environment:
+        type: str
+        description: >-
+          Name of this installation. A host belongs to one environment. Defaults to C(x) for
+          C(inventories/x), and to C(default) for an inventory kept elsewhere.
+      stack_address:
+        type: str
+        description: Name or address at which other hosts reach this one. Defaults to C(ansible_host).
+      stack_proxy:
+        type: str
+        no_log: true
+        description: URL of the proxy for apt, uv, git and Docker.
+      stack_no_proxy:
+        type: list
+        elements: str
+        default: []
+        description: Hosts and domains that are reached without the proxy.
+      stack_ca_cert:
+        type: path
+        description: PEM file of CAs that the host trusts beside the public ones.
+      stack_package_index:
+        type: str
+        no_log: true
+        description: URL of a Python package index to use instead of PyPI.
+      stack_check_resources:
+        type: bool
+        default: true
+        description: Refuse a host with too little disk or memory.
+  check:
+    short_description: Check a host, and change nothing
+    options: {}

@@ -1,0 +1,23 @@
+---
+- name: The host is checked
+  ansible.builtin.include_tasks: check.yml
+  when: __stack_host_facts is not defined
+
+- name: The host belongs to this environment and has its CAs
+  lineage.stack.files:
+    files:
+      - path: /var/lib/lineage-stack/environment
+        content: "{{ __stack_host_settings.value.environment }}\n"
+      - path: /usr/local/share/ca-certificates/lineage-stack.crt
+        state: "{{ 'file' if __stack_host_settings.value.ca_cert else 'absent' }}"
+        content: "{{ __stack_host_settings.value.ca_cert }}"
+        quiet: true
+
+- name: The system trusts those CAs
+  lineage.stack.system_trust:
+    source: /usr/local/share/ca-certificates/lineage-stack.crt
+    network: "{{ __stack_host_settings.value.network }}"
+
+- name: Later roles know that the host is prepared
+  ansible.builtin.set_fact:
+    __stack_host_done: true
