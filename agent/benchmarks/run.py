@@ -19,6 +19,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -149,17 +150,18 @@ def drain(url: str, rounds: int, count: int) -> list[Pair]:
 
 
 def growth(url: str) -> tuple[list[Pair], list[Pair]]:
-    """Time for an event and peak memory, over the whole of each backlog, listings included."""
-    with ExitStack() as stack:
-        large, small = (PausedRelay(stack, size, url) for size in (LARGE_BACKLOG, SMALL_BACKLOG))
-        turns = take_turns(
-            19,
-            lambda: large.seconds_per_event(LARGE_BACKLOG // 20),
-            lambda: small.seconds_per_event(SMALL_BACKLOG // 21),
-        )
-        # The mean, because a median would hide the turns in which the queue is listed.
-        times = statistics.mean(pair[0] for pair in turns) * 1000, statistics.mean(pair[1] for pair in turns) * 1000
-        return [times], [(large.peak_megabytes(), small.peak_megabytes())]
+    """Time for an event and peak memory. One large backlog takes equal turns with ten small ones in succession."""
+    turns, count = [], SMALL_BACKLOG * 24 // 100
+    with ExitStack() as outer:
+        large = PausedRelay(outer, LARGE_BACKLOG, url)
+        for _ in range(LARGE_BACKLOG // SMALL_BACKLOG):
+            with ExitStack() as inner:
+                small = PausedRelay(inner, SMALL_BACKLOG, url)
+                turns += take_turns(4, partial(large.seconds_per_event, count), partial(small.seconds_per_event, count))
+                memory = large.peak_megabytes(), small.peak_megabytes()
+    # The mean, because a median would hide the turns in which the queue is listed.
+    times = statistics.mean(pair[0] for pair in turns) * 1000, statistics.mean(pair[1] for pair in turns) * 1000
+    return [times], [memory]
 
 
 def emit(url: str, rounds: int) -> tuple[list[Pair], list[Pair]]:

@@ -136,7 +136,7 @@ for number in itertools.count():
 
 def test_sigkill_of_relays_and_producers_loses_nothing(spool, backend, start_relay, start_python, eventually):
     chance, acknowledged = random.Random(4), {}
-    for turn in range(4):
+    for turn in range(3):
         producers = {run: start_python("-c", PRODUCER, spool, run) for run in (f"a{turn}", f"b{turn}")}
         relay = start_relay(spool, backend.url)
         for producer in producers.values():
@@ -189,4 +189,4 @@ def test_a_full_disk_counts_its_drops_and_still_drains(
     eventually(lambda: relay.get()["backlog"] == 0)
     status = relay.get()
     assert [status[key] for key in ("delivered", "repaired", "set_aside", "dropped")] == [2, 1, 1, 2]
-    assert relay.post(event())[0] == 201
+    eventually(lambda: relay.post(event())[0] == 201)

@@ -108,13 +108,13 @@ class Outcomes:
             log.error("Cannot keep %s for a replay of its run: %s", parcel.name, error)
 
     def _requeue_latest(self, parcel: Parcel) -> str | None:
+        """It is moved, which works on a full disk. Delivering it keeps it again if the run has more to replay."""
+        shelf = self._spool.folder(SET_ASIDE)
         try:
-            body = self._spool.folder(SET_ASIDE).read(_latest(parcel.run), MAX_EVENT_BYTES)
+            name = names.after(parcel.name, len(shelf.read(_latest(parcel.run), MAX_EVENT_BYTES)))
         except (FileNotFoundError, ForeignFileError):
             return None
-        # The name is the same on every attempt, so that a crash here leaves one copy.
-        name = names.after(parcel.name, len(body))
-        self._spool.folder(QUEUE).write(name, body)
+        shelf.move(_latest(parcel.run), self._spool.folder(QUEUE), name)
         return name
 
     def _forget(self, name: str) -> None:
