@@ -5,7 +5,7 @@ argument_specs:
     options:
       lineage_verify_timeout:
         type: int
-        default: 240
+        default: 300
         description: Seconds that the whole proof may take.
       lineage_verify_event_timeout:
         type: int
