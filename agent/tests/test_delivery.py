@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import random
+import shutil
 from collections import defaultdict
 
 import pytest
@@ -132,6 +133,27 @@ def test_a_flapping_backend_sets_nothing_aside(world, event, pattern, status):
     assert world.shelf() == []
 
 
+def test_a_backend_that_flaps_exactly_as_for_a_bad_event_sets_no_good_one_aside(world, event):
+    post, answers = world.post, []
+
+    def recording(body, meanwhile):
+        answers.append(post(body, meanwhile))
+        return answers[-1]
+
+    world.post = recording
+    world.restart()
+    bad = event("bad", bad=500)
+    world.emit(bad)
+    world.drain()
+
+    script = iter(list(answers))
+    world.fault = lambda: next(script, None)
+    world.restart()
+    world.emit(event("good"))
+    world.drain()
+    assert (world.events(), world.shelf()) == ([event("good")], [bad])
+
+
 def test_only_the_run_of_a_bad_event_waits(world, event):
     bad, after, other = event("a", "START", bad=500), event("a"), event("b")
     name, *_ = world.emit(bad, after, other)
@@ -257,12 +279,11 @@ def test_planted_files_are_neither_sent_nor_copied(world, event, tmp_path):
     secret = tmp_path / "token"
     secret.write_bytes(event("SECRET"))
     secret.chmod(0o640)
-    rotated = tmp_path / "old-token"
-    rotated.write_bytes(event("SECRET"))
+    linked, rotated = (shutil.copy(secret, tmp_path / name) for name in ("linked", "rotated"))
     rotated.chmod(0o600)
     plants = [
         lambda path: path.symlink_to(secret),
-        lambda path: path.hardlink_to(secret),
+        lambda path: path.hardlink_to(linked),
         rotated.rename,
         os.mkfifo,
         os.mkdir,
