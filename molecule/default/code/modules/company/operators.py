@@ -1,0 +1,11 @@
+from airflow.sdk import BaseOperator
+
+
+class Stamp(BaseOperator):
+    def execute(self, context):
+        pass
+
+
+class Quiet(BaseOperator):
+    def execute(self, context):
+        pass

@@ -1,0 +1,134 @@
+"""Later plays on the same host."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from stack import ROOT, SECRETS, Airflow
+
+_WATCH_ARGUMENTS = """
+import glob, time
+seen = set()
+with open("/root/arguments", "ab", 0) as log:
+    while True:
+        for path in glob.glob("/proc/[0-9]*/cmdline"):
+            try:
+                line = open(path, "rb").read()
+            except OSError:
+                continue
+            if line not in seen:
+                seen.add(line)
+                log.write(line + b"\\n")
+        time.sleep(0.05)
+"""
+
+
+@pytest.fixture(scope="module")
+def secrets(stack):
+    names = [name for name in stack.run("solo", f"ls {SECRETS}").split() if not name.endswith(".earlier")]
+    assert "airflow_fernet_key" in names
+    return ["s3cr3t", *(stack.secret("solo", name) for name in names)]
+
+
+def test_second_clone_changes_nothing_and_shows_no_secret(stack, secrets, tmp_path):
+    listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
+    for name in listed.decode().strip("\0").split("\0"):
+        if (ROOT / name).exists():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, tmp_path / name, follow_symlinks=False)
+    before = stack.invocations("solo")
+    stack.run("solo", ["systemd-run", "--unit=watch-arguments", "python3", "-c", _WATCH_ARGUMENTS])
+    try:
+        play = stack.play("site", "-vvv", "--diff", root=tmp_path)
+    finally:
+        stack.run("solo", "systemctl stop watch-arguments")
+    assert play.changed == 0
+    assert "Lineage works" in play.text
+    assert "airflow-scheduler.service" in before
+    assert stack.invocations("solo") == before
+    arguments = stack.run("solo", "cat /root/arguments")
+    assert "lineage_agent.airflow_admin.content" in arguments
+    assert [secret for secret in secrets if secret in play.output + arguments] == []
+
+
+def test_check_mode_shows_changes_without_secrets_and_makes_none(stack, secrets):
+    changes = {
+        "airflow_config": {"core": {"parallelism": 4}, "company": {"api_token": "s3cr3t-new"}},
+        "airflow_env": {"PASSWORD": "s3cr3t-env"},
+        "airflow_admin": {"password": "s3cr3t-admin"},
+        "airflow_variables": {"greeting": "s3cr3t-variable"},
+        "marquez_database": {"password": "s3cr3t-marquez"},
+        "marquez_pool_size": 5,
+    }
+    state = f"find /etc/airflow /etc/marquez {SECRETS} -type f | sort | xargs sha256sum"
+    before = stack.run("solo", state), stack.invocations("solo")
+    play = stack.play("site", "-vvv", "--check", "--diff", variables=changes)
+    for shown in ("+parallelism = 4", "+  maxSize: 5", "+value: (hidden, new)", "+password: (hidden, new)"):
+        assert shown in play.output
+    assert [secret for secret in secrets if secret in play.output] == []
+    assert (stack.run("solo", state), stack.invocations("solo")) == before
+
+
+def test_no_secret_is_in_a_file_that_others_can_read_or_in_the_journal(stack, secrets):
+    stack.write("solo", "/tmp/planted", secrets[1])
+    patterns = [part for secret in secrets for part in ("-e", secret)]
+    folders = [
+        "/etc",
+        "/var/lib",
+        "/var/log",
+        "/var/spool",
+        "/run",
+        "/srv",
+        "/tmp",
+        "/home",
+        "/usr/local",
+        "/opt/airflow/code",
+    ]
+    search = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "grep", "-rlsF", "-D", "skip"]
+    assert stack.run("solo", [*search, *patterns, *folders], check=False) == "/tmp/planted"
+    stack.run("solo", "rm /tmp/planted")
+    journal = stack.run("solo", "journalctl -o cat")
+    assert [secret for secret in secrets if secret in journal] == []
+
+
+def test_dag_that_does_not_import_leaves_the_old_ones_live(stack, tmp_path):
+    (tmp_path / "broken.py").write_text("from airflow.sdk import DAG\nimport no_such_module\n")
+    live = stack.run("solo", "readlink /opt/airflow/code/current")
+    play = stack.play("site", "--tags=airflow", variables={"airflow_dags": {"path": str(tmp_path)}}, fails=True)
+    assert "dags/broken.py" in play.text
+    assert "No module named 'no_such_module'" in play.text
+    assert stack.run("solo", "readlink /opt/airflow/code/current") == live
+
+
+def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
+    stack.run("solo", f"mv {SECRETS}/airflow_fernet_key /root/")
+    try:
+        play = stack.play("site", "--tags=airflow", fails=True)
+        assert not stack.host("solo").file(f"{SECRETS}/airflow_fernet_key").exists
+    finally:
+        stack.run("solo", f"mv /root/airflow_fernet_key {SECRETS}/")
+    assert "airflow_fernet_key: missing" in play.text
+
+
+def test_host_is_refused_before_any_change(stack):
+    play = stack.play("site", variables={"stack_environment": "staging", "airflow_port": 22}, fails=True)
+    assert "belongs to the environment default" in play.text
+    assert "Port 22 is in use by sshd" in play.text
+    assert play.changed == 0
+
+
+def test_change_restarts_only_what_it_touches(stack):
+    config = {"core": {"parallelism": 3}, "company": {"api_token": "s3cr3t-option"}}
+    config |= {"api": {"instance_name": "100% $NOT_SET ; é"}, "triggerer": {"capacity": 50}}
+    before = stack.invocations("solo")
+    stack.play("site", "--tags=airflow", variables={"airflow_config": config})
+    assert [unit for unit, now in stack.invocations("solo").items() if now != before[unit]] == [
+        "airflow-triggerer.service"
+    ]
+
+
+def test_lineage_is_proven_after_a_restart_of_the_host(stack):
+    stack.reboot("solo")
+    assert "Lineage works" in stack.play("verify").text
+    assert Airflow(stack, "solo").call("GET", "/variables/limits")["value"] == '{"rows": 5}'

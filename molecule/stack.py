@@ -1,0 +1,171 @@
+"""What the scenarios' tests share: running plays, and asking the hosts."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import testinfra
+
+from sandbox import hosts, inventory
+
+ROOT = Path(__file__).resolve().parents[1]
+SECRETS = "/var/lib/lineage-stack/secrets"
+
+_REQUEST = """
+import json, sys, urllib.error, urllib.request
+method, url, headers, body = json.loads(sys.argv[1])
+request = urllib.request.Request(url, body and body.encode(), headers, method=method)
+try:
+    answer = urllib.request.urlopen(request, timeout=60)
+except urllib.error.HTTPError as error:
+    answer = error
+print(json.dumps([answer.status, answer.read().decode()]))
+"""
+
+
+def wait_for(what, probe, seconds=180):
+    """The probe's first true answer."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s for {what}"
+        time.sleep(0.5)
+    return found
+
+
+@dataclass
+class Play:
+    status: int
+    output: str
+
+    @property
+    def changed(self):
+        return sum(map(int, re.findall(r"^\S+\s+: ok=\d+\s+changed=(\d+)", self.output, re.MULTILINE)))
+
+    @property
+    def text(self):
+        """The output without the line breaks that the YAML callback adds."""
+        return " ".join(self.output.split()).replace("''", "'")
+
+    @property
+    def hop(self):
+        return re.findall(r"^\s+hop: (\w+)", self.output, re.MULTILINE)[-1]
+
+
+class Stack:
+    def __init__(self, name):
+        self.name = name
+        self.folder = ROOT / "molecule" / name
+
+    def host(self, name):
+        """A testinfra host, as root."""
+        return testinfra.get_host(f"docker://root@{hosts.get(self.name, name).container.name}")
+
+    def address(self, name):
+        return hosts.get(self.name, name).address
+
+    def run(self, host, command, check=True):
+        """The output of a command run as root. A string goes to a shell, a list does not."""
+        return hosts.run(self.name, host, command, check=check).stdout.strip()
+
+    def write(self, host, path, text):
+        self.run(host, ["sh", "-c", 'mkdir -p "$(dirname "$0")" && printf %s "$1" > "$0"', path, text])
+
+    def reboot(self, host):
+        hosts.restart(self.name, host)
+
+    def secret(self, host, name):
+        return self.run(host, ["cat", f"{SECRETS}/{name}"])
+
+    def command(self, playbook, *arguments, root=ROOT):
+        path = playbook if isinstance(playbook, Path) else root / "playbooks" / f"{playbook}.yml"
+        sources = ["-i", root / "molecule" / self.name / "inventory", "-i", inventory.path(self.name)]
+        return [Path(sys.executable).with_name("ansible-playbook"), *sources, path, *arguments]
+
+    def play(self, playbook, *arguments, variables=None, fails=False, root=ROOT):
+        """Runs a playbook as a user would: from a checkout, with its ansible.cfg."""
+        env = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as extra:
+            json.dump(variables or {}, extra)
+            extra.flush()
+            done = subprocess.run(
+                self.command(playbook, *arguments, "-e", f"@{extra.name}", root=root),
+                cwd=root,
+                env=env | {"LC_ALL": "C.UTF-8", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        return Play(done.returncode, done.stdout)
+
+    def invocations(self, host):
+        """An id for each service of the stack, which changes when it restarts."""
+        units = "'airflow-*' 'marquez*' 'lineage-*.service' 'postgresql@*' docker.service"
+        blocks = self.run(host, f"systemctl show --state=active -p Id -p InvocationID {units}").split("\n\n")
+        found = [dict(line.split("=") for line in block.splitlines()) for block in blocks]
+        return {unit["Id"]: unit["InvocationID"] for unit in found if unit["Id"].endswith(".service")}
+
+    def request(self, host, method, url, body=None, headers=None):
+        """An HTTP request made on the host, so that it reaches what listens on loopback."""
+        headers = {"Content-Type": "application/json", "Accept": "application/json", **(headers or {})}
+        call = json.dumps([method, url, headers, None if body is None else json.dumps(body)])
+        status, text = json.loads(self.run(host, ["python3", "-c", _REQUEST, call]))
+        return status, json.loads(text) if text.startswith(("{", "[")) else text
+
+    def airflow_sql(self, host, query, database="airflow"):
+        return self.run(host, ["runuser", "-u", "postgres", "--", "env", "-C", "/", "psql", "-XAtc", query, database])
+
+    def marquez_sql(self, host, query):
+        return self.run(host, ["docker", "exec", "marquez-db", "psql", "-U", "marquez", "-XAtc", query])
+
+
+class Airflow:
+    """Airflow 3's REST API on the host that also has its secrets and its database."""
+
+    def __init__(self, stack, host):
+        self.stack, self.host, self._token = stack, host, None
+
+    def login(self, username, password):
+        body = {"username": username, "password": password}
+        status, answer = self.stack.request(self.host, "POST", "http://127.0.0.1:8080/auth/token", body)
+        return answer["access_token"] if status == 201 else None
+
+    def call(self, method, path, body=None):
+        self._token = self._token or self.login("admin", self.stack.secret(self.host, "airflow_admin_password"))
+        headers = {"Authorization": f"Bearer {self._token}"}
+        status, answer = self.stack.request(self.host, method, f"http://127.0.0.1:8080/api/v2{path}", body, headers)
+        assert status < 300, answer
+        return answer
+
+    def await_health(self):
+        def healthy():
+            probe = "import urllib.request as u; print(u.urlopen('http://127.0.0.1:8080/api/v2/monitor/health').read().decode())"
+            parts = json.loads(self.stack.run(self.host, ["python3", "-c", probe], check=False) or "{}")
+            return parts and all(parts[name]["status"] == "healthy" for name in ("scheduler", "dag_processor"))
+
+        wait_for("Airflow's health", healthy)
+
+    def trigger(self, dag, **conf):
+        run_id = f"test_{uuid.uuid4().hex[:8]}"
+        self.call("POST", f"/dags/{dag}/dagRuns", {"dag_run_id": run_id, "logical_date": None, "conf": conf})
+        return run_id
+
+    def task_states(self, run_id):
+        rows = self.stack.airflow_sql(self.host, f"SELECT task_id, state FROM task_instance WHERE run_id = '{run_id}'")
+        return dict(row.split("|") for row in rows.splitlines())
+
+    def finish(self, run_id):
+        """The final state of the run."""
+        query = f"SELECT state FROM dag_run WHERE run_id = '{run_id}' AND end_date IS NOT NULL"
+        return wait_for(f"the end of {run_id}", lambda: self.stack.airflow_sql(self.host, query), 300)
+
+    def log(self, dag, run_id, task):
+        return json.dumps(self.call("GET", f"/dags/{dag}/dagRuns/{run_id}/taskInstances/{task}/logs/1"))
