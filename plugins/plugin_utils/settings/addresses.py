@@ -7,21 +7,22 @@ import re
 from urllib.parse import SplitResult, urlsplit
 
 LOOPBACK = "127.0.0.1"
+_LABEL = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,62}"
 
 
 def is_host(text: str) -> bool:
     try:
         ipaddress.ip_address(text)
     except ValueError:
-        return bool(re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", text))
-    return True
+        return len(text) <= 253 and bool(re.fullmatch(rf"{_LABEL}(\.{_LABEL})*\.?", text))
+    return "%" not in text  # an IPv6 zone means something on one host only
 
 
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host.lower() == "localhost"
 
 
 def bracketed(host: str) -> str:
@@ -39,4 +40,4 @@ def parse(text: str, schemes: tuple[str, ...] = ("http", "https")) -> SplitResul
         usable = parts.scheme in schemes and is_host(parts.hostname or "") and parts.port != 0
     except ValueError:
         return None
-    return parts if usable and not re.search(r"\s", text) else None
+    return parts if usable and text.isprintable() and " " not in text else None

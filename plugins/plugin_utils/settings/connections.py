@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Any
+from urllib.parse import quote
 
 from . import addresses, secrets
 from .inventory import Host
@@ -13,7 +14,7 @@ ENDPOINT = "/api/v1/lineage"
 SPOOLS = "/var/spool/lineage"
 TOKEN = r"[\x21-\x7e]+"
 
-_CONNECTION = {
+CONNECTION = {
     "type": "dict",
     "default": {},
     "options": {
@@ -86,7 +87,7 @@ def _choose(host: Host, variable: str, choice: Any) -> list[dict[str, Any]]:
 
 
 def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]:
-    block = host.convert(where, given, _CONNECTION)
+    block = host.convert(where, given, CONNECTION)
     advice = "Use letters, digits, hyphens and underscores."
     name = host.require(f"The name of {where}", block["name"] or name, r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", advice)
     if not 0 < block["timeout"] <= 300:
@@ -105,6 +106,11 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
         "through_gateway": False,
     }
     if name == "marquez" and host.stack.topology.marquez and not (block["url"] or block["host"]):
+        if ignored := [key for key in ("port", "path", "scheme", "token", "ca_cert", "reader") if block[key]]:
+            host.fault(
+                f"{where}.{ignored[0]} would be ignored: without a url, this is the group marquez. "
+                "Remove it, and use the marquez_ and gateway_ variables."
+            )
         return connection | _own_marquez(host)
     base = _base_url(host, where, block)
     parts = addresses.parse(base)
@@ -119,9 +125,10 @@ def _own_marquez(host: Host) -> dict[str, Any]:
     if host.name in hosts:
         return {"type": "marquez", "url": addresses.url("http", addresses.LOOPBACK, host["marquez_port"])}
     server = host.stack.host(hosts[0])
+    name = server.hostname("gateway_hostname", server["gateway_hostname"]) if server["gateway_hostname"] else None
     return {
         "type": "marquez",
-        "url": addresses.url("https", server["gateway_hostname"] or server.address, server["gateway_marquez_port"]),
+        "url": addresses.url("https", name or server.address, server["gateway_marquez_port"]),
         "through_gateway": True,
         "ca_cert": server.certificates("gateway_tls.ca_cert", server["gateway_tls"]["ca_cert"]),
     }
@@ -133,9 +140,9 @@ def _base_url(host: Host, where: str, block: dict[str, Any]) -> str:
         if any(block[key] for key in ("host", "port", "path", "scheme")):
             host.fault(f"{where} has both url and host, port, path or scheme. Keep the url alone, or drop it.")
     elif block["host"]:
-        name = block["host"].strip("[]")
+        name = block["host"].strip().strip("[]")
         if not addresses.is_host(name):
-            host.fault(f"{where}.host is {shown(name)}. host takes a bare name; write a whole URL as url.")
+            host.fault(f"{where}.host is {shown(name)}. host takes a bare name, beside port; write a whole URL as url.")
             return ""
         secure = block["ca_cert"] or block["token"] or block["port"] == 443
         scheme = block["scheme"] or ("https" if secure else "http")
@@ -147,11 +154,13 @@ def _base_url(host: Host, where: str, block: dict[str, Any]) -> str:
     parts = addresses.parse(text)
     if parts is None:
         host.fault(f"{where}.url is {shown(text)}. url starts with http:// or https://; write a bare name as host.")
-    elif parts.username or parts.query or parts.fragment:
+        return ""
+    if "@" in parts.netloc or re.search("[?#]", text):
         host.fault(f"{where}.url holds a login or a query. Write the URL without it, and give a token as token.")
     elif parts.port == 3000:
         host.stack.warn(f"{where}.url has port 3000, which is Marquez's UI. Its API is at 5000.")
-    return text.rstrip("/").removesuffix(ENDPOINT).rstrip("/")
+    prefix = re.sub(r"(/+api/v1(/lineage)?)?/*$", "", parts.path, count=1)
+    return f"{parts.scheme}://{parts.netloc}{quote(prefix, safe='/%:@+=,;')}"
 
 
 def with_gateway_access(host: Host, connection: dict[str, Any], found: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from .addresses import is_host
 from .topology import Topology
 
 _INVENTORY_FOLDERS = ("inventories", "inventory", "environments")
+_UNSET = object()
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -32,13 +33,22 @@ class Host:
 
     def __getitem__(self, variable: str) -> Any:
         if variable not in self._values:
-            try:
-                value = self.raw.get(variable)
-            except UnreadableError as error:
-                self.fault(f"{variable} cannot be read: {error}")
-                value = None
-            self._values[variable] = self.convert(variable, value, schema.variables()[variable])
+            spec, value = schema.variables()[variable], self._given(variable, _UNSET)
+            faults: list[str] = []
+            typed = schema.convert(variable, None if value is _UNSET else value, spec, self.folder, faults.append)
+            if value is not _UNSET and not faults:
+                schema.check_for_roles(variable, value, spec, faults.append)
+            for fault in faults:
+                self.fault(fault)
+            self._values[variable] = typed
         return self._values[variable]
+
+    def _given(self, variable: str, default: Any = None) -> Any:
+        try:
+            return self.raw.get(variable, default)
+        except UnreadableError as error:
+            self.fault(f"{variable} cannot be read: {error}")
+            return default
 
     def convert(self, name: str, value: Any, spec: schema.Spec) -> Any:
         return schema.convert(name, value, spec, self.folder, self.fault)
@@ -99,7 +109,7 @@ class Host:
 
     @cached_property
     def address(self) -> str:
-        given = self["stack_address"] or self.raw.get("ansible_host") or self.name
+        given = self["stack_address"] or self._given("ansible_host") or self.name
         return self.hostname("stack_address (by default ansible_host)", str(given))
 
     @cached_property

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import datetime
 import difflib
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -12,14 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 COLLECTION = Path(__file__).resolve().parents[3]
 
 Spec = Mapping[str, Any]
 Report = Callable[[str], None]
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "n", "0"), False
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "t", "y", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "f", "n", "0"), False
 )
 _WANTED = {
     "str": "text, in quotes",
@@ -28,8 +31,14 @@ _WANTED = {
     "bool": "true or false",
     "list": "a list",
     "dict": "a mapping of keys to values",
+    "raw": "a value",
 }
+_KINDS = {str: "text", bool: "true or false", int: "a number", float: "a number", dict: "a mapping", list: "a list"}
 _PLACEHOLDERS: dict[str, Any] = {"str": "", "path": "", "int": 0, "bool": False, "list": [], "dict": {}}
+
+
+class _MisfitError(ValueError):
+    """A value that is wrong in a way of its own. The text goes on from the variable's name."""
 
 
 @cache
@@ -48,10 +57,21 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
 
 
 def shown(value: Any) -> str:
-    """A value as an error may print it. Containers can hold secrets, so only their kind is named."""
-    if isinstance(value, dict | list):
-        return "a mapping" if isinstance(value, dict) else "a list"
-    return re.sub(r"(?<=//)[^/\s]*@", "***@", json.dumps(value, ensure_ascii=False, default=str))
+    """A value as an error may print it: without a URL's login and query, and of a container only its kind."""
+    if isinstance(value, str):
+        if "{" in value:
+            return "text in braces"
+        login, _, rest = value.rpartition("@")
+        if ":" in login:
+            value = "".join(re.findall(r"^[^:]*://", login)) + f"***@{rest}"
+        value = re.sub(r"(?s)\?.*=.*", "?***", value)
+    elif not isinstance(value, int | float | None):
+        return _kind_of(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _kind_of(value: Any) -> str:
+    return _KINDS.get(type(value), "a date" if isinstance(value, datetime.date) else "binary data or a set")
 
 
 def boolean(value: Any) -> bool | None:
@@ -66,10 +86,15 @@ def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> 
             report(f"{name} is missing. Give it {_WANTED[kind]}.")
         return _fallback(name, spec, folder)
     try:
-        value = _cast(value, kind, bool(spec.get("no_log")))
+        value = _cast(value, kind, spec)
+    except _MisfitError as error:
+        report(f"{name} {error}")
+        return _fallback(name, spec, folder)
     except ValueError:
-        found = f"a {type(value).__name__}" if spec.get("no_log") else shown(value)
-        report(f"{name} is {found}. Write {_WANTED[kind]}.")
+        # Text in a container's place is often that container, mistyped, with its secrets.
+        hidden = spec.get("no_log") or (kind in ("dict", "list") and isinstance(value, str))
+        keys = f" The keys are: {', '.join(spec['options'])}." if "options" in spec else ""
+        report(f"{name} is {_kind_of(value) if hidden else shown(value)}. Write {_WANTED[kind]}.{keys}")
         return _fallback(name, spec, folder)
 
     if kind == "list":
@@ -79,19 +104,39 @@ def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> 
     if kind == "dict" and "options" in spec:
         return _block(name, value, spec["options"], folder, report)
     if kind == "path":
-        return str(folder / Path(value).expanduser())
+        return str(folder / os.path.expanduser(value))
     if "choices" in spec and value not in spec["choices"]:
         report(f"{name} is {shown(value)}. Write one of: {', '.join(map(str, spec['choices']))}.")
         return _fallback(name, spec, folder)
     if kind == "int" and re.search(r"(^|[._])port$", name) and not 0 < value < 65536:
         report(f"{name} is {value}. Write a port from 1 to 65535.")
+        return _fallback(name, spec, folder)
     return value
+
+
+def check_for_roles(name: str, value: Any, spec: Spec, report: Report) -> None:
+    """Ansible checks a role's variables again as the role starts, when other roles have already changed the host."""
+    if not ArgumentSpecValidator({"it": spec}).validate({"it": value}, validate_role_argument_spec=True).error_messages:
+        return
+    wanted = _WANTED[spec.get("type", "str")]
+    if value is None or value == "":
+        report(f"{name} is empty. Remove it, or write {wanted}.")
+    elif isinstance(value, dict) and "options" in spec:
+        for key, item in value.items():
+            check_for_roles(f"{name}.{key}", item, spec["options"][key], report)
+    elif isinstance(value, list) and "options" in spec:
+        for index, item in enumerate(value):
+            check_for_roles(f"{name}[{index}]", item, {"type": "dict", "options": spec["options"]}, report)
+    elif isinstance(value, str) and spec.get("type") in ("dict", "list"):
+        report(f"{name} is text that Ansible does not read as {wanted}. Write it in a YAML file, or give -e JSON.")
+    else:
+        report(f"{name} holds a date or a line break that Ansible refuses here. Write it in quotes, on one line.")
 
 
 def _fallback(name: str, spec: Spec, folder: Path) -> Any:
     value = copy.deepcopy(spec.get("default"))
     if value is None and spec.get("required"):
-        value = copy.copy(_PLACEHOLDERS[spec.get("type", "str")])
+        value = copy.copy(_PLACEHOLDERS.get(spec.get("type", "str")))
     if isinstance(value, dict) and "options" in spec:
         return _block(name, value, spec["options"], folder, lambda _fault: None)
     return value
@@ -100,34 +145,69 @@ def _fallback(name: str, spec: Spec, folder: Path) -> Any:
 def _block(name: str, value: Mapping[str, Any], options: Spec, folder: Path, report: Report) -> dict[str, Any]:
     for key in value:
         if key not in options:
-            meant = nearest(str(key), options)
+            # Without a space after its colon, {password:abc} is one key.
+            typed = re.sub(r"(?s)(?<=[:=]).+", "***", key)
+            meant = nearest(typed.lower(), options)
             advice = f"Did you mean {meant}?" if meant else f"The keys are: {', '.join(options)}."
-            report(f"{name}.{key} is not a setting. {advice}")
+            report(f"{name}.{typed} is not a setting. {advice}")
     return {key: convert(f"{name}.{key}", value.get(key), spec, folder, report) for key, spec in options.items()}
 
 
-def _cast(value: Any, kind: str, secret: bool) -> Any:
+def _cast(value: Any, kind: str, spec: Spec) -> Any:
     if kind == "raw":
-        return value
+        return _plain(value)
     if kind in ("dict", "list"):
-        return _container(value, kind)
-    if isinstance(value, dict | list):
+        value = _container(value, kind)
+        if "options" in spec and kind == "dict":
+            return {str(key): item for key, item in value.items()}
+        return value if "elements" in spec else _plain(value)
+    if not isinstance(value, str | int | float | datetime.date):
         raise ValueError
     if kind == "bool":
         if boolean(value) is None:
             raise ValueError
         return boolean(value)
     if kind == "int":
-        return int(str(value))
-    if isinstance(value, str):
-        if "\0" in value:
-            raise ValueError
-        # File lookups and Vault blocks end in a newline that is not part of the value.
-        return value.rstrip("\r\n")
-    # YAML has already changed an unquoted 0123 or 1.10, so such a secret would be a different one.
-    if secret or isinstance(value, bool):
+        return int(str(value).removesuffix(".0"))
+    # YAML has already changed an unquoted 0123 or 1.10, so such a secret or tag would be a different one.
+    if isinstance(value, bool | float) or (spec.get("no_log") and not isinstance(value, str)):
+        if isinstance(value, float) and not spec.get("no_log"):
+            raise _MisfitError(f"is the number {value}: YAML reads an unquoted 3.10 as 3.1. Write it in quotes.")
         raise ValueError
-    return str(value)
+    # File lookups and Vault blocks end in a newline that is not part of the value.
+    text = _text(str(value)).rstrip("\r\n")
+    if kind == "path" and ("\n" in text or not _fits_a_path(text)):
+        raise _MisfitError("is too long for a path, or has several lines. Give the file's name, not its text.")
+    return text
+
+
+def _fits_a_path(text: str) -> bool:
+    return len(text) <= 1000 and all(len(part.encode()) <= 255 for part in text.split("/"))
+
+
+def _text(value: str) -> str:
+    if re.search("[\0\ud800-\udfff]", value):
+        raise _MisfitError("holds a NUL character, or bytes that are not UTF-8. Save the file as UTF-8.")
+    return value
+
+
+def _plain(value: Any) -> Any:
+    """A value of free form, as JSON can hold it."""
+    if isinstance(value, dict):
+        if any(key is None or isinstance(key, bool) for key in value):
+            raise _MisfitError("has a key such as on, no or null, which YAML does not read as text. Put it in quotes.")
+        return {_text(str(key)): _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, str):
+        # One line is a token or a password. Several are a document, whose last newline can matter.
+        line = _text(value).rstrip("\r\n")
+        return value if "\n" in line else line
+    if isinstance(value, int | float | None):
+        return value
+    raise _MisfitError("holds binary data or a set. Write text, numbers, lists and mappings.")
 
 
 def _container(value: Any, kind: str) -> Any:
@@ -135,7 +215,7 @@ def _container(value: Any, kind: str) -> Any:
         if value.lstrip().startswith(("{", "[")):
             try:
                 value = yaml.safe_load(value)
-            except yaml.YAMLError as error:
+            except (yaml.YAMLError, RecursionError) as error:
                 raise ValueError from error
         elif kind == "list":
             # A comma before an operator belongs to a requirement such as "pandas>=2,<3".

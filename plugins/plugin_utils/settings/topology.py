@@ -39,7 +39,7 @@ class Topology:
             return False
         workers = self._stack.group("airflow_worker")
         given = self.lead["airflow_executor"]
-        name = (given or ("celery" if workers else "local")).lower().removesuffix("executor")
+        name = (given or ("celery" if workers else "local")).strip().rpartition(".")[2].lower().removesuffix("executor")
         if name not in ("local", "celery"):
             self.lead.fault(f"airflow_executor is {shown(given)}. Write local or celery.")
         elif name == "local" and workers:

@@ -8,7 +8,8 @@ from . import registry, schema
 from .inventory import Host, Stack
 from .topology import GROUPS
 
-_PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_")
+_PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_", "stack_")
+_JOB_ALIASES = {"database": "db", "postgres": "db", "web": "webserver", "api": "webserver", "api_server": "webserver"}
 
 
 def validate(stack: Stack) -> dict[str, list[str]]:
@@ -23,6 +24,7 @@ def validate(stack: Stack) -> dict[str, list[str]]:
     for name in stack.topology.members:
         host = stack.host(name)
         _check_names(host)
+        _ = host.address  # deriving it reports its faults
         plan[name] = [role for role, module in registry.roles().items() if module.applies(host)]
         for role in plan[name]:
             registry.role(role).settings(host)
@@ -34,14 +36,25 @@ def validate(stack: Stack) -> dict[str, list[str]]:
 
 def _check_groups(stack: Stack) -> None:
     for group, hosts in stack.groups.items():
-        meant = None if group in GROUPS else schema.nearest(group, GROUPS, 0.85)
+        meant = None if group in GROUPS else _group_meant(group)
         if meant and not set(hosts) <= set(stack.group(meant)):
             stack.fault(f"The group {group} means nothing to this collection. Did you mean {meant}?")
 
 
+def _group_meant(group: str) -> str | None:
+    name = group.lower().replace("-", "_")
+    if not name.startswith("airflow_"):
+        return schema.nearest(name, GROUPS, 0.85)
+    # With the prefix that they share, a user's own airflow_dev would look like airflow_db.
+    job = name.removeprefix("airflow_")
+    jobs = [known.removeprefix("airflow_") for known in GROUPS if known.startswith("airflow_")]
+    meant = _JOB_ALIASES.get(job) or schema.nearest(job, jobs, 0.78)
+    return meant and f"airflow_{meant}"
+
+
 def _check_names(host: Host) -> None:
     known = schema.variables()
-    for name in host.raw:
+    for name in map(str, host.raw):
         if name in known:
             host[name]  # reading a variable converts it, which reports its faults
         elif meant := _misspelt(name):
@@ -54,6 +67,6 @@ def _check_names(host: Host) -> None:
 def _misspelt(name: str) -> str | None:
     if name.startswith(("ansible_", "vault_", "_")):
         return None
-    meant = schema.nearest(name, schema.variables(), 0.88)
+    meant = schema.nearest(name.lower(), schema.variables(), 0.88)
     # "my_airflow_version" and "airflow_env_eu" are a user's own variables, not slips.
     return None if meant is None or f"_{meant}" in name or f"{meant}_" in name else meant
