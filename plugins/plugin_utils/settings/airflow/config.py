@@ -49,6 +49,7 @@ _OWNED = {
     "webserver.base_url": "airflow_url",
     "webserver.secret_key": "nothing: it is generated",
 }
+_OPTION = r"[A-Za-z0-9_.=-]+/[A-Za-z0-9_.-]+"
 _OWNED_VARIABLES = ("AIRFLOW_HOME", "AIRFLOW_CONFIG", "AIRFLOW_CONN_LINEAGE_CANARY")
 _ALWAYS_SET = ("HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "PWD", "PYTHONPATH", *_OWNED_VARIABLES)
 
@@ -67,7 +68,7 @@ def user_options(host: Host) -> Options:
             continue
         for option, value in options.items():
             where = f"airflow_config.{section}.{option}"
-            host.require(f"The name {where}", f"{section}.{option}", r"[A-Za-z0-9_.=-]+", "Write an option's name.")
+            host.require(f"The name {where}", f"{section}/{option}", _OPTION, "Write an option's name.")
             key = (str(section).lower(), str(option).lower())
             # Airflow strips what it reads from its file, and a Vault block ends in a newline.
             found[key] = text(value).rstrip("\r\n")
@@ -83,8 +84,6 @@ def user_environment(host: Host) -> dict[str, str]:
         host.require("A name in airflow_env", name, r"[A-Za-z_][A-Za-z0-9_]*", "Use letters, digits and underscores.")
         found[name] = text(value)
         option = re.fullmatch(r"AIRFLOW__(.+?)__(.+)", name)
-        if "\0" in found[name]:
-            host.fault(f"{where} holds a NUL character, which no environment can carry.")
         if name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED"):
             continue
         if option:

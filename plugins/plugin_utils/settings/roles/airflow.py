@@ -54,7 +54,7 @@ def databases(host: Host, values: dict[str, str]) -> list[dict[str, str]]:
 def settings(host: Host) -> dict[str, Any]:
     topology = host.stack.topology
     # Deriving these reports their faults before any host is reached.
-    config.user_options(host)
+    config.options(host)
     config.user_environment(host)
     database.metadata(host)
     login.flask_settings(host)
