@@ -36,9 +36,12 @@ def settings(host: Host) -> dict[str, Any]:
         config |= {"ssl": "on", "ssl_cert_file": secrets.HOST_CERTIFICATE, "ssl_key_file": secrets.HOST_CERTIFICATE}
     for name, value in host["postgresql_config"].items():
         host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
+        name = name.lower()
         if name in _MANAGED:
             host.fault(f"postgresql_config.{name} is set by this collection, from {_MANAGED[name]}.")
-        config[name] = value
+        if value is None or isinstance(value, dict):
+            host.fault(f"postgresql_config.{name} is empty or a mapping. Write one value, or a list.")
+        config[name] = ", ".join(map(str, value)) if isinstance(value, list) else value
     return {
         "port": host["postgresql_port"],
         "remote": remote,
