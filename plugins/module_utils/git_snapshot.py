@@ -43,7 +43,7 @@ def export(
             with locked(folder):
                 _fetch(folder, url, commit, env)
     path = folder / commit / subdir
-    if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder / commit)):
+    if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder.resolve() / commit)):
         raise TaskError(f"The repository has no folder {subdir} at {version}.")
     return {"changed": changed, "commit": commit, "path": str(path)}
 

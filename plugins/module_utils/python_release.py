@@ -87,9 +87,9 @@ def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]
 
 def constraints(lock: str, packages: list[str]) -> str:
     """The lock's pins without their hashes, but for packages to which the user gave another version."""
-    versioned = (re.match(r"([\w.-]+)\s*(\[[^\]]*\])?\s*[<>=!~@]", package) for package in packages)
+    versioned = (re.match(r"([\w.-]+)\s*(\[[^\]]*\])?\s*[<>=!~@(]", package) for package in packages)
     overridden = {_normal(match[1]) for match in versioned if match}
-    pins = re.finditer(r"^([\w.-]+)(\[[^\]]*\])?(==[^\\#\n]*?)\s*(\\|--hash.*|#.*)?$", lock, re.MULTILINE)
+    pins = re.finditer(r"^([\w.-]+)(\[[^\]]*\])?(==[^\\#\n]*?)\s*(\\\r?|--hash.*|#.*)?$", lock, re.MULTILINE)
     return "".join(f"{pin[1]}{pin[3]}\n" for pin in pins if _normal(pin[1]) not in overridden)
 
 
