@@ -15,6 +15,7 @@ build_ignore:
   - agent/benchmarks
   - agent/tests
   - ansible.cfg
+  - benchmarks
   - dist
   - inventories
   - molecule

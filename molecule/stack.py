@@ -83,19 +83,19 @@ class Stack:
     def secret(self, host, name):
         return self.run(host, ["cat", f"{SECRETS}/{name}"])
 
-    def command(self, playbook, *arguments, root=ROOT):
+    def command(self, playbook, *arguments, root=ROOT, groups=None):
         path = playbook if isinstance(playbook, Path) else root / "playbooks" / f"{playbook}.yml"
-        sources = ["-i", root / "molecule" / self.name / "inventory", "-i", inventory.path(self.name)]
+        sources = ["-i", groups or root / "molecule" / self.name / "inventory", "-i", inventory.path(self.name)]
         return [Path(sys.executable).with_name("ansible-playbook"), *sources, path, *arguments]
 
-    def play(self, playbook, *arguments, variables=None, fails=False, root=ROOT):
+    def play(self, playbook, *arguments, variables=None, fails=False, root=ROOT, groups=None):
         """Runs a playbook as a user would: from a checkout, with its ansible.cfg."""
         env = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
         with tempfile.NamedTemporaryFile("w", suffix=".json") as extra:
             json.dump(variables or {}, extra)
             extra.flush()
             done = subprocess.run(
-                self.command(playbook, *arguments, "-e", f"@{extra.name}", root=root),
+                self.command(playbook, *arguments, "-e", f"@{extra.name}", root=root, groups=groups),
                 cwd=root,
                 env=env | {"LC_ALL": "C.UTF-8", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"},
                 stdin=subprocess.DEVNULL,

@@ -1,3 +1,4 @@
+---
 server:
   applicationConnectors:
     - type: http

@@ -70,7 +70,6 @@ def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[s
         "remote_relays": remote,
         "hops_to_judge_again": _HOPS_AFTER_THE_RUN if remote else [],
         "read_back_is_enough": stored is not None and len(chosen) == 1,
-        "connections": [connection["name"] for connection in chosen],
     }
 
 

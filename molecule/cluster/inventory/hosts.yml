@@ -1,0 +1,24 @@
+---
+airflow:
+  children:
+    airflow_db:
+      hosts:
+        main:
+    airflow_scheduler:
+      hosts:
+        main:
+        standby:
+    airflow_webserver:
+      hosts:
+        main:
+        standby:
+    airflow_worker:
+      hosts:
+        small:
+          airflow_worker_concurrency: 1
+          airflow_worker_queues: [reports]
+        large:
+          airflow_worker_concurrency: 3
+marquez:
+  hosts:
+    graph:

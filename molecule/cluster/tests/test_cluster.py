@@ -1,0 +1,108 @@
+"""A cluster at work, and under change. The tests build on one another."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from stack import Airflow, wait_for
+
+QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
+
+
+@pytest.fixture(scope="module")
+def airflow(stack):
+    return Airflow(stack, "main")
+
+
+def airflow_units(stack, host):
+    return {unit for unit in stack.invocations(host) if unit.startswith("airflow-")}
+
+
+def test_each_host_runs_its_own_services(stack):
+    control = {f"airflow-{name}.service" for name in ("webserver", "scheduler", "dag-processor", "triggerer")}
+    assert [airflow_units(stack, host) for host in ("main", "standby")] == [control, control]
+    assert [airflow_units(stack, host) for host in ("small", "large", "graph")] == [{"airflow-worker.service"}] * 2 + [
+        set()
+    ]
+
+
+def test_canary_ran_on_every_worker(stack):
+    query = "SELECT DISTINCT task_id, hostname FROM task_instance WHERE dag_id = 'lineage_canary' ORDER BY 1"
+    assert stack.airflow_sql("main", query).split() == [
+        f"copy_on_{host}|{stack.address(host)}" for host in ("large", "small")
+    ]
+
+
+def test_traffic_between_hosts_is_encrypted_and_authenticated(stack):
+    query = "SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE client_addr IS NOT NULL"
+    assert stack.airflow_sql("main", query) == "t"
+    redis = ["redis-cli", "-h", stack.address("main")]
+    assert "PONG" not in stack.run("main", [*redis, "ping"], check=False)
+    assert "NOAUTH" in stack.run("main", [*redis, "--tls", "--cacert", "/etc/airflow/trust.pem", "ping"], check=False)
+    assert f"execution_api_server_url = https://{stack.address('main')}:8443/" in stack.run(
+        "large", "cat /etc/airflow/airflow.cfg"
+    )
+
+
+def test_runs_go_on_with_one_scheduler_killed_and_their_logs_are_readable(stack, airflow):
+    stack.run("main", "systemctl kill --signal=KILL airflow-scheduler && systemctl stop airflow-scheduler")
+    try:
+        run_id = airflow.trigger("short")
+        assert airflow.finish(run_id) == "success"
+    finally:
+        stack.run("main", "systemctl start airflow-scheduler")
+    assert "written on a worker" in airflow.log("short", run_id, "speak")
+
+
+def test_mute_worker_fails_the_play_by_name(stack):
+    stack.run("large", "systemctl stop lineage-relay-marquez")
+    try:
+        play = stack.play("verify", variables=QUICK | {"lineage_verify_timeout": 120}, fails=True)
+    finally:
+        stack.run("large", "systemctl start lineage-relay-marquez")
+    assert play.hop == "relay"
+    assert "hosts: - large " in play.text
+
+
+def test_full_worker_is_busy_and_a_change_waits_for_its_task(stack, airflow):
+    run_id = airflow.trigger("long")
+    wait_for("the long task", lambda: airflow.task_states(run_id) == {"hold": "running"})
+    play = stack.play("verify", variables=QUICK, fails=True)
+    assert play.hop == "busy"
+    assert "hosts: - small " in play.text
+
+    before = stack.invocations("small")
+    change = {"airflow_config": {"dag_processor": {"parsing_processes": 1}, "core": {"max_map_length": 500}}}
+    with ThreadPoolExecutor() as pool:
+        changing = pool.submit(stack.play, "site", "--tags=airflow", "--limit=main,small", variables=change)
+        try:
+            state = "systemctl show --value -p ActiveState airflow-worker"
+            wait_for("the worker to drain", lambda: changing.done() or stack.run("small", state) == "deactivating", 600)
+            assert airflow.task_states(run_id) == {"hold": "running"}
+        finally:
+            stack.run("small", "touch /var/lib/airflow/release")
+        changing.result()
+    assert airflow.finish(run_id) == "success"
+    assert stack.airflow_sql("main", f"SELECT try_number FROM task_instance WHERE run_id = '{run_id}'") == "1"
+    assert stack.invocations("small")["airflow-worker.service"] != before["airflow-worker.service"]
+
+
+def test_host_that_changes_its_role_under_limit_stops_the_old_units_and_joins_the_canary(stack, tmp_path):
+    airflow = {"airflow_db": ["main"], "airflow_scheduler": ["main"], "airflow_webserver": ["main"]}
+    airflow["airflow_worker"] = ["small", "large", "standby"]
+    groups = {name: {"hosts": dict.fromkeys(hosts)} for name, hosts in airflow.items()}
+    (tmp_path / "hosts.yml").write_text(json.dumps(groups | {"marquez": {"hosts": {"graph": None}}}))
+    (tmp_path / "group_vars").symlink_to(stack.folder / "inventory/group_vars")
+    before = stack.invocations("main")
+    assert "Lineage works" in stack.play("site", "--limit=standby", groups=tmp_path / "hosts.yml").text
+    assert airflow_units(stack, "standby") == {"airflow-worker.service"}
+    assert "lineage-gateway.service" not in stack.invocations("standby")
+    assert stack.airflow_sql("main", "SELECT state FROM task_instance WHERE task_id = 'copy_on_standby'") == "success"
+    assert stack.invocations("main") == before
+
+
+def test_status_shows_every_host(stack):
+    text = stack.play("status").text
+    for shown in ("main", "standby", "small", "large", "graph", "airflow-worker", "3.3.2"):
+        assert shown in text

@@ -1,0 +1,27 @@
+import time
+from pathlib import Path
+
+from airflow.sdk import dag, task
+
+
+@dag(is_paused_upon_creation=False)
+def short():
+    @task
+    def speak():
+        print("written on a worker")
+
+    speak()
+
+
+@dag(is_paused_upon_creation=False)
+def long():
+    @task(queue="reports")
+    def hold():
+        while not Path("/var/lib/airflow/release").exists():
+            time.sleep(0.5)
+
+    hold()
+
+
+short()
+long()

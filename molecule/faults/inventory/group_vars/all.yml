@@ -1,0 +1,24 @@
+---
+airflow_dags: {path: ../dags}
+airflow_config:
+  core: {parallelism: 3}
+  # Airflow calls a dead process healthy for this long.
+  scheduler: {scheduler_health_check_threshold: 15}
+  dag_processor: {health_check_threshold: 15}
+
+openlineage_connections:
+  marquez: {timeout: 3}
+  catalog: {host: 127.0.0.1, port: 9000, path: /openapi/openlineage, scheme: http, token: "catalog-token\n"}
+
+airflow_lineage:
+  connection: [marquez, catalog]
+  namespace: faults
+  # The tests' own record of what was emitted.
+  file: /srv/lineage/emitted.jsonl
+
+airflow_variables:
+  kept: a secret
+gateway_producers:
+  staging: 'Staging-"token"-$x;\d+.*'
+gateway_readers:
+  ada: "pass: wörd $1"
