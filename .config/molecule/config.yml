@@ -23,6 +23,6 @@ verifier:
   name: testinfra
   options:
     verbose: true
-    durations: 8
+    durations: "8"
 scenario:
   test_sequence: [destroy, create, converge, idempotence, verify, destroy]
