@@ -1,0 +1,1 @@
+"""Bounds what a host gathers over the years."""

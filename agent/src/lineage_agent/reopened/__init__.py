@@ -1,0 +1,1 @@
+"""Closes the runs that Marquez reopened because their events arrived out of order."""

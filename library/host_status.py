@@ -1,0 +1,58 @@
+#!/usr/bin/python
+"""Read what a host of the stack runs, and how it is doing."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: host_status
+short_description: Read what a host of the stack runs, and how it is doing
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Reads units, versions, relays' backlogs, certificates and the last backups. It changes nothing.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  roles:
+    description: The roles that the inventory gives the host. One that is not deployed is reported.
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: Read what a host of the stack runs, and how it is doing
+  lineage.stack.host_status:
+    roles: [airflow]
+"""
+
+RETURN = r"""
+deployed:
+  description: Whether the collection has ever changed this host.
+  returned: success
+  type: bool
+rows:
+  description: Each has C(section), C(name), C(value), and C(ok), which is false if it needs attention.
+  returned: success
+  type: list
+text:
+  description: The rows as a block to read.
+  returned: success
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.host_status import report
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "roles": {"type": "list", "elements": "str", "default": []},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), report)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The timers that keep a host tidy, and Marquez's runs closed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..databases import database
+from ..inventory import Host
+from . import stack_host
+
+_LONGEST_DAYS = 36500
+
+
+def applies(host: Host) -> bool:
+    return True
+
+
+def settings(host: Host) -> dict[str, Any]:
+    topology = host.stack.topology
+    metadata_days = _days(host, "housekeeping_metadata_days")
+    closes = topology.marquez[:1] == [host.name] and host["housekeeping_close_runs"]
+    advice = 'Write a time of day in quotes, such as "03:30".'
+    schedule = host.require("housekeeping_schedule", host["housekeeping_schedule"], r"([01]?\d|2[0-3]):[0-5]\d", advice)
+    return {
+        "limits": {
+            "log_days": _days(host, "housekeeping_log_days"),
+            "keep_releases": host.positive("housekeeping_keep_releases"),
+            "metadata_days": metadata_days if topology.schedulers[:1] == [host.name] else None,
+        },
+        "schedule": schedule,
+        "close_runs": _close_runs(host) if closes else None,
+        "needs_client": bool(closes and host["marquez_database"]["host"]),
+        "network": stack_host.network(host),
+        "timers": [{"name": f"lineage-{job}.timer"} for job in ("housekeeping", *(["close-runs"] if closes else []))],
+    }
+
+
+def _days(host: Host, variable: str) -> int | None:
+    days: int | None = host.positive(variable)
+    if days and days > _LONGEST_DAYS:
+        host.fault(f"{variable} is {days}. Write a number of days, up to {_LONGEST_DAYS}.")
+    return days
+
+
+def _close_runs(host: Host) -> dict[str, Any]:
+    db = database(host, "marquez_database")
+    psql = ["psql", f"--username={db['user']}", f"--dbname={db['name']}"]
+    environment = {}
+    if db["external"]:
+        psql += [f"--host={db['host']}", f"--port={db['port']}"]
+        password = host["marquez_database"]["password"]
+        environment = {"PGPASSWORD": password, "PGSSLMODE": db["sslmode"], "PGCONNECT_TIMEOUT": "20"}
+        # Given a CA, libpq verifies under "require" too. Marquez's driver does not, and both must reach the server.
+        if db["sslmode"].startswith("verify"):
+            trust = "/etc/marquez/db-ca.pem" if db["ca_cert"] else "/etc/ssl/certs/ca-certificates.crt"
+            environment["PGSSLROOTCERT"] = trust
+    else:
+        psql = ["docker", "exec", "--interactive", "marquez-db", *psql]
+    state_dir = "/var/lib/lineage-close-runs"
+    return {"port": host["marquez_port"], "psql": psql, "environment": environment, "state_dir": state_dir}
