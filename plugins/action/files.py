@@ -17,7 +17,7 @@ class ActionModule(ActionBase):
         try:
             return dict(self._execute_module(module_args={"files": files}, task_vars=task_vars))
         finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+            self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
 
     def _expand(self, entry: dict[str, Any], task_vars: dict[str, Any]) -> Iterator[dict[str, Any]]:
         repeated, template = "each" in entry, entry.pop("template", None)
@@ -29,7 +29,7 @@ class ActionModule(ActionBase):
                 file["path"] = entry["path"].format_map(item)
             if template:
                 source = trust_as_template(
-                    self._loader.get_text_file_contents(self._find_needle("templates", template))
+                    self._loader.get_text_file_contents(self._find_needle("templates", template))  # type: ignore[no-untyped-call]
                 )
                 templar = self._templar.copy_with_new_env(available_variables=task_vars | {"item": item})
                 file["content"] = templar.template(source, escape_backslashes=False) or ""

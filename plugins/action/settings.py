@@ -20,7 +20,7 @@ class ActionModule(ActionBase):
     _requires_connection = False
 
     def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        _, args = self.validate_argument_spec(ARGUMENTS)
+        _, args = self.validate_argument_spec(ARGUMENTS)  # type: ignore[no-untyped-call]
         groups = dict(task_vars["groups"])
         # Used alone, a role needs no group: the play's hosts are its hosts.
         if args["role"] == "marquez" and not groups.get("marquez"):

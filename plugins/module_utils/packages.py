@@ -29,7 +29,7 @@ def install(names: list[str], mask: list[str], network: dict[str, str], check_mo
 
 
 def _missing(names: list[str]) -> list[str]:
-    present = set()
+    present: set[str] = set()
     for line in run(
         ["dpkg-query", "--show", "--showformat=${db:Status-Status},${Package},${Provides}\n"]
     ).stdout.splitlines():

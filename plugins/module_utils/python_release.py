@@ -51,7 +51,7 @@ def build(
 def _uv(env: dict[str, str]) -> Path:
     if not (_UV / COMPLETE).exists():
         run([PYTHON, "-m", "venv", "--clear", _UV], "Cannot create an environment for uv:")
-        install = [_UV / "bin/pip", "install", "--no-cache-dir", "--only-binary=:all:", f"uv=={UV_VERSION}"]
+        install = [f"{_UV}/bin/pip", "install", "--no-cache-dir", "--only-binary=:all:", f"uv=={UV_VERSION}"]
         run(install, f"Cannot install uv. {_ADVICE}", env=env)
         (_UV / COMPLETE).touch()
     return _UV / "bin/uv"

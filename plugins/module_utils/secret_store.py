@@ -46,7 +46,8 @@ def _problem(missing: list[dict[str, Any]], data: list[str], may_generate: bool)
     if lost and found:
         return (
             f"{', '.join(lost)}: missing from {FOLDER}, although {found[0]} shows that this host has data. "
-            "A new secret would lock that data away. Put the files back from a backup, or give the values in the inventory."
+            "A new secret would lock that data away. Put the files back from a backup, "
+            "or give the values in the inventory."
         )
     if missing and not may_generate:
         return f"{missing[0]['name']} is missing from {FOLDER}. Run site.yml on this host first."

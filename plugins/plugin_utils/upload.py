@@ -16,9 +16,9 @@ class UploadingAction(ActionBase):
             result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
             if result.get("needs_archive"):
                 remote = shell.join_path(shell.tmpdir or self._make_tmp_path(), "archive")
-                self._transfer_file(archive(), remote)
-                self._fixup_perms2((shell.tmpdir, remote), execute=False)
+                self._transfer_file(archive(), remote)  # type: ignore[no-untyped-call]
+                self._fixup_perms2((shell.tmpdir, remote), execute=False)  # type: ignore[no-untyped-call]
                 result = self._execute_module(module_args=args | {"archive": remote}, task_vars=task_vars)
         finally:
-            self._remove_tmp_path(shell.tmpdir)
+            self._remove_tmp_path(shell.tmpdir)  # type: ignore[no-untyped-call]
         return result

@@ -122,9 +122,8 @@ def _summary(host: Host) -> list[str]:
     for server in map(stack.host, topology.marquez):
         if gateway.fronts_marquez(server):
             lines.append(f"Marquez: {gateway.url(server, 'marquez')}")
-            lines.append(
-                f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {secrets.FOLDER}/gateway_admin_password"
-            )
+            file = f"{secrets.FOLDER}/gateway_admin_password"
+            lines.append(f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}")
         else:
             port = server["marquez_web_port" if server["marquez_web_enabled"] else "marquez_port"]
             url = addresses.url("http", addresses.LOOPBACK, port)
