@@ -67,14 +67,14 @@ def _generated(host: Host, values: dict[str, str], metadata: dict[str, Any], fer
 
 def _needs_environment(key: tuple[str, str], value: str) -> bool:
     """Secrets stay out of airflow.cfg and its diff. So does text that an INI file would not give back unchanged."""
-    if not re.fullmatch(r"\w+", "".join(key)):
+    if not _as_variables({key: value}):
         return False
     fragile = value != value.strip() or len(value.splitlines()) > 1
     return fragile or bool(_LOOKS_SECRET.search(key[1]) or _URL_WITH_PASSWORD.search(value))
 
 
 def _as_variables(options: config.Options) -> dict[str, str]:
-    named = {f"AIRFLOW__{section}__{option}".upper(): value for (section, option), value in options.items()}
+    named = {f"AIRFLOW__{key[0].replace('.', '_')}__{key[1]}".upper(): value for key, value in options.items()}
     return {name: value for name, value in named.items() if re.fullmatch(r"\w+", name)}
 
 
