@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleError, AnsibleValueOmittedError
 from ansible.plugins.action import ActionBase
 from ansible.utils.vars import transform_to_native_types
 
@@ -23,6 +23,8 @@ class Variables(Mapping[str, Any]):
             raise KeyError(name)
         try:
             return transform_to_native_types(self._evaluate(self._source[name]), redact=False)
+        except AnsibleValueOmittedError:  # "{{ x | default(omit) }}" leaves it unset
+            raise KeyError(name) from None
         except AnsibleError as error:
             raise UnreadableError(error.message) from error
 

@@ -91,17 +91,17 @@ class Host:
         """The certificates in a PEM file, without anything else that it holds."""
         if not path:
             return None
-        text = self.read(name, path)
-        if path not in self.stack.checked_certificates:
-            pem = "".join(f"{block}\n" for block in _CERTIFICATE.findall(text.replace("\r\n", "\n")))
+        known = self.stack.checked_certificates
+        if path not in known:
             try:
-                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
-            except (ssl.SSLError, ValueError, TypeError):
-                pem = ""
-            self.stack.checked_certificates[path] = pem
-        if not self.stack.checked_certificates[path] and Path(path).is_file():
+                known[path] = _certificates_in(self.stack.read_file(path))
+            except UnicodeError:  # such as DER
+                known[path] = ""
+            except (OSError, UnreadableError):
+                return self.read(name, path)
+        if not known[path]:
             self.fault(f"{name} names {path}, which holds no certificate. Give a PEM file (BEGIN CERTIFICATE).")
-        return self.stack.checked_certificates[path]
+        return known[path]
 
     @cached_property
     def folder(self) -> Path:
@@ -169,6 +169,15 @@ class Stack:
             more = f" and {len(hosts) - 3} more" if len(hosts) > 3 else ""
             lines.append(f"{message} (on {', '.join(list(hosts)[:3])}{more})" if hosts else message)
         return lines
+
+
+def _certificates_in(text: str) -> str:
+    pem = "".join(f"{block}\n" for block in _CERTIFICATE.findall(text.replace("\r\n", "\n")))
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (ssl.SSLError, ValueError, TypeError):
+        return ""
+    return pem
 
 
 def slug(text: str) -> str:

@@ -170,10 +170,13 @@ def _cast(value: Any, kind: str, spec: Spec) -> Any:
     if kind == "int":
         return int(str(value).removesuffix(".0"))
     # YAML has already changed an unquoted 0123 or 1.10, so such a secret or tag would be a different one.
-    if isinstance(value, bool | float) or (spec.get("no_log") and not isinstance(value, str)):
-        if isinstance(value, float) and not spec.get("no_log"):
-            raise _MisfitError(f"is the number {value}: YAML reads an unquoted 3.10 as 3.1. Write it in quotes.")
+    if isinstance(value, bool) or (spec.get("no_log") and not isinstance(value, str)):
         raise ValueError
+    if isinstance(value, float):
+        meaning = re.sub(r"C\((.*?)\)", r"\1", spec.get("description", "text."))
+        raise _MisfitError(
+            f"is the number {value}, and YAML reads an unquoted 3.10 as 3.1. Write, in quotes: {meaning}"
+        )
     # File lookups and Vault blocks end in a newline that is not part of the value.
     text = _text(str(value)).rstrip("\r\n")
     if kind == "path" and ("\n" in text or not _fits_a_path(text)):
