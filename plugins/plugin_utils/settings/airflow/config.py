@@ -157,6 +157,8 @@ def options(host: Host) -> Options:
             "dags_folder": f"{paths.CODE}/dags",
             "plugins_folder": f"{paths.CODE}/plugins",
             "load_examples": False,
+            # It must outlast openlineage.execution_timeout, or a task is ended before its last event.
+            "task_success_overtime": 90,
             # LocalExecutor forks this many processes.
             "parallelism": 64 if topology.celery else 8,
         },

@@ -36,6 +36,8 @@ def provider_options(host: Host, user_rules: list[Any]) -> dict[str, Any]:
     options = {
         "config_path": f"{paths.CONFIG}/openlineage.yml",
         "namespace": block["namespace"],
+        # The provider kills its own work after this long, and the event is lost. A busy host exceeds the default 10.
+        "execution_timeout": 60,
         "emission_policy": json.dumps(rules + user_rules),
     }
     return options | {key: ";".join(block[key]) for key in ("extractors", "custom_run_facets") if block[key]}
