@@ -219,7 +219,7 @@ def _container(value: Any, kind: str) -> Any:
             try:
                 value = yaml.safe_load(value)
             except (yaml.YAMLError, RecursionError) as error:
-                raise ValueError from error
+                raise _MisfitError("is text that does not parse as JSON. Check its quotes and brackets.") from error
         elif kind == "list":
             # A comma before an operator belongs to a requirement such as "pandas>=2,<3".
             value = [item.strip() for item in re.split(r",(?!\s*[<>=!~])(?![^\[]*\])", value)]

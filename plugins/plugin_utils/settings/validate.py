@@ -18,7 +18,7 @@ def validate(stack: Stack) -> dict[str, list[str]]:
     if not stack.topology.members:
         stack.fault(
             "The inventory has no host in the groups airflow or marquez, so nothing was deployed. "
-            "Check the path after -i, and the groups' names."
+            "Check the path after -i, any warning above that a file was not parsed, and the groups' names."
         )
     plan = {}
     for name in stack.topology.members:

@@ -174,6 +174,7 @@ REFUSED = [
     ({"airflow_env": None}, "airflow_env is empty", "Remove it"),
     ({"airflow_port": ""}, "airflow_port is empty", "Remove it"),
     (lineage(enabled=None), "airflow_lineage.enabled is empty", "Remove it"),
+    ({"airflow_env": '{"A": "b'}, "airflow_env is text that does not parse", "quotes and brackets"),
     ({"airflow_env": "{A: b}"}, "airflow_env is text", "give -e JSON"),
     ({"airflow_variables": {"day": DAY}}, "airflow_variables holds a date", "in quotes"),
     ({"airflow_variables": {True: 1}}, "airflow_variables has a key such as on", "in quotes"),
