@@ -5,6 +5,9 @@
 - name: Deploy
   ansible.builtin.import_playbook: parts/deploy.yml
 
+- name: Set the timers
+  ansible.builtin.import_playbook: parts/upkeep.yml
+
 - name: Prove the lineage
   ansible.builtin.import_playbook: parts/prove.yml
 
