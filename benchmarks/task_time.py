@@ -11,6 +11,7 @@ import re
 import statistics
 import time
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sandbox import hosts
@@ -34,7 +35,7 @@ STOCK = {"type": "http", "url": "http://127.0.0.1:5000"}
 @dataclass(frozen=True)
 class Case:
     name: str
-    transport: dict[str, object]
+    transport: Mapping[str, object]
     backend_up: bool
 
 
