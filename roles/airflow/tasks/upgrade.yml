@@ -1,4 +1,7 @@
 ---
-- name: An upgrade is refused
-  ansible.builtin.fail:
-    msg: The database needs a migration from Airflow {{ __airflow_database.version }}, which this role cannot do yet.
+- name: Airflow is drained on every host, and its way back is saved
+  ansible.builtin.include_role:
+    name: lineage.stack.rollback
+    tasks_from: save
+  vars:
+    __rollback_upgraded: airflow

@@ -1,27 +1,16 @@
 ---
-- name: The host is prepared
-  ansible.builtin.include_role:
-    name: lineage.stack.stack_host
-  when: __stack_host_done is not defined
+- name: The host is ready for Marquez
+  ansible.builtin.import_tasks: prepare.yml
 
-- name: The settings are known
-  lineage.stack.settings:
-    role: marquez
-  register: __marquez_settings
+- name: The image is not older than the database
+  lineage.stack.marquez_version:
+    image: "{{ __marquez_config.images.server }}"
+    image_id: "{{ __marquez_images.ids.server }}"
+  register: __marquez_version
 
-- name: Marquez's secrets exist
-  ansible.builtin.import_tasks: secrets.yml
-
-- name: The host has a Docker engine
-  ansible.builtin.include_role:
-    name: lineage.stack.docker_engine
-
-- name: The images are on the host
-  lineage.stack.container_images:
-    images: "{{ __marquez_settings.value.images }}"
-    source: "{{ __marquez_settings.value.archive }}"
-    postgres_data: "{{ __marquez_settings.value.data_dir }}/postgres"
-  register: __marquez_images
+- name: The database is backed up before another image migrates it
+  ansible.builtin.include_tasks: upgrade.yml
+  when: __marquez_version.upgrade
 
 - name: Marquez is configured
   ansible.builtin.import_tasks: configure.yml

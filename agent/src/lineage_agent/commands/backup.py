@@ -1,0 +1,29 @@
+"""Back up the databases and secrets that this host keeps."""
+
+import argparse
+import sys
+from typing import Any
+
+from lineage_agent.backup.job import Job
+from lineage_agent.backup.take import take
+from lineage_agent.commands._config import add_config_option, read_config
+from lineage_agent.errors import AgentError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_option(parser, "backup")
+
+
+def run(args: argparse.Namespace) -> int:
+    status = 0
+    for job in read_config(args.config, _jobs):
+        try:
+            print(f"Wrote {take(job)}")
+        except AgentError as error:  # the other component still gets its backup
+            print(f"lineage-agent: {error}", file=sys.stderr)
+            status = 2
+    return status
+
+
+def _jobs(**components: dict[str, Any]) -> list[Job]:
+    return [Job(**job) for job in components.values()]

@@ -1,0 +1,65 @@
+#!/usr/bin/python
+"""Write an archive of one database and its secrets."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: backup
+short_description: Write an archive of one database and its secrets
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Also applies the retention, and sends the copy off the host.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  job:
+    description: One entry of C(jobs) in the settings of the role C(backup).
+    type: dict
+    required: true
+  fetch_to:
+    description: Folder on the controller that gets a copy.
+    type: str
+  hand_over:
+    description: Set by the action plugin. Path of a copy for the login user.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Write an archive of one database and its secrets
+  lineage.stack.backup:
+    job: '{{ settings.value.jobs.airflow }}'
+    fetch_to: /srv/backups
+"""
+
+RETURN = r"""
+path:
+  description: The archive on the host.
+  returned: outside check mode
+  type: str
+sha256:
+  description: Its checksum.
+  returned: outside check mode
+  type: str
+fetched:
+  description: The copy on the controller.
+  returned: with O(fetch_to)
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.backups import take
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "job": {"type": "dict", "required": True, "no_log": True},
+    "hand_over": {"type": "str"},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), take)
+
+
+if __name__ == "__main__":
+    main()

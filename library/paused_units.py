@@ -1,0 +1,60 @@
+#!/usr/bin/python
+"""Stop and disable units, or start them again."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: paused_units
+short_description: Stop and disable units, or start them again
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - A stop lasts until the units have ended their tasks, up to their C(TimeoutStopSec).
+extends_documentation_fragment: lineage.stack.modes
+options:
+  units:
+    description: Patterns of unit names. Those that match nothing are left out.
+    type: list
+    elements: str
+    required: true
+  state:
+    description: What the units are afterwards.
+    type: str
+    required: true
+    choices:
+      - stopped
+      - started
+"""
+
+EXAMPLES = r"""
+- name: Stop and disable units, or start them again
+  lineage.stack.paused_units:
+    units:
+      - airflow-scheduler.service
+    state: stopped
+"""
+
+RETURN = r"""
+units:
+  description: The units that changed.
+  returned: success
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.pause import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "units": {"type": "list", "elements": "str", "required": True},
+    "state": {"type": "str", "required": True, "choices": ["stopped", "started"]},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+#!/usr/bin/python
+"""Check a backup, and load it."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: restore
+short_description: Check a backup, and load it
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - The states are the steps of one restore, in their order.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  job:
+    description: One entry of C(jobs) in the settings of the role C(backup).
+    type: dict
+    required: true
+  state:
+    description: V(checked) unpacks and judges the archive. V(seeded) adds the secrets that the host lacks.
+      V(loaded) replaces the database in one transaction, and then the secrets.
+    type: str
+    required: true
+    choices:
+      - checked
+      - seeded
+      - loaded
+  wanted:
+    description: One entry of C(wanted) in the settings of the role C(restore).
+    type: dict
+    required: true
+  archive:
+    description: Set by the action plugin. The uploaded archive.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Check a backup, and load it
+  lineage.stack.restore:
+    job: '{{ settings.value.jobs.airflow }}'
+    wanted: '{{ settings.value.wanted.airflow }}'
+    state: checked
+"""
+
+RETURN = r"""
+summary:
+  description: What the archive holds.
+  returned: for V(checked)
+  type: str
+server_runs:
+  description: Whether the database answers.
+  returned: for V(checked)
+  type: bool
+paused:
+  description: The DAGs that were active in the backup and are now paused.
+  returned: for V(loaded)
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.backups import restore
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "job": {"type": "dict", "required": True, "no_log": True},
+    "state": {"type": "str", "required": True, "choices": ["checked", "seeded", "loaded"]},
+    "wanted": {"type": "dict", "required": True, "no_log": True},
+    "archive": {"type": "str"},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), restore)
+
+
+if __name__ == "__main__":
+    main()

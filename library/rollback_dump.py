@@ -1,0 +1,95 @@
+#!/usr/bin/python
+"""Save the dump from before an upgrade, or return to it."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: rollback_dump
+short_description: Save the dump from before an upgrade, or return to it
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Runs on the host that keeps the component's secrets.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  job:
+    description: One entry of C(jobs) in the settings of the role C(backup).
+    type: dict
+    required: true
+  state:
+    description: V(possible) fails unless a dump can be made. V(compared) checks the dump and lists later
+      runs. V(loaded) takes a safety backup and then loads the dump.
+    type: str
+    required: true
+    choices:
+      - possible
+      - saved
+      - compared
+      - loaded
+      - absent
+  attempt:
+    description: Name of the upgrade. What was saved under this name is not saved again.
+    type: str
+  pause:
+    description: Pause the DAGs as the dump is loaded.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Save the dump from before an upgrade, or return to it
+  lineage.stack.rollback_dump:
+    job: '{{ settings.value.job }}'
+    state: compared
+"""
+
+RETURN = r"""
+attempt:
+  description: Name of the upgrade.
+  returned: for V(compared)
+  type: str
+time:
+  description: When the dump was made.
+  returned: for V(compared)
+  type: str
+version:
+  description: The Airflow version or Marquez image of the dump, or null.
+  returned: for V(compared)
+  type: str
+runs:
+  description: The last 50 runs since the dump.
+  returned: for V(compared)
+  type: list
+run_count:
+  description: The number of all of them.
+  returned: for V(compared)
+  type: int
+safety_backup:
+  description: The archive of what was replaced.
+  returned: for V(loaded)
+  type: str
+paused:
+  description: The DAGs that were paused.
+  returned: for V(loaded)
+  type: list
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.backups import way_back
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "job": {"type": "dict", "required": True, "no_log": True},
+    "state": {"type": "str", "required": True, "choices": ["possible", "saved", "compared", "loaded", "absent"]},
+    "attempt": {"type": "str"},
+    "pause": {"type": "bool", "default": False},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), way_back)
+
+
+if __name__ == "__main__":
+    main()

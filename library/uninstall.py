@@ -1,0 +1,94 @@
+#!/usr/bin/python
+"""Remove the stack's units and software from a host."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: uninstall
+short_description: Remove the stack's units and software from a host
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Leaves a host alone that no play has claimed, and refuses one of another environment.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  environment:
+    description: The inventory's environment.
+    type: str
+    required: true
+  state:
+    description: V(checked) only finds out whose host it is.
+    type: str
+    required: true
+    choices:
+      - checked
+      - absent
+  remove:
+    description: The kinds of data that go too.
+    type: list
+    elements: str
+    default: []
+    choices:
+      - databases
+      - secrets
+      - spools
+      - logs
+      - backups
+  airflow:
+    description: Whether the inventory runs Airflow here.
+    type: bool
+    default: false
+  databases:
+    description: The C(port) of the local server, with the C(names) and C(users) of Airflow's databases.
+    type: dict
+  marquez_data:
+    description: Folder that holds Marquez's database.
+    type: str
+  backup_folder:
+    description: Folder that holds the archives.
+    type: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Remove the stack's units and software from a host
+  lineage.stack.uninstall:
+    environment: staging
+    state: absent
+    backup_folder: /var/backups/lineage-stack
+"""
+
+RETURN = r"""
+ours:
+  description: Whether the host belonged to the environment.
+  returned: success
+  type: bool
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.uninstall import reconcile
+
+ARGUMENTS = {
+    "environment": {"type": "str", "required": True},
+    "state": {"type": "str", "required": True, "choices": ["checked", "absent"]},
+    "remove": {
+        "type": "list",
+        "elements": "str",
+        "default": [],
+        "choices": ["databases", "secrets", "spools", "logs", "backups"],
+    },
+    "airflow": {"type": "bool", "default": False},
+    "databases": {"type": "dict"},
+    "marquez_data": {"type": "str"},
+    "backup_folder": {"type": "str", "required": True},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+---
+- name: Judge the inventory
+  ansible.builtin.import_playbook: validate.yml
+
+- name: The databases and secrets are backed up
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Some host in this play keeps a database's secrets
+      ansible.builtin.fail:
+        msg: --limit leaves out the hosts that keep the secrets, so nothing was backed up.
+      when: "'backup' not in ansible_play_hosts_all | map('extract', __stack_plan.roles) | flatten"
+      run_once: true  # noqa: run-once[task]
+
+    - name: Each of them writes its archives
+      ansible.builtin.include_role:
+        name: lineage.stack.backup
+        tasks_from: now
+      when: "'backup' in __stack_plan.roles[inventory_hostname]"

@@ -1,0 +1,60 @@
+"""restore.yml. No host has this role in site.yml."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from .. import components, secrets
+from ..airflow import release
+from ..inventory import Host
+from . import backup, stack_host, tls
+
+
+def applies(host: Host) -> bool:
+    return False
+
+
+def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
+    chosen = [component for component in components.NAMES if host[f"restore_{component}"]]
+    if not chosen:
+        host.stack.fault("No backup is named. Add -e restore_airflow=ARCHIVE, -e restore_marquez=ARCHIVE, or both.")
+    for component in chosen:
+        if keeper := components.keeper(host, component):
+            components.require_all(host, [keeper, *components.hosts(host, component)], in_play, "A restore")
+        else:
+            host.stack.fault(f"restore_{component} is set, but the inventory has no host for {component}.")
+    kept = [component for component in components.kept(host) if component in chosen]
+    wanted = {component: _wanted(host, component) for component in kept}
+    return {
+        "components": kept,
+        "jobs": {component: backup.job(host, component) for component in kept},
+        "wanted": wanted,
+        "local": [component for component in kept if not components.is_external(host, component)],
+        "packages": backup.packages(host, kept) + (["age"] if host["restore_identity_file"] else []),
+        "network": stack_host.network(host),
+        "tls": tls.applies(host),
+        "turns": components.turns(host, chosen),
+    }
+
+
+def _wanted(host: Host, component: str) -> dict[str, Any]:
+    variable, identity = f"restore_{component}", host["restore_identity_file"]
+    if host["restore_on_host"]:
+        path = host.host_path(variable, host[variable])
+    else:
+        path = str(host.folder / Path(host[variable]).expanduser())
+        if not Path(path).is_file():
+            host.fault(
+                f"{variable} names {path}, which is no file on the controller. A relative path starts at the "
+                "inventory. For an archive on the host, add -e restore_on_host=true."
+            )
+    return {
+        "path": path,
+        "on_host": host["restore_on_host"],
+        "identity": host.read("restore_identity_file", identity) if identity else None,
+        "version": release.version(host) if component == "airflow" else host["marquez_image"],
+        "data": (secrets.airflow if component == "airflow" else secrets.marquez)(host)["data"],
+        "confirm": host["restore_confirm"],
+        "pause": host["restore_pause_dags"],
+    }

@@ -1,0 +1,37 @@
+"""uninstall.yml. No host has this role in site.yml."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import components
+from ..airflow import database
+from ..inventory import Host
+from . import backup
+
+
+def applies(host: Host) -> bool:
+    return False
+
+
+def settings(host: Host) -> dict[str, Any]:
+    topology, remove = host.stack.topology, host["uninstall_remove"]
+    if "secrets" in remove and "databases" not in remove:
+        host.stack.fault(
+            "uninstall_remove has secrets without databases, which would lock the data away. Add databases."
+        )
+    databases = None
+    if host.name == topology.database:
+        block = database.metadata(host)
+        names, users = [block["name"], block["canary_name"]], [block["user"], "lineage_canary"]
+        databases = {"port": block["port"], "names": names, "users": users}
+    marquez = host.name in topology.marquez and not components.is_external(host, "marquez")
+    return {
+        "environment": host.environment,
+        "remove": remove,
+        "airflow": host.name in topology.airflow,
+        "databases": databases,
+        "marquez_data": host.host_path("marquez_data_dir", host["marquez_data_dir"]) if marquez else None,
+        "backup_folder": backup.folder(host),
+        "turns": components.turns(host, ["airflow"]),
+    }

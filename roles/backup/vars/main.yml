@@ -1,0 +1,2 @@
+---
+__backup_config: "{{ __backup_settings.value }}"

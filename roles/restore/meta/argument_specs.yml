@@ -1,0 +1,26 @@
+---
+argument_specs:
+  main:
+    short_description: Put a backup's databases and secrets back
+    options:
+      restore_airflow:
+        type: str
+        description: Path of Airflow's archive.
+      restore_marquez:
+        type: str
+        description: Path of Marquez's archive.
+      restore_on_host:
+        type: bool
+        default: false
+        description: The archives are on the hosts that keep the secrets, and not on the controller.
+      restore_identity_file:
+        type: path
+        description: File on the controller with the private key that opens encrypted archives. It may be under Vault.
+      restore_confirm:
+        type: bool
+        default: false
+        description: Overwrite a database that has data.
+      restore_pause_dags:
+        type: bool
+        default: true
+        description: Pause every DAG but the canary.

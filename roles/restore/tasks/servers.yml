@@ -1,0 +1,33 @@
+---
+- name: The host has the secrets that it lacked
+  lineage.stack.restore:
+    job: "{{ __restore_config.jobs[item] }}"
+    wanted: "{{ __restore_config.wanted[item] }}"
+    state: seeded
+  loop: "{{ __restore_config.components }}"
+
+- name: Airflow's database server runs
+  when: "'airflow' in __restore_absent"
+  block:
+    - name: The host has a certificate
+      ansible.builtin.include_role:
+        name: lineage.stack.tls
+      when: __restore_config.tls
+
+    - name: Airflow's secrets are known
+      ansible.builtin.include_role:
+        name: lineage.stack.airflow
+        tasks_from: secrets
+
+    - name: PostgreSQL runs
+      ansible.builtin.include_role:
+        name: lineage.stack.postgresql
+      vars:
+        postgresql_databases: "{{ __airflow_databases.value }}"
+
+# Marquez itself stays down. Events that it took now would be lost with the empty database.
+- name: Marquez's database server runs
+  ansible.builtin.include_role:
+    name: lineage.stack.marquez
+    tasks_from: database_only
+  when: "'marquez' in __restore_absent"

@@ -1,0 +1,61 @@
+---
+- name: The host of the secrets is prepared
+  ansible.builtin.import_tasks: prepare.yml
+
+- name: The database goes back while nothing uses it
+  block:
+    - name: The new release is stopped
+      ansible.builtin.import_tasks: stop.yml
+      vars:
+        __rollback_turns: "{{ __rollback_config.turns }}"
+
+    - name: The database is backed up, and replaced by the dump
+      lineage.stack.rollback_dump:
+        job: "{{ __rollback_config.job }}"
+        state: loaded
+        pause: "{{ __rollback_config.pause }}"
+      delegate_to: "{{ __rollback_config.keeper }}"
+      run_once: true  # noqa: run-once[task]
+      register: __rollback_loaded
+  rescue:
+    - name: The new release goes on
+      ansible.builtin.import_tasks: resume.yml
+
+    - name: The rollback has failed
+      ansible.builtin.fail:
+        msg: Nothing was rolled back, as the error above says.
+
+- name: The configuration, the units and the links are those from before
+  lineage.stack.rollback_files:
+    component: "{{ __rollback_config.component }}"
+    state: restored
+    attempt: "{{ __rollback_dump.attempt }}"
+  register: __rollback_files
+
+- name: The old release runs
+  lineage.stack.paused_units:
+    units: "{{ __rollback_config.turns | flatten }}"
+    state: started
+  when: __rollback_files.startable
+
+# Up to here, a second rollback finishes a killed one.
+- name: The dump is used up
+  lineage.stack.rollback_dump:
+    job: "{{ __rollback_config.job }}"
+    state: absent
+  delegate_to: "{{ __rollback_config.keeper }}"
+  run_once: true  # noqa: run-once[task]
+
+- name: The saved files are used up
+  lineage.stack.rollback_files:
+    component: "{{ __rollback_config.component }}"
+    state: absent
+
+- name: The next step is named
+  ansible.builtin.debug:
+    msg:
+      next: >-
+        Set {{ __rollback_config.variable }} back to {{ __rollback_earlier }} in the inventory, or the next site.yml
+        upgrades again. {{ '' if __rollback_files.startable else 'This host had no earlier release, and stays stopped.' }}
+      what was discarded is in: "{{ __rollback_loaded.safety_backup }} on {{ __rollback_config.keeper }}"
+      paused DAGs: "{{ __rollback_loaded.paused }}"

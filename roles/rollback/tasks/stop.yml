@@ -1,0 +1,14 @@
+---
+- name: Nothing new starts, and running tasks have ended
+  lineage.stack.paused_units:
+    units: "{{ __rollback_turns[0] }}"
+    state: stopped
+  when: __rollback_turns[0] | length > 0
+  register: __rollback_first_turn
+
+- name: The webservers are stopped
+  lineage.stack.paused_units:
+    units: "{{ __rollback_turns[1] }}"
+    state: stopped
+  when: __rollback_turns[1] | length > 0
+  register: __rollback_second_turn

@@ -1,0 +1,71 @@
+"""What an uninstall deletes, and what it leaves."""
+
+import pytest
+
+from ansible_collections.lineage.stack.plugins.module_utils import task, uninstall
+
+OURS = "# Managed by lineage.stack.\n"
+SOFTWARE = {
+    "etc/airflow/airflow.cfg": OURS,
+    "etc/lineage-stack/backup.json": "",
+    "etc/systemd/system/airflow.target": OURS,
+    "etc/systemd/system/lineage-backup.timer": OURS,
+    "opt/airflow/releases/3/bin/python": "",
+    "opt/lineage-agent/env": "",
+}
+DATA = {
+    "databases": ["srv/marquez/postgres/PG_VERSION"],
+    "secrets": ["var/lib/lineage-stack/secrets/airflow_fernet_key", "etc/lineage-stack/tls/authority.pem"],
+    "spools": ["var/spool/lineage/marquez/event"],
+    "logs": ["var/log/airflow/task.log"],
+    "backups": ["srv/backups/airflow-prod-20260101T000000Z.tar.age"],
+}
+FOREIGN = [
+    "etc/systemd/system/airflow-exporter.service",
+    "etc/marquez/marquez.yml",
+    "opt/airflow/notes",
+    "srv/backups/airflow-staging-20260101T000000Z.tar",
+    "srv/marquez/notes",
+]
+CLAIM = "var/lib/lineage-stack/environment"
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    commands = []
+    monkeypatch.setattr(uninstall, "run", lambda command, *arguments, **more: commands.append(command))
+    plain = [*FOREIGN, *(name for names in DATA.values() for name in names)]
+    for name, text in (SOFTWARE | dict.fromkeys(plain, "") | {CLAIM: "prod\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path, commands
+
+
+def call(root, remove=(), environment="prod", check_mode=False):
+    places = (None, "/srv/marquez", "/srv/backups")
+    return uninstall.reconcile(environment, list(remove), True, *places, "absent", check_mode, root)
+
+
+def left(root):
+    return {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("remove", [[], ["logs"], ["spools", "backups"], ["databases"], list(DATA)])
+def test_only_what_is_named_goes_with_the_software(host, remove):
+    root, commands = host
+    assert call(root, remove)["changed"]
+    kept = {name for kind, names in DATA.items() if kind not in remove for name in names}
+    assert left(root) == {*FOREIGN, *kept} | (set() if "secrets" in remove else {CLAIM})
+    assert commands[0] == ["systemctl", "disable", "--now", "--", "airflow.target", "lineage-backup.timer"]
+    assert not call(root, remove)["changed"]
+
+
+def test_check_mode_another_environment_and_an_unclaimed_host_lose_nothing(host):
+    root, commands = host
+    before = left(root)
+    assert "opt/lineage-agent" in call(root, DATA, check_mode=True)["diff"]["prepared"]
+    with pytest.raises(task.TaskError, match="belongs to the environment prod"):
+        call(root, DATA, environment="staging")
+    (root / CLAIM).unlink()
+    assert not call(root, DATA)["changed"]
+    assert (left(root), commands) == (before - {CLAIM}, [])
