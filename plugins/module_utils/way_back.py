@@ -15,6 +15,7 @@ from .task import TaskError, run
 
 _STATE = "var/lib/lineage-stack"
 _STAMPS = f"{_STATE}/started"
+_UNFINISHED = "upgrading"
 _KEPT_IMAGE = "lineage-stack/marquez:before-upgrade"
 
 
@@ -23,7 +24,7 @@ class Component:
     saved: tuple[str, ...]  # patterns of paths
     live: tuple[str, ...]  # among those, what has to match today's servers and so does not go back
     needed: str  # without this, there was nothing to start
-    stamp: str  # the module services writes this when a play has started the component
+    stamp: str  # the module services writes this anew when a play has started the component
 
 
 COMPONENTS = {
@@ -69,11 +70,10 @@ class WayBack:
         return path.read_text() if path.exists() else None
 
     def survey(self) -> dict[str, Any]:
-        # An upgrade is unfinished from the saving of its way back until a play has started the services again.
-        unfinished = self.attempt is not None and not self.stamp.exists()
+        first, _, second = (self.stamp.read_text() if self.stamp.exists() else "").partition(" ")
         return {
             "attempt": self.attempt,
-            "unfinished": self.attempt if unfinished else None,
+            "unfinished": second if first == _UNFINISHED else None,
             "next": time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),
             "startable": (self.folder / "files" / self.component.needed).exists(),
         }
@@ -90,7 +90,9 @@ class WayBack:
         (partial / "attempt").write_text(attempt)
         run(["sync", "--file-system", partial])
         shutil.rmtree(self.folder, ignore_errors=True)
-        self.stamp.unlink(missing_ok=True)
+        # The upgrade is unfinished for as long as this lasts, which is until a play has started the services again.
+        self.stamp.parent.mkdir(mode=0o700, exist_ok=True)
+        files.write(self.stamp, f"{_UNFINISHED} {attempt}", 0o600)
         partial.rename(self.folder)
 
     def put_back(self) -> None:

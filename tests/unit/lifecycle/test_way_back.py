@@ -59,6 +59,8 @@ def test_upgrade_is_unfinished_until_a_play_starts_the_services(host):
     assert (saved / "opt/airflow/current").resolve().name == "2"
     deploy(host, "3", ["scheduler"])
     assert call(host, "surveyed")["unfinished"] is None
+    (host / STAMP).unlink()  # as when the host leaves Airflow for a while
+    assert call(host, "surveyed")["unfinished"] is None
     call(host, "saved", "two")
     assert (saved / "opt/airflow/current").resolve().name == "3"
 
@@ -73,7 +75,7 @@ def test_files_of_another_upgrade_are_not_used(host):
 
 def test_check_mode_saves_nothing(host):
     assert call(host, "saved", "one", check_mode=True)["changed"]
-    assert (host / STAMP).exists()
+    assert (host / STAMP).read_text() == "2"
     assert call(host, "surveyed")["attempt"] is None
 
 
