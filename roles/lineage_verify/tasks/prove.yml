@@ -14,6 +14,7 @@
   delegate_to: "{{ __lineage_verify_config.marquez_secrets.host | default(inventory_hostname) }}"
   when: __lineage_verify_config.marquez_secrets is not none
   ignore_unreachable: true
+  any_errors_fatal: false  # it would override ignore_unreachable
   register: __lineage_verify_marquez
   no_log: true
 

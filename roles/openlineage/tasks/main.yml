@@ -29,6 +29,7 @@
   delegate_to: "{{ __openlineage_settings.value.gateway_secrets.host | default(inventory_hostname) }}"
   when: __openlineage_settings.value.gateway_secrets is not none
   ignore_unreachable: true
+  any_errors_fatal: false  # it would override ignore_unreachable
   register: __openlineage_gateway
   no_log: true
 
