@@ -40,7 +40,12 @@ def stack_of(action: ActionBase, task_vars: dict[str, Any], groups: Mapping[str,
         # Only the task's own host has the variables of the play and of the role's call.
         if name == task_vars["inventory_hostname"]:
             return Variables(task_vars, action._templar.template)
-        return Variables(task_vars["hostvars"][name], lambda value: value)
+        # Read through hostvars, a variable could not itself refer to hostvars, as inventories often do.
+        hostvars = task_vars["hostvars"]
+        raw = hostvars.raw_get(name)
+        return Variables(
+            raw, action._templar.copy_with_new_env(available_variables=raw | {"hostvars": hostvars}).template
+        )
 
     def read_file(path: str) -> str:
         try:
