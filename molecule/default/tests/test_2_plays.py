@@ -2,10 +2,11 @@
 
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stack import ROOT, SECRETS, Airflow
+from stack import ROOT, SECRETS, Airflow, wait_for
 
 _WATCH_ARGUMENTS = """
 import glob, time
@@ -126,6 +127,22 @@ def test_change_restarts_only_what_it_touches(stack):
     assert [unit for unit, now in stack.invocations("solo").items() if now != before[unit]] == [
         "airflow-triggerer.service"
     ]
+
+
+def test_change_waits_for_a_running_task(stack):
+    airflow = Airflow(stack, "solo")
+    run_id = airflow.trigger("long")
+    wait_for("the long task", lambda: airflow.task_states(run_id) == {"hold": "running"})
+    with ThreadPoolExecutor() as pool:
+        changing = pool.submit(stack.play, "site", "--tags=airflow", variables={"airflow_env": {"CHANGED": "yes"}})
+        try:
+            state = "systemctl show --value -p ActiveState airflow-scheduler"
+            wait_for("the drain", lambda: changing.done() or stack.run("solo", state) == "deactivating", 600)
+            assert airflow.task_states(run_id) == {"hold": "running"}
+        finally:
+            stack.run("solo", "touch /var/lib/airflow/release")
+        changing.result()
+    assert airflow.finish(run_id) == "success"
 
 
 def test_lineage_is_proven_after_a_restart_of_the_host(stack):

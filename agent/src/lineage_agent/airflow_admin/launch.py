@@ -1,0 +1,28 @@
+"""Runs Airflow's command line so that a request to stop cannot get lost.
+
+The scheduler answers SIGTERM by raising SystemExit. When the signal arrives during a garbage collector's callback,
+Python discards that exception and the scheduler goes on, while systemd waits out the whole drain timeout. Signalling
+twice from outside is no cure: a scheduler that did hear the first signal would then abandon its tasks.
+"""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+
+def repeat_lost_stop(discarded: "sys.UnraisableHookArgs") -> None:
+    if isinstance(discarded.exc_value, SystemExit):
+        # Sent at once, the signal would arrive inside this hook and be discarded again.
+        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(discarded)
+
+
+if __name__ == "__main__":
+    sys.unraisablehook = repeat_lost_stop
+    sys.argv[0] = str(Path(sys.executable).with_name("airflow"))
+    from airflow.__main__ import main
+
+    main()
