@@ -113,10 +113,11 @@ def _summary(host: Host) -> list[str]:
     if topology.airflow:
         server = _reader(host)
         lines.append(f"Airflow: {config.public_url(server)}{_tunnel(server, config.public_url(server))}")
-        login = topology.lead["airflow_admin"]["username"]
-        lines.append(
-            f"  Log in as {login}. Password, on {topology.keeper}: sudo cat {secrets.FOLDER}/airflow_admin_password"
-        )
+        if server["airflow_ldap"] or server["airflow_oidc"]:
+            lines.append("  Log in with your company account.")
+        else:
+            password = f"Password, on {topology.keeper}: sudo cat {secrets.FOLDER}/airflow_admin_password"
+            lines.append(f"  Log in as {topology.lead['airflow_admin']['username']}. {password}")
         if mute := [name for name in topology.airflow if not lineage(stack.host(name))["enabled"]]:
             lines.append(f"  Lineage is off on {', '.join(mute)}.")
     for server in map(stack.host, topology.marquez):
