@@ -8,6 +8,9 @@
 - name: Set the timers
   ansible.builtin.import_playbook: parts/upkeep.yml
 
+- name: Set the backup timer
+  ansible.builtin.import_playbook: parts/backups.yml
+
 - name: Prove the lineage
   ansible.builtin.import_playbook: parts/prove.yml
 
