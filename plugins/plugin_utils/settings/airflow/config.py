@@ -16,8 +16,8 @@ from . import lineage, paths, release
 Options = dict[tuple[str, str], str]
 
 SCHEDULER_HEALTH_PORT = 8974
-_FAB = "airflow.providers.fab.auth_manager.fab_auth_manager"
-_COMPANY_LOGIN = "lineage_agent.airflow_admin.auth"
+_FAB = "airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager"
+_COMPANY_LOGIN = "lineage_agent.airflow_admin.auth.FabAuthManager"
 
 _FREE_LINEAGE_OPTIONS = (
     "dag_state_change_process_pool_size",
@@ -199,7 +199,7 @@ def _version_3(host: Host) -> dict[str, dict[str, Any]]:
         api["ssl_ca_file"] = paths.TRUST
     return {
         "core": {
-            "auth_manager": f"{_COMPANY_LOGIN if host['airflow_ldap'] or host['airflow_oidc'] else _FAB}.FabAuthManager",
+            "auth_manager": _COMPANY_LOGIN if host["airflow_ldap"] or host["airflow_oidc"] else _FAB,
             "execution_api_server_url": f"{execution}/",
         },
         "api": api,
