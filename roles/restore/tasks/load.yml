@@ -30,5 +30,5 @@
 - name: The DAGs that were active in the backup are named
   ansible.builtin.debug:
     msg:
-      paused until you unpause them: "{{ __restore_loaded.results | map(attribute='paused') | flatten }}"
-  when: __restore_loaded.results | map(attribute='paused') | flatten | length > 0
+      paused until you unpause them: "{{ __restore_loaded.results | default([]) | map(attribute='paused') | flatten }}"
+  when: __restore_loaded.results | default([]) | map(attribute='paused') | flatten | length > 0
