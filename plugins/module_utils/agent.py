@@ -30,6 +30,7 @@ def ask(
     identity: dict[str, Any] = {}
     if user:
         account = pwd.getpwnam(user)
+        env = {"HOME": account.pw_dir, **(env or {})}  # libpq fails on a home that it cannot read
         groups = os.getgrouplist(user, account.pw_gid)
         identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": groups, "umask": 0o027}
     command = [str(release / "bin/python"), "-m", f"lineage_agent.{program}"]
