@@ -21,6 +21,7 @@ from .task import STATE, TaskError, run
 STAMPS = STATE / "started"
 UNIT_FOLDER = Path("/etc/systemd/system")
 _RUNNING = ("active", "reloading")
+_CRASHES = 3
 
 Unit = dict[str, Any]
 
@@ -135,14 +136,19 @@ def _apply(plan: dict[str, list[Unit]], timeout: int) -> None:
 
 def _await(units: list[Unit], timeout: int) -> None:
     names = [unit["name"] for unit in units]
-    first, deadline = systemd.show(names), time.monotonic() + timeout
+    deadline = time.monotonic() + timeout
+    crashes: dict[str, set[str]] = {name: set() for name in names}
     waiting = [unit for unit in units if unit.get("url")]
     while units:
         waiting = [unit for unit in waiting if not _answers(unit["url"])]
-        for name, state in systemd.show(names).items():
-            if state["ActiveState"] not in _RUNNING or state["InvocationID"] != first[name]["InvocationID"]:
+        down = {name: state for name, state in systemd.show(names).items() if state["ActiveState"] not in _RUNNING}
+        for name, state in down.items():
+            # systemd mends a single crash, such as that of two DAG processors that store the same new DAG.
+            if state["SubState"] == "auto-restart":
+                crashes[name].add(state["InvocationID"])
+            if len(crashes[name]) >= _CRASHES or state["ActiveState"] == "failed" or time.monotonic() > deadline:
                 raise TaskError(f"{name} stopped right after its start. Its log ends:\n{systemd.journal(name)}")
-        if not waiting:
+        if not (waiting or down):
             return
         if time.monotonic() > deadline:
             name, url = waiting[0]["name"], waiting[0]["url"]
