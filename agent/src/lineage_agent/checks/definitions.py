@@ -1,0 +1,122 @@
+"""What to check, as plain data. The fields are the keys of the JSON file and the options of the commands."""
+
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import ClassVar
+from zoneinfo import ZoneInfo
+
+from lineage_agent.alerts.conditions import SEVERITIES, Severity
+from lineage_agent.shapes import ConfigError, need_choice, need_number, need_text
+
+_YEAR_MINUTES = 366 * 1440
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """The fields that every kind has. Names are taken as they are: a dot in `table` is part of the table's name."""
+
+    kind: ClassVar[str]
+
+    table: str
+    schema: str | None = None
+    name: str | None = None
+    severity: Severity = "critical"
+    timeout_seconds: float = 60
+
+    def __post_init__(self) -> None:
+        need_text("table", self.table)
+        need_text("schema", self.schema, optional=True)
+        need_text("name", self.name, optional=True)
+        need_choice("severity", self.severity, SEVERITIES)
+        need_number("timeout_seconds", self.timeout_seconds, 0.01, 86400)
+
+    @property
+    def label(self) -> str:
+        """The name, or one such as freshness:raw.orders.created_at."""
+        parts = (self.schema, self.table, getattr(self, "column", None))
+        return self.name or f"{self.kind}:{'.'.join(part for part in parts if part)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Freshness(Check):
+    """The newest value of a time column is at most `sla_minutes` old."""
+
+    kind = "freshness"
+
+    column: str
+    sla_minutes: float
+    timezone: str = "UTC"
+    ignore_future: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        need_text("column", self.column)
+        need_number("sla_minutes", self.sla_minutes, 0.01, 100 * _YEAR_MINUTES)
+        zone(self.timezone)
+        if not isinstance(self.ignore_future, bool):
+            raise ConfigError("ignore_future must be true or false.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Volume(Check):
+    """The row count is near the trailing average: of earlier runs, or with `column` of earlier time windows."""
+
+    kind = "volume"
+
+    column: str | None = None
+    tolerance_percent: float = 50
+    periods: int = 7
+    min_periods: int = 3
+    window_minutes: int = 1440
+    timezone: str = "UTC"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        need_text("column", self.column, optional=True)
+        need_number("tolerance_percent", self.tolerance_percent, 0, 10000)
+        need_number("periods", self.periods, 1, 366, whole=True)
+        need_number("min_periods", self.min_periods, 1, self.periods, whole=True)
+        need_number("window_minutes", self.window_minutes, 1, _YEAR_MINUTES, whole=True)
+        zone(self.timezone)
+        if self.column is None and (self.window_minutes, self.timezone) != (Volume.window_minutes, Volume.timezone):
+            raise ConfigError("window_minutes and timezone have no effect without column. Name the time column.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SchemaDrift(Check):
+    """The columns' names, types and order are those of the baseline."""
+
+    kind = "schema-drift"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distribution(Check):
+    """A column has few NULLs, and no single value takes it over."""
+
+    kind = "distribution"
+
+    column: str
+    max_null_percent: float = 5
+    max_top_percent: float = 100
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        need_text("column", self.column)
+        need_number("max_null_percent", self.max_null_percent, 0, 100)
+        need_number("max_top_percent", self.max_top_percent, 0, 100)
+
+
+KINDS: dict[str, type[Check]] = {shape.kind: shape for shape in (Freshness, Volume, SchemaDrift, Distribution)}
+
+
+def has_baseline(check: Check) -> bool:
+    return isinstance(check, SchemaDrift) or (isinstance(check, Volume) and check.column is None)
+
+
+def zone(name: str) -> tzinfo:
+    need_text("timezone", name)
+    try:
+        # UTC works on a host without zone data too.
+        return UTC if name == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ConfigError(f"timezone {name!r} is unknown on this host. Write one like Europe/Berlin.") from None

@@ -1,0 +1,74 @@
+"""What the commands that check tables share: options, output, alerts and the exit status."""
+
+import argparse
+import dataclasses
+import json
+import logging
+from collections.abc import Callable
+
+from lineage_agent.alerts import Alerter, load_alert_config
+from lineage_agent.alerts.conditions import SEVERITIES
+from lineage_agent.checks import Check, Result, Status, UrlFile, run_check
+from lineage_agent.checks.runner import need_public
+from lineage_agent.shapes import need_text
+
+
+def add_table_options(parser: argparse.ArgumentParser) -> None:
+    database = parser.add_mutually_exclusive_group(required=True)
+    database.add_argument("--db", help="a DuckDB file, or a postgresql:// URL without a password")
+    database.add_argument("--url-file", metavar="FILE", help="a file that holds a postgresql:// URL")
+    add = parser.add_argument
+    add("--table", required=True, help="a table or view; a dot is part of its name")
+    add("--schema", help="(default: PostgreSQL's search path, or DuckDB's main)")
+    add("--name", help="the check's name in output and alerts (default: its kind, table and column)")
+    add("--severity", choices=SEVERITIES, help=f"of its alerts (default: {Check.severity})")
+    add("--timeout-seconds", type=float, metavar="N", help=f"for each query (default: {Check.timeout_seconds})")
+    add_report_options(parser)
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits with 0 when fine, 1 on a breach and 2 when unknown."
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--alerts", metavar="CONFIG", help="alert as this JSON file says")
+    parser.add_argument("--dag", help="the DAG that alerts name")
+
+
+def add_timezone_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--timezone", metavar="ZONE", help="of dates, and timestamps without one (default: UTC)")
+
+
+def add_baseline_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--state-dir", metavar="DIR", help="(default: $LINEAGE_STATE_DIR, or ~/.local/state/lineage-agent)")
+    add("--accept", action="store_true", help="take the table as it is now for the baseline")
+
+
+def run_one(shape: type[Check], args: argparse.Namespace) -> int:
+    options = vars(args)
+    given = {field.name: options[field.name] for field in dataclasses.fields(shape)}
+    check = shape(**{name: value for name, value in given.items() if value is not None})
+    if args.db is not None:
+        need_public(args.db)
+    db = args.db or UrlFile(args.url_file)
+    conclude = reporter(args)
+    result = run_check(check, db, state_dir=options.get("state_dir"), accept=options.get("accept", False))
+    print(json.dumps(result.to_dict()) if args.json else result)
+    return conclude([result])
+
+
+def reporter(args: argparse.Namespace) -> Callable[[list[Result]], int]:
+    """Reads the alerts' file before any check runs. The function sends the alerts and gives the exit status."""
+    logging.basicConfig(format="lineage-agent: %(message)s")
+    need_text("dag", args.dag, optional=True)
+    alerter = None if args.alerts is None else Alerter(load_alert_config(args.alerts))
+
+    def conclude(results: list[Result]) -> int:
+        failures = alerter.report(*(result.condition(args.dag) for result in results)) if alerter else []
+        status = worst(results)
+        return 1 if status is Status.BREACH else 2 if status is Status.UNKNOWN or failures else 0
+
+    return conclude
+
+
+def worst(results: list[Result]) -> Status:
+    return max((result.status for result in results), key=[Status.OK, Status.UNKNOWN, Status.BREACH].index)

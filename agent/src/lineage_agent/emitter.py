@@ -1,0 +1,198 @@
+"""Lets a plain script report its run and datasets through the host's spools. Standard library only.
+
+A fault of lineage, a wrong argument included, is logged and never raised.
+"""
+
+import json
+import logging
+import os
+import re
+import traceback
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
+
+from lineage_agent.spool.writer import write_event
+
+__all__ = ["Column", "Dataset", "Run"]
+
+log = logging.getLogger(__name__)
+
+SPOOL_ROOT = Path("/var/spool/lineage")
+
+_PRODUCER = "urn:lineage-stack:emitter"
+_SPEC = "https://openlineage.io/spec"
+_FACET_VERSIONS = {
+    "ColumnLineageDatasetFacet": "1-2-0",
+    "DatasourceDatasetFacet": "1-0-1",
+    "ErrorMessageRunFacet": "1-0-1",
+    "JobTypeJobFacet": "2-0-4",
+    "SchemaDatasetFacet": "1-2-0",
+}
+_LOGIN = re.compile(r"(?<=://)[^\s/:@]*:[^\s/]*@")
+_MAX_ERROR_TEXT = 16_000
+
+_Json = dict[str, Any]
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`schema` maps each column to its type. An output's `lineage` maps columns to those that they are made from."""
+
+    namespace: str
+    name: str
+    _: KW_ONLY
+    schema: Mapping[str, str] | None = None
+    lineage: "Mapping[str, Sequence[Column]] | None" = None
+
+    def column(self, name: str) -> "Column":
+        return Column(self, name)
+
+
+@dataclass(frozen=True)
+class Column:
+    dataset: Dataset
+    name: str
+
+
+class Run:
+    """Reports START on entry, and COMPLETE or FAIL on exit. `inputs` and `outputs` are lists, to add to meanwhile."""
+
+    def __init__(
+        self,
+        job: str,
+        *,
+        namespace: str | None = None,
+        inputs: Iterable[Dataset] = (),
+        outputs: Iterable[Dataset] = (),
+        spools: Iterable[_Path] | None = None,
+    ) -> None:
+        self.job = job
+        self.namespace = namespace or os.environ.get("OPENLINEAGE_NAMESPACE") or "default"
+        self.inputs: list[Dataset] = _listed(inputs)
+        self.outputs: list[Dataset] = _listed(outputs)
+        self.run_id = str(uuid.uuid4())
+        self._spools: list[_Path] | None = None if spools is None else _listed(spools)
+        self._pid: int | None = None
+
+    def __enter__(self) -> Self:
+        if self._pid is not None:
+            self.run_id = str(uuid.uuid4())
+        self._pid = os.getpid()
+        self._emit("START", None)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        # A forked child that exits passes through here too.
+        if os.getpid() == self._pid:
+            succeeded = error is None or (isinstance(error, SystemExit) and error.code in (None, 0))
+            self._emit("COMPLETE" if succeeded else "FAIL", None if succeeded else error)
+
+    def _emit(self, kind: str, error: BaseException | None) -> None:
+        with _logged(f"Dropped the lineage event {kind}"):
+            body = json.dumps(self._event(kind, error)).encode()
+            if not (spools := _host_spools() if self._spools is None else self._spools):
+                raise LookupError(f"there is no spool. Name one with spools=, or deploy a relay to get {SPOOL_ROOT}.")
+            for spool in dict.fromkeys(spools):
+                with _logged(f"Dropped the lineage event {kind}"):
+                    write_event(spool, body)
+
+    def _event(self, kind: str, error: BaseException | None) -> _Json:
+        job_type = _facet("JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType="JOB")
+        sources: list[Dataset] = []
+        outputs = _datasets(self.outputs, sources)
+        return {
+            "eventType": kind,
+            "eventTime": datetime.now(UTC).isoformat(),
+            "producer": _PRODUCER,
+            "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
+            "run": {"runId": self.run_id, "facets": {} if error is None else {"errorMessage": _error(error)}},
+            "job": {"namespace": _name(self.namespace), "name": _name(self.job), "facets": {"jobType": job_type}},
+            "inputs": _datasets([*sources, *self.inputs], None),
+            "outputs": outputs,
+        }
+
+
+@contextmanager
+def _logged(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.warning("%s: %s", consequence, error)
+
+
+def _listed(items: Any) -> list[Any]:
+    """One item in place of a list is a natural slip."""
+    found = []
+    with _logged("Cannot read a list of datasets, columns or spools"):
+        if items is not None:
+            found = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+    return found
+
+
+def _host_spools() -> list[_Path]:
+    found = sorted(SPOOL_ROOT.iterdir()) if SPOOL_ROOT.exists() else []
+    return [path for path in found if path.name != "lost+found" and path.is_dir() and not path.is_symlink()]
+
+
+def _name(value: object) -> str:
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(name, str) or not name.strip():
+        raise ValueError(f"a name must be text that is not blank, and this {type(value).__name__} is not")
+    return _LOGIN.sub("", name)
+
+
+def _facet(kind: str, **content: object) -> _Json:
+    url = f"{_SPEC}/facets/{_FACET_VERSIONS[kind]}/{kind}.json#/$defs/{kind}"
+    return {"_producer": _PRODUCER, "_schemaURL": url, **content}
+
+
+def _error(error: BaseException) -> _Json:
+    return _facet(
+        "ErrorMessageRunFacet",
+        message=_LOGIN.sub("", "".join(traceback.format_exception_only(error)).strip())[:_MAX_ERROR_TEXT],
+        programmingLanguage="python",
+        stackTrace=_LOGIN.sub("", "".join(traceback.format_exception(error)))[-_MAX_ERROR_TEXT:],
+    )
+
+
+def _identity(dataset: object) -> dict[str, str]:
+    if not isinstance(dataset, Dataset):
+        raise TypeError(f"a {type(dataset).__name__} is no Dataset")
+    return {"namespace": _name(dataset.namespace), "name": _name(dataset.name)}
+
+
+def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> list[_Json]:
+    """Each dataset once. For outputs, `sources` collects the datasets that their columns come from."""
+    found: dict[tuple[str, ...], _Json] = {}
+    for dataset in datasets:
+        with _logged("Left a dataset, or its columns, out of the lineage"):
+            identity = _identity(dataset)
+            facets = found.setdefault(tuple(identity.values()), {**identity, "facets": {}})["facets"]
+            # Marquez cannot list its sources once it holds a dataset without one.
+            namespace = identity["namespace"]
+            uri = quote(namespace if "://" in namespace else f"{_PRODUCER}:{namespace}", safe=":/@[]%")
+            facets["dataSource"] = _facet("DatasourceDatasetFacet", name=namespace, uri=uri)
+            if dataset.schema:
+                fields = [{"name": str(name), "type": str(kind)} for name, kind in dataset.schema.items()]
+                facets["schema"] = _facet("SchemaDatasetFacet", fields=fields)
+            if dataset.lineage and sources is not None:
+                edges = {str(name): _origins(columns, sources) for name, columns in dataset.lineage.items()}
+                facets["columnLineage"] = _facet("ColumnLineageDatasetFacet", fields=edges)
+    return list(found.values())
+
+
+def _origins(columns: Iterable[Column], sources: list[Dataset]) -> _Json:
+    fields = []
+    for column in _listed(columns):
+        if not isinstance(column, Column):
+            raise TypeError(f"lineage holds a {type(column).__name__}. Write dataset.column(name).")
+        fields.append(_identity(column.dataset) | {"field": str(column.name)})
+        sources.append(column.dataset)
+    return {"inputFields": fields}
