@@ -72,6 +72,7 @@ def _post(webhook: Webhook, timeout: float, alert: Alert) -> None:
     # No handler for redirects: it would turn the POST into a GET, and report success.
     opener = request.OpenerDirector()
     opener.add_handler(request.ProxyHandler())
+    opener.add_handler(request.UnknownHandler())
     secure = urlsplit(url).scheme == "https"
     opener.add_handler(request.HTTPSHandler(context=_tls(webhook.ca_cert)) if secure else request.HTTPHandler())
     headers = {"Content-Type": "application/json", "User-Agent": "lineage-agent"}

@@ -24,7 +24,7 @@ def connect(location: str, check: Check) -> Iterator[Table]:
         import duckdb
     except ImportError:
         raise AgentError(
-            "DuckDB's driver is missing. Install the package duckdb, which is lineage-agent's extra of that name."
+            "DuckDB's driver is missing. Install the package duckdb, as docs/checks.md describes under Drivers."
         ) from None
     # An absolute path is never taken for a special name, such as :memory: or md:.
     path = Path(location).resolve()
