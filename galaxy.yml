@@ -16,6 +16,7 @@ build_ignore:
   - agent/tests
   - ansible.cfg
   - benchmarks
+  - conftest.py
   - dist
   - inventories
   - molecule

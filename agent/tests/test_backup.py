@@ -8,7 +8,6 @@ import random
 import shutil
 import subprocess
 import tarfile
-import tempfile
 from itertools import count
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from lineage_agent.backup.job import Job
 from lineage_agent.backup.postgres import Database
 from lineage_agent.errors import AgentError
 
-PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=Path("/missing/initdb")).parent
 PASSWORD = 's3cr3t $x "\\ é'
 AIRFLOW = """
 CREATE TABLE lineage_stack_state (name text PRIMARY KEY, value text);
@@ -45,37 +43,20 @@ FROM pg_depend WHERE refclassid = 'pg_namespace'::regclass AND objid >= 16384"""
 RUNS = "SELECT array_agg(run_id ORDER BY id) FROM dag_run"
 NUMBERS = count()
 
-pytestmark = pytest.mark.skipif(not PROGRAMS.exists(), reason="PostgreSQL's server is not installed")
-
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 @pytest.fixture(scope="module")
-def server():
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            command = [PROGRAMS / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--no-sync", "--username=postgres", "--encoding=UTF8", "--no-locale")
-        Path(folder, "data/pg_hba.conf").write_text("local all postgres trust\nlocal all all password\n")
-        run("pg_ctl", "start", "--log=log", "-o", f"-F -k {folder} -c listen_addresses= -p 5432")
-        try:
-            with psycopg.connect(host=folder, port=5432, user="postgres", autocommit=True) as admin:
-                admin.execute(f"CREATE ROLE \"air-flow\" LOGIN PASSWORD '{PASSWORD}'")
-                yield admin
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+def server(postgresql_socket):
+    with psycopg.connect(host=postgresql_socket, port=5432, user="postgres", autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE \"air-flow\" LOGIN PASSWORD '{PASSWORD}'")
+        yield admin
 
 
 @pytest.fixture
-def new_host(server, tmp_path):
+def new_host(server, postgresql_programs, tmp_path):
     def new_host(**options):
         name = f"db{next(NUMBERS)}"
         server.execute(f'CREATE DATABASE {name} OWNER "air-flow"')
@@ -84,7 +65,7 @@ def new_host(server, tmp_path):
             "name": name,
             "owner": "air-flow",
             "login": [f"--host={server.info.host}", "--port=5432", "--username=air-flow"],
-            "environment": {"PGPASSWORD": PASSWORD, "PATH": str(PROGRAMS)},
+            "environment": {"PGPASSWORD": PASSWORD, "PATH": str(postgresql_programs)},
         }
         root = tmp_path / name
         return Job("airflow", "prod", connection, str(root / "backups"), 2, root=str(root), **options)

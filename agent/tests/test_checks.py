@@ -3,10 +3,7 @@
 import json
 import os
 import pickle
-import shutil
-import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -31,7 +28,6 @@ from lineage_agent.checks import (
 )
 from lineage_agent.cli import main
 
-PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=Path("/missing/initdb")).parent
 PASSWORD = "s3cr3t@/x"
 # The second time that Berlin's clocks show 02:10 that night.
 NOW = datetime(2025, 10, 26, 1, 10, tzinfo=UTC)
@@ -51,28 +47,10 @@ def state(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def server():
-    if not PROGRAMS.exists():
-        pytest.skip("PostgreSQL's server is not installed")
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            command = [PROGRAMS / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--no-sync", "--username=postgres", "--encoding=UTF8", "--no-locale")
-        Path(folder, "data/pg_hba.conf").write_text("local all postgres trust\nlocal all all password\n")
-        options = f"-F -k {folder} -c listen_addresses= -p 5432 -c timezone=Pacific/Auckland"
-        run("pg_ctl", "start", "--log=log", "-o", options)
-        try:
-            with psycopg.connect(host=folder, port=5432, user="postgres", autocommit=True) as admin:
-                admin.execute(f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
-                yield admin
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+def server(postgresql_socket):
+    with psycopg.connect(host=postgresql_socket, port=5432, user="postgres", autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
+        yield admin
 
 
 class Warehouse:

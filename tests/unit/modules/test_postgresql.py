@@ -1,10 +1,6 @@
 """Passwords, names and settings against a real PostgreSQL, on a socket of its own."""
 
-import os
 import random
-import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
 import psycopg
@@ -13,38 +9,19 @@ import pytest
 from ansible_collections.lineage.stack.plugins.filter.quoting import postgresql_value
 from ansible_collections.lineage.stack.plugins.module_utils import postgresql, task
 
-PROGRAMS = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=Path("/missing/initdb")).parent
 # What SASLprep maps, removes, normalises and refuses.
 PIECES = [*"a%$@/#'\"\\ \té\u0301\u00a0\u00ad\u200b\u2168\ufb01\u05d0\u06271\u0221\ue000😀", "${X}"]
 
-pytestmark = pytest.mark.skipif(not PROGRAMS.exists(), reason="PostgreSQL's server is not installed")
-
 
 @pytest.fixture(scope="module")
-def server():
-    """The server refuses to run as root, and a socket's path must be short."""
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            command = [PROGRAMS / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--no-sync", "--username=postgres", "--encoding=UTF8", "--no-locale")
-        Path(folder, "data/pg_hba.conf").write_text("local all postgres trust\nlocal all all scram-sha-256\n")
-        run("pg_ctl", "start", "--log=log", "-o", f"-F -k {folder} -c listen_addresses= -p 5432")
-        try:
-            yield folder
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+def server(postgresql_socket):
+    return postgresql_socket
 
 
 @pytest.fixture
-def reconcile(server, monkeypatch):
+def reconcile(server, postgresql_programs, monkeypatch):
     def run(command, *arguments, **more):
-        own = [PROGRAMS / "psql", *command[command.index("psql") + 1 :]]
+        own = [postgresql_programs / "psql", *command[command.index("psql") + 1 :]]
         return task.run(own, *arguments, env={"PGHOST": server}, **more)
 
     monkeypatch.setattr(postgresql, "run", run)
