@@ -40,14 +40,23 @@ def run_dag(stack, airflow, run_id=None):
     return emitted
 
 
+def stored_state(stack, run):
+    def read():
+        status, answer = stack.request("graph", "GET", f"http://127.0.0.1:5000/api/v1/jobs/runs/{run}")
+        # Marquez answers 500 for a moment after its database is back.
+        assert status in (200, 500), answer
+        return status == 200 and answer["state"]
+
+    return wait_for(f"the run {run}", read, 30)
+
+
 def assert_nothing_is_lost(stack, emitted):
     wait_for("an empty spool", lambda: relay(stack)["backlog"] == 0)
     rows = stack.marquez_sql("graph", "SELECT run_uuid, event_type FROM lineage_events").splitlines()
     assert emitted <= {tuple(row.split("|")) for row in rows}
     for run, kind in emitted:
         if kind in STATES:
-            _, stored = stack.request("graph", "GET", f"http://127.0.0.1:5000/api/v1/jobs/runs/{run}")
-            assert stored["state"] == STATES[kind]
+            assert stored_state(stack, run) == STATES[kind]
     assert (relay(stack)["set_aside"], relay(stack)["dropped"]) == (0, 0)
 
 
