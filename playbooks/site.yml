@@ -5,14 +5,26 @@
 - name: Deploy
   ansible.builtin.import_playbook: parts/deploy.yml
 
+- name: Switch lineage on for the engines
+  ansible.builtin.import_playbook: parts/engines.yml
+
+- name: Set up the examples
+  ansible.builtin.import_playbook: parts/examples.yml
+
 - name: Set the timers
   ansible.builtin.import_playbook: parts/upkeep.yml
 
 - name: Set the backup timer
   ansible.builtin.import_playbook: parts/backups.yml
 
+- name: Set the monitor
+  ansible.builtin.import_playbook: parts/monitor.yml
+
 - name: Prove the lineage
   ansible.builtin.import_playbook: parts/prove.yml
+
+- name: Prove the engines' lineage
+  ansible.builtin.import_playbook: parts/prove_engines.yml
 
 - name: Nothing was left out
   hosts: lineage_stack

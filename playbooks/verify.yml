@@ -4,3 +4,6 @@
 
 - name: Prove the lineage
   ansible.builtin.import_playbook: parts/prove.yml
+
+- name: Prove the engines' lineage
+  ansible.builtin.import_playbook: parts/prove_engines.yml

@@ -9,7 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 STATE = ROOT / ".sandbox"
-CHECKOUT = hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
+# Checkouts whose .sandbox is a link to one folder share its stacks.
+CHECKOUT = hashlib.sha256(bytes(STATE.resolve().parent)).hexdigest()[:8]
 
 
 class SandboxError(Exception):

@@ -96,7 +96,8 @@ def _describe(folder: Path, manifest: dict[str, str], parts: list[str]) -> None:
     """A digest for each part lets a service restart for its own part alone."""
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=0, sort_keys=True))
     (folder / ".digests").mkdir()
-    for part in parts:
+    # A folder inside a part, such as dags/examples, counts towards that part.
+    for part in {name.partition("/")[0] for name in parts}:
         (folder / part).mkdir(exist_ok=True)
         own = {name: checksum for name, checksum in manifest.items() if name.startswith(f"{part}/")}
         (folder / ".digests" / part).write_text(digest(own))

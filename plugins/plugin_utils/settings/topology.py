@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from .inventory import Host, Stack
 
 AIRFLOW_GROUPS = ("airflow_db", "airflow_scheduler", "airflow_webserver", "airflow_worker")
-GROUPS = ("airflow", *AIRFLOW_GROUPS, "marquez")
+# Their hosts already run their engine, and only get lineage.
+ENGINE_GROUPS = ("airflow_existing", "spark", "trino_coordinator")
+GROUPS = ("airflow", *AIRFLOW_GROUPS, "marquez", *ENGINE_GROUPS)
 
 
 class Topology:

@@ -1,0 +1,4 @@
+---
+airflow_config:
+  core: {parallelism: 3}
+airflow_lineage: {namespace: engines}

@@ -1,0 +1,13 @@
+---
+airflow:
+  hosts:
+    solo:
+marquez:
+  hosts:
+    solo:
+spark:
+  hosts:
+    solo:
+airflow_existing:
+  hosts:
+    legacy:

@@ -1,0 +1,31 @@
+---
+- name: Engines that were already there report their lineage
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  vars:
+    __stack_roles: "{{ [] if __stack_host_facts | default({}) is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  tasks:
+    - name: An Airflow that was already there is set up
+      tags: [lineage, airflow_existing]
+      block:
+        - name: That Airflow has the provider
+          ansible.builtin.include_role:
+            name: lineage.stack.airflow_existing
+          when: "'airflow_existing' in __stack_roles"
+
+    - name: Spark is set up
+      tags: [lineage, spark]
+      block:
+        - name: Spark has the listener
+          ansible.builtin.include_role:
+            name: lineage.stack.spark_lineage
+          when: "'spark_lineage' in __stack_roles"
+
+    - name: Trino is set up
+      tags: [lineage, trino]
+      block:
+        - name: Trino has the listener
+          ansible.builtin.include_role:
+            name: lineage.stack.trino_lineage
+          when: "'trino_lineage' in __stack_roles"

@@ -1,0 +1,13 @@
+---
+- name: Data and lineage are watched
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tags: [monitor]
+  vars:
+    __stack_roles: "{{ [] if __stack_host_facts | default({}) is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  tasks:
+    - name: The monitor's timers run
+      ansible.builtin.include_role:
+        name: lineage.stack.lineage_monitor
+      when: "'lineage_monitor' in __stack_roles"
