@@ -14,4 +14,6 @@ argument_specs:
       openlineage_relay_port:
         type: int
         default: 5010
-        description: Loopback port of the first relay. Further relays take the next ports.
+        description: >-
+          Loopback port of the first relay. Further relays take the next ports. Spark posts to the port 100 above it,
+          and Trino to the one 200 above.

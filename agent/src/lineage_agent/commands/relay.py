@@ -16,7 +16,8 @@ from lineage_agent.spool.ledger import DEFAULT_MAX_BYTES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--spool", required=True, type=Path, metavar="DIR", help="the folder that producers write to")
-    add("--listen", required=True, type=_address, metavar="HOST:PORT", help="keep it on loopback: it has no login")
+    listen = "any number of times; keep it on loopback: it has no login"
+    add("--listen", required=True, action="append", type=_address, metavar="HOST:PORT", help=listen)
     add("--url", required=True, help="the backend; /api/v1/lineage is added unless the URL ends in it")
     add("--name", help="the connection's name in status and metrics (default: the spool folder's)")
     add("--backend", choices=list(REPAIRS), default="marquez", help="generic gets no repairs (default: marquez)")
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     endpoint = Endpoint.parse(args.url)
     backend = Backend(endpoint, args.timeout, args.token_file, args.ca_cert)
     state = State(args.spool, args.name or args.spool.absolute().name, endpoint.public_url)
-    return Relay(state, backend, Rewriter(repairs=REPAIRS[args.backend]), args.max_bytes).serve(*args.listen)
+    return Relay(state, backend, Rewriter(repairs=REPAIRS[args.backend]), args.max_bytes).serve(args.listen)
 
 
 def _address(value: str) -> tuple[str, int]:

@@ -3,16 +3,16 @@
 import logging
 import os
 import signal
-import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from waitress.server import create_server
 
 from lineage_agent.errors import AgentError
+from lineage_agent.relay import sockets
 from lineage_agent.relay.api import Api
 from lineage_agent.relay.backend import Backend
 from lineage_agent.relay.backlog import Backlog
@@ -43,23 +43,24 @@ class Relay:
         self._crashed = False
         self._dropped = 0
 
-    def serve(self, host: str, port: int) -> int:
+    def serve(self, addresses: Sequence[sockets.Address]) -> int:
         """Run until SIGTERM or SIGINT, and return the exit status."""
         self._claim(self._state.spool)
-        listener = _listen(host, port)
+        listeners = sockets.listen(addresses)
         # Blocked before any thread starts, so that they all inherit it and only the wait below gets the signals.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         # Room for the framing of chunks. Bodies stay in memory, because a full disk must get a proper answer.
         limit = MAX_EVENT_BYTES + 1024**2
         api = Api(self._state, self._receipts, self._rewriter, self._wake.set)
         server = create_server(
-            api, sockets=[listener], ident="lineage-agent", max_request_body_size=limit, inbuf_overflow=limit + 1
+            api, sockets=listeners, ident="lineage-agent", max_request_body_size=limit, inbuf_overflow=limit + 1
         )
         self._state.publish()
         self._start(server.run)
         delivery = self._start(self._deliver)
-        log.info("Listening on %s:%d for the connection %s", host, listener.getsockname()[1], self._state.name)
-        _notify_ready()
+        for (host, _), listener in zip(addresses, listeners, strict=True):
+            log.info("Listening on %s:%d for the connection %s", host, listener.getsockname()[1], self._state.name)
+        sockets.announce(addresses, listeners)
         signal.sigwait(_STOP_SIGNALS)
         self._stop.set()
         self._wake.set()
@@ -135,16 +136,3 @@ class Relay:
             new, self._dropped = ledger.dropped - self._dropped, ledger.dropped
         if new > 0:
             log.error("Dropped events: %d more, %d in all. The spool or its disk is full.", new, self._dropped)
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise AgentError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --listen.") from None
-
-
-def _notify_ready() -> None:
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-            systemd.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)

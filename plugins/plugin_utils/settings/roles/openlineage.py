@@ -11,43 +11,79 @@ from . import stack_host
 
 UNITS = ("lineage-relay-*",)
 _FOLDER = "/etc/lineage-stack/relays"
+# A running engine keeps the port that it started with, so each has its own, and the relay that serves it listens there.
+_ENGINE_PORT_OFFSETS = {"spark_lineage": 100, "trino_lineage": 200}
 
 
 def applies(host: Host) -> bool:
-    # A host that has left its last Airflow job keeps its relay, which may still have events to deliver.
+    return host.name in host.stack.topology.airflow or _has_left_airflow(host) or bool(_producers(host))
+
+
+def _has_left_airflow(host: Host) -> bool:
+    """Such a host keeps its relay, which may still have events to deliver."""
     topology = host.stack.topology
-    retired = host.name in host.stack.group("airflow") and host.name != topology.database
-    return host.name in topology.airflow or retired or bool(_producers(host))
+    return host.name in host.stack.group("airflow") and host.name not in (topology.database, *topology.airflow)
 
 
-def _producers(host: Host) -> list[dict[str, Any]]:
+def _producers(host: Host) -> dict[str, dict[str, Any]]:
     """The lineage blocks of the roles that emit on this host."""
-    modules = [module for module in registry.roles().values() if hasattr(module, "lineage")]
-    return [module.lineage(host) for module in modules if module.applies(host)]
+    modules = {role: module for role, module in registry.roles().items() if hasattr(module, "lineage")}
+    return {role: module.lineage(host) for role, module in modules.items() if module.applies(host)}
 
 
 def used(host: Host) -> list[dict[str, Any]]:
-    return [connection for block in _producers(host) for connection in block["connections"]]
+    return [connection for block in _producers(host).values() for connection in block["connections"]]
+
+
+def _relayed(host: Host) -> dict[str, list[dict[str, Any]]]:
+    """Each producer's connections that go through a relay. Airflow's come first, so an engine never moves theirs."""
+    blocks = _producers(host)
+    if _has_left_airflow(host):
+        blocks = {"airflow": connections.lineage(host, "airflow_lineage")} | blocks
+    return {role: block["connections"] for role, block in blocks.items() if block["delivery"] == "relay"}
+
+
+def _engine_ports(host: Host, role: str, chosen: list[dict[str, Any]]) -> dict[str, int]:
+    first = host["openlineage_relay_port"] + _ENGINE_PORT_OFFSETS[role]
+    return {connection["name"]: port for port, connection in enumerate(chosen, first)}
+
+
+def engine_urls(host: Host, role: str) -> dict[str, str]:
+    """Where an engine posts, by connection. No other producer or connection has a part in these."""
+    ports = _engine_ports(host, role, _relayed(host).get(role, []))
+    return {name: addresses.url("http", addresses.LOOPBACK, port) for name, port in ports.items()}
 
 
 def relays(host: Host) -> list[dict[str, Any]]:
-    blocks = _producers(host) or ([connections.lineage(host, "airflow_lineage")] if applies(host) else [])
-    chosen = {c["name"]: c for block in blocks if block["delivery"] == "relay" for c in block["connections"]}
+    relayed = _relayed(host)
+    chosen: dict[str, dict[str, Any]] = {}
+    for connection in (connection for found in relayed.values() for connection in found):
+        if chosen.setdefault(connection["name"], connection) != connection:
+            host.fault(f"Two producers have different connections named {connection['name']}. Give each its own name.")
+    engines = [_engine_ports(host, role, found) for role, found in relayed.items() if role in _ENGINE_PORT_OFFSETS]
     return [
         connection
         | {
             "unit": f"lineage-relay-{name}.service",
             "spool": f"{connections.SPOOLS}/{name}",
             "port": port,
+            "engine_ports": [ports[name] for ports in engines if name in ports],
             "status_url": addresses.url("http", addresses.LOOPBACK, port),
         }
         for port, (name, connection) in enumerate(chosen.items(), host["openlineage_relay_port"])
     ]
 
 
+def _ports(relay: dict[str, Any]) -> list[int]:
+    return [relay["port"], *relay["engine_ports"]]
+
+
 def needs(host: Host) -> Needs:
-    ports = [Port(relay["port"], "openlineage_relay_port", UNITS[0]) for relay in relays(host)]
-    return Needs(ports, memory_mb=50 * len(ports))
+    found = relays(host)
+    ports = [Port(port, "openlineage_relay_port", UNITS[0]) for relay in found for port in _ports(relay)]
+    if (highest := max((port.number for port in ports), default=0)) > 65535:
+        host.fault(f"openlineage_relay_port is too high: the relays would need port {highest}. Write a lower one.")
+    return Needs(ports, memory_mb=50 * len(found))
 
 
 def settings(host: Host) -> dict[str, Any]:
@@ -64,7 +100,8 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
         relay = connections.with_gateway_access(host, relay, gateway)
         folder = f"{_FOLDER}/{relay['name']}"
         command = ["/usr/local/bin/lineage-agent", "relay", "--name", relay["name"], "--spool", relay["spool"]]
-        command += ["--listen", f"{addresses.LOOPBACK}:{relay['port']}", "--url", relay["url"]]
+        command += [part for port in _ports(relay) for part in ("--listen", f"{addresses.LOOPBACK}:{port}")]
+        command += ["--url", relay["url"]]
         command += ["--backend", relay["type"], "--timeout", relay["timeout"], "--max-bytes", _max_bytes(host)]
         for option, name, file in (("--token-file", "token", _token(relay)), ("--ca-cert", "ca.pem", _ca(host, relay))):
             command += [option, f"{folder}/{name}"] if file else []
