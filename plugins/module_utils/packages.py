@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import time
+from pathlib import Path
 from typing import Any
 
 from .task import TaskError, run, tail
 
 _APT = ["apt-get", "--quiet", "--yes", "-o", "DPkg::Lock::Timeout=300", "-o", "Acquire::Retries=3"]
 _LOCK_SECONDS = 300
+# One play installs packages several times, and needs to read apt's lists only once.
+_UPDATED = Path("/run/lineage-stack-apt-updated")
+_FRESH_SECONDS = 600
 
 
 def install(names: list[str], mask: list[str], network: dict[str, str], check_mode: bool) -> dict[str, Any]:
@@ -19,13 +23,21 @@ def install(names: list[str], mask: list[str], network: dict[str, str], check_mo
             run(["systemctl", "mask", "--", *mask], f"Cannot mask {', '.join(mask)}:")
         # A killed play can leave dpkg half-way.
         run(["dpkg", "--configure", "--pending"], env=env)
-        update = _update(env)
-        done = run([*_APT, "install", "--no-install-recommends", "--no-remove", "--", *missing], env=env)
-        if done.returncode:
-            advice = "Check the names, the host's apt sources and stack_proxy."
-            raise TaskError(f"Cannot install {', '.join(missing)}. {advice}\n{tail(update + done.stderr)}")
+        _install(missing, env)
     diff = {"prepared": f"install {', '.join(missing)}"} if missing else {}
     return {"changed": bool(missing), "installed": missing, "diff": diff}
+
+
+def _install(names: list[str], env: dict[str, str]) -> None:
+    command = [*_APT, "install", "--no-install-recommends", "--no-remove", "--", *names]
+    fresh = _UPDATED.exists() and time.time() - _UPDATED.stat().st_mtime < _FRESH_SECONDS
+    if fresh and not run(command, env=env).returncode:
+        return
+    complaints = _update(env)
+    if (done := run(command, env=env)).returncode:
+        advice = "Check the names, the host's apt sources and stack_proxy."
+        raise TaskError(f"Cannot install {', '.join(names)}. {advice}\n{tail(complaints + done.stderr)}")
+    _UPDATED.touch()
 
 
 def _missing(names: list[str]) -> list[str]:

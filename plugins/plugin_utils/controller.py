@@ -9,7 +9,12 @@ from ansible.errors import AnsibleError, AnsibleValueOmittedError
 from ansible.plugins.action import ActionBase
 from ansible.utils.vars import transform_to_native_types
 
+from .settings import registry, schema
 from .settings.inventory import Stack, UnreadableError
+
+# Ansible imports an action once, and then forks for each task. What is read here is not read again by every task.
+registry.roles()
+schema.variables()
 
 
 class Variables(Mapping[str, Any]):
