@@ -5,6 +5,9 @@
 - name: Deploy
   ansible.builtin.import_playbook: parts/deploy.yml
 
+- name: Apply one kind of change
+  ansible.builtin.import_playbook: parts/shortcuts.yml
+
 - name: Switch lineage on for the engines
   ansible.builtin.import_playbook: parts/engines.yml
 

@@ -33,6 +33,15 @@
             exclusive: "{{ __stack_host_facts.retired_units }}"
           when: __stack_host_facts.retired_units | default([]) | length > 0
 
+    - name: A new host uses the time that Marquez takes
+      tags: [airflow]
+      block:
+        - name: Airflow's environment has a head start
+          ansible.builtin.include_role:
+            name: lineage.stack.airflow
+            tasks_from: head_start
+          when: "'airflow' in __stack_roles and __lineage_agent_environment is changed and not ansible_check_mode"
+
     - name: Marquez is deployed
       tags: [marquez]
       block:

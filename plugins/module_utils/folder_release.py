@@ -62,6 +62,7 @@ def stage(
         "changed": changed,
         "path": str(path),
         "paths": sorted({f"{live}/.digests/{name.partition('/')[0]}" for name in differing}),
+        "files": [f"{live}/{name}" for name in differing],
         "diff": {"prepared": "\n".join(lines)} if lines else {},
     }
 

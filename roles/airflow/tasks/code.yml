@@ -18,7 +18,7 @@
 
 - name: They import under the release
   lineage.stack.airflow_import_test:
-    release: "{{ __airflow_release.path }}"
+    release: "{{ __airflow_test_release | default(__airflow_release.path) }}"
     code: "{{ __airflow_code.path }}"
     environment: "{{ __airflow_run.candidate_environment }}"
-    content: "{{ __airflow_run.content }}"
+    content: "{{ __airflow_test_content | default(__airflow_run.content) }}"

@@ -7,15 +7,8 @@
         group: airflow
         mode: "0640"
         secret: true
-      - path: /etc/airflow/airflow.env
-        content: "{{ __airflow_run.environment | lineage.stack.to_env_file }}"
-        group: airflow
-        mode: "0640"
-        secret: true
-      - path: /etc/airflow/airflow.cfg
-        template: airflow.cfg.j2
-        group: airflow
-        mode: "0640"
+      - "{{ __airflow_option_files.environment }}"
+      - "{{ __airflow_option_files.options }}"
       - path: "{path}"
         each: "{{ __airflow_run.openlineage.ca_files }}"
       - path: /etc/airflow/openlineage.yml

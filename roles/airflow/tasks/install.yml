@@ -9,22 +9,8 @@
     groups: "{{ omit if ansible_check_mode else ['lineage-spool'] }}"
     append: "{{ not ansible_check_mode }}"
 
-- name: The system packages are installed
-  lineage.stack.packages:
-    names: "{{ __airflow_config.release.system_packages }}"
-    network: "{{ __stack_host_settings.value.network }}"
-  when: __airflow_config.release.system_packages | length > 0
-
-- name: Airflow's environment is built
-  lineage.stack.python_release:
-    root: /opt/airflow/releases
-    name: "{{ __airflow_config.release.version }}"
-    lock: "{{ lookup('ansible.builtin.file', __airflow_config.release.lock_file) }}"
-    packages: "{{ __airflow_config.release.packages }}"
-    imports: "{{ __airflow_config.release.imports }}"
-    forbidden: "{{ __airflow_config.release.forbidden }}"
-    network: "{{ __stack_host_settings.value.network }}"
-  register: __airflow_release
+- name: The environment is there
+  ansible.builtin.import_tasks: build.yml
 
 - name: Airflow has its folders, and trusts its servers
   lineage.stack.files:

@@ -10,6 +10,7 @@
   lineage.stack.secrets:
     wanted: "{{ __airflow_keys.value.wanted }}"
     data: "{{ __airflow_keys.value.data }}"
+    generate: "{{ __airflow_secrets_in_use is not defined }}"
   delegate_to: "{{ __airflow_keys.value.host }}"
   register: __airflow_secrets
   no_log: true

@@ -19,15 +19,3 @@
   loop_control:
     loop_var: __airflow_turn
   when: __airflow_services.stale | length > 0
-
-# Only now does every process have the new key.
-- name: The stored secrets are encrypted with the current Fernet key
-  lineage.stack.airflow_database:
-    state: rekeyed
-    release: "{{ __airflow_release.path }}"
-    database: "{{ __airflow_run.database }}"
-    environment: "{{ __airflow_run.environment }}"
-  when:
-    - __airflow_database.rekey
-    - __airflow_config.hosts is subset(ansible_play_hosts)
-  run_once: true  # noqa: run-once[task]

@@ -44,6 +44,7 @@ def test_a_change_shows_in_its_own_part_alone(stage, tmp_path):
     result = stage({"dags/a.py": "2", "dags/c.py": "1", "plugins/p.py": "1"})
     assert result["diff"]["prepared"] == "change dags/a.py\nremove dags/b.py\nadd dags/c.py"
     assert result["paths"] == [f"{tmp_path}/current/.digests/dags"]
+    assert result["files"] == [f"{tmp_path}/current/dags/{name}.py" for name in "abc"]
     digests = {
         part: {Path(p, ".digests", part).read_text() for p in (old, result["path"])} for part in ("dags", "plugins")
     }

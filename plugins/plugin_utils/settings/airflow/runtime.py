@@ -13,6 +13,13 @@ from . import code, config, content, database, lineage, login, paths, release, s
 
 _LOOKS_SECRET = re.compile(r"passw|secret|token|credential|_key$|_kwargs$|_args$|_dsn$|headers$")
 _URL_WITH_PASSWORD = re.compile(r"://[^/\s]*@")
+# The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
+RESIDENT = (
+    "errors.py",
+    "transport.py",
+    "spool",
+    *(f"airflow_admin/{name}.py" for name in ("address", "auth", "launch")),
+)
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 
 
@@ -118,7 +125,8 @@ def _trust(host: Host, keys: dict[str, Any], api: dict[str, Any]) -> str:
 
 def _restart_causes(service: str, options: config.Options) -> dict[str, Any]:
     read = sorted((*key, value) for key, value in options.items() if _only_reader(*key) in (None, service))
-    watch = [paths.RELEASE, paths.AGENT, paths.SECRETS, paths.TRUST]
+    watch = [paths.RELEASE, paths.SECRETS, paths.TRUST]
+    watch += [f"{paths.AGENT}/lineage_agent/{name}" for name in RESIDENT]
     watch += [f"{paths.CONFIG}/{name}" for name in ("airflow.env", "openlineage.yml")]
     watch += [f"{paths.CODE}/.digests/{part}" for part in ("plugins", "modules", "config")]
     if service == "webserver":
