@@ -63,7 +63,7 @@ def _inputs(unit: Unit) -> list[str]:
 def _walk(paths: list[str]) -> Iterator[Path]:
     for path in map(Path, paths):
         if path.is_dir() and not path.is_symlink():
-            yield from _walk(sorted(str(child) for child in path.iterdir() if child.name != "__pycache__"))
+            yield from _walk(sorted(map(str, path.iterdir())))
         elif os.path.lexists(path):
             yield path
 

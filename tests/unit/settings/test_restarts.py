@@ -15,7 +15,7 @@ def imported(file):
 
 
 def test_airflow_restarts_for_everything_that_its_resident_modules_import():
-    watched = {file for name in RESIDENT for file in (*AGENT.glob(name), *AGENT.glob(f"{name}/*.py")) if file.is_file()}
+    watched = {AGENT / name for name in RESIDENT}
     needed = {found for file in watched for found in imported(file)}
     assert AGENT / "spool/writer.py" in needed
     assert needed <= watched

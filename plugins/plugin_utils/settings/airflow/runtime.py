@@ -17,7 +17,7 @@ _URL_WITH_PASSWORD = re.compile(r"://[^/\s]*@")
 RESIDENT = (
     "errors.py",
     "transport.py",
-    "spool",
+    *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "writer")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "launch")),
 )
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
