@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -166,6 +167,25 @@ class Airflow:
         """The final state of the run."""
         query = f"SELECT state FROM dag_run WHERE run_id = '{run_id}' AND end_date IS NOT NULL"
         return wait_for(f"the end of {run_id}", lambda: self.stack.airflow_sql(self.host, query), 300)
+
+    def hold(self):
+        """Starts a run whose task goes on until it is released."""
+        run_id = self.trigger("long")
+        wait_for("the long task", lambda: self.task_states(run_id) == {"hold": "running"})
+        return run_id
+
+    def outlast(self, run_id, host, unit, change):
+        """Applies the change, and releases the held task only once its unit has begun to stop."""
+        with ThreadPoolExecutor() as pool:
+            changing = pool.submit(change)
+            try:
+                state = f"systemctl show --value -p ActiveState {unit}"
+                wait_for("the drain", lambda: changing.done() or self.stack.run(host, state) == "deactivating", 600)
+                assert self.task_states(run_id) == {"hold": "running"}
+            finally:
+                self.stack.run(host, "touch /var/lib/airflow/release")
+            changing.result()
+        assert self.finish(run_id) == "success"
 
     def log(self, dag, run_id, task):
         return json.dumps(self.call("GET", f"/dags/{dag}/dagRuns/{run_id}/taskInstances/{task}/logs/1"))

@@ -1,11 +1,11 @@
 """A cluster at work, and under change. The tests build on one another."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
-from stack import Airflow, wait_for
+from stack import Airflow
 
 QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
 
@@ -66,24 +66,15 @@ def test_mute_worker_fails_the_play_by_name(stack):
 
 
 def test_full_worker_is_busy_and_a_change_waits_for_its_task(stack, airflow):
-    run_id = airflow.trigger("long")
-    wait_for("the long task", lambda: airflow.task_states(run_id) == {"hold": "running"})
+    run_id = airflow.hold()
     play = stack.play("verify", variables=QUICK, fails=True)
     assert play.hop == "busy"
     assert "hosts: - small " in play.text
 
     before = stack.invocations("small")
     change = {"airflow_config": {"dag_processor": {"parsing_processes": 1}, "core": {"max_map_length": 500}}}
-    with ThreadPoolExecutor() as pool:
-        changing = pool.submit(stack.play, "site", "--tags=airflow", "--limit=main,small", variables=change)
-        try:
-            state = "systemctl show --value -p ActiveState airflow-worker"
-            wait_for("the worker to drain", lambda: changing.done() or stack.run("small", state) == "deactivating", 600)
-            assert airflow.task_states(run_id) == {"hold": "running"}
-        finally:
-            stack.run("small", "touch /var/lib/airflow/release")
-        changing.result()
-    assert airflow.finish(run_id) == "success"
+    play = partial(stack.play, "site", "--tags=airflow", "--limit=main,small", variables=change)
+    airflow.outlast(run_id, "small", "airflow-worker", play)
     assert stack.airflow_sql("main", f"SELECT try_number FROM task_instance WHERE run_id = '{run_id}'") == "1"
     assert stack.invocations("small")["airflow-worker.service"] != before["airflow-worker.service"]
 

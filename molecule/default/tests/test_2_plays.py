@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -96,10 +96,32 @@ def test_no_secret_is_in_a_file_that_others_can_read_or_in_the_journal(stack, se
 def test_dag_that_does_not_import_leaves_the_old_ones_live(stack, tmp_path):
     (tmp_path / "broken.py").write_text("from airflow.sdk import DAG\nimport no_such_module\n")
     live = stack.run("solo", "readlink /opt/airflow/code/current")
-    play = stack.play("site", "--tags=airflow", variables={"airflow_dags": {"path": str(tmp_path)}}, fails=True)
+    play = stack.play("site", "--tags=dags", variables={"airflow_dags": {"path": str(tmp_path)}}, fails=True)
     assert "dags/broken.py" in play.text
     assert "No module named 'no_such_module'" in play.text
     assert stack.run("solo", "readlink /opt/airflow/code/current") == live
+
+
+def test_tag_dags_switches_dags_in_and_restarts_nothing(stack, tmp_path):
+    shutil.copytree(stack.folder / "code/dags", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "added.py").write_text('from airflow.sdk import DAG\n\ndag = DAG("added")\n')
+    before = stack.invocations("solo")
+    stack.play("site", "--tags=dags", variables={"airflow_dags": {"path": str(tmp_path)}})
+    wait_for("the new DAG", lambda: stack.airflow_sql("solo", "SELECT 1 FROM dag WHERE dag_id = 'added'"))
+    assert stack.invocations("solo") == before
+
+
+def test_tag_dags_refuses_what_needs_a_restart(stack, tmp_path):
+    live = stack.run("solo", "readlink /opt/airflow/code/current")
+    play = stack.play("site", "--tags=dags", variables={"airflow_plugins": {"path": str(tmp_path)}}, fails=True)
+    assert "Use the tag airflow" in play.text
+    assert stack.run("solo", "readlink /opt/airflow/code/current") == live
+
+
+def test_tag_config_refuses_an_upgrade(stack):
+    play = stack.play("site", "--tags=config", variables={"airflow_version": "2.11.2"}, fails=True)
+    assert "run site.yml without tags" in play.text
+    assert play.changed == 0
 
 
 def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
@@ -123,7 +145,7 @@ def test_change_restarts_only_what_it_touches(stack):
     config = {"core": {"parallelism": 3}, "company": {"api_token": "s3cr3t-option"}}
     config |= {"api": {"instance_name": "100% $NOT_SET ; é"}, "triggerer": {"capacity": 50}}
     before = stack.invocations("solo")
-    stack.play("site", "--tags=airflow", variables={"airflow_config": config})
+    stack.play("site", "--tags=config", variables={"airflow_config": config})
     assert [unit for unit, now in stack.invocations("solo").items() if now != before[unit]] == [
         "airflow-triggerer.service"
     ]
@@ -131,18 +153,10 @@ def test_change_restarts_only_what_it_touches(stack):
 
 def test_change_waits_for_a_running_task(stack):
     airflow = Airflow(stack, "solo")
-    run_id = airflow.trigger("long")
-    wait_for("the long task", lambda: airflow.task_states(run_id) == {"hold": "running"})
-    with ThreadPoolExecutor() as pool:
-        changing = pool.submit(stack.play, "site", "--tags=airflow", variables={"airflow_env": {"CHANGED": "yes"}})
-        try:
-            state = "systemctl show --value -p ActiveState airflow-scheduler"
-            wait_for("the drain", lambda: changing.done() or stack.run("solo", state) == "deactivating", 600)
-            assert airflow.task_states(run_id) == {"hold": "running"}
-        finally:
-            stack.run("solo", "touch /var/lib/airflow/release")
-        changing.result()
-    assert airflow.finish(run_id) == "success"
+    before = stack.invocations("solo")
+    play = partial(stack.play, "site", "--tags=config", variables={"airflow_env": {"CHANGED": "yes"}})
+    airflow.outlast(airflow.hold(), "solo", "airflow-scheduler", play)
+    assert stack.invocations("solo")["airflow-scheduler.service"] != before["airflow-scheduler.service"]
 
 
 def test_lineage_is_proven_after_a_restart_of_the_host(stack):

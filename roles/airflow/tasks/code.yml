@@ -15,10 +15,3 @@
     links:
       dags/lineage_canary.json: /opt/airflow/code/canary.json
   register: __airflow_code
-
-- name: They import under the release
-  lineage.stack.airflow_import_test:
-    release: "{{ __airflow_test_release | default(__airflow_release.path) }}"
-    code: "{{ __airflow_code.path }}"
-    environment: "{{ __airflow_run.candidate_environment }}"
-    content: "{{ __airflow_test_content | default(__airflow_run.content) }}"

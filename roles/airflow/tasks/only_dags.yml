@@ -2,17 +2,21 @@
 - name: Airflow is deployed
   ansible.builtin.import_tasks: deployed.yml
 
-# Declared connections and variables are not applied here, so the test must not see them either.
-- name: The user's code is staged and tested
+- name: The user's code is staged
   ansible.builtin.import_tasks: code.yml
-  vars:
-    __airflow_test_release: "{{ __airflow_live.stat.lnk_source }}"
-    __airflow_test_content: {variables: {}, connections: []}
 
 - name: Nothing but DAGs has changed
   ansible.builtin.fail:
     msg: Plugins, modules or local settings have changed too, and they need a restart. Use the tag airflow.
   when: __airflow_code.paths | select('search', '/[.]digests/(plugins|modules|config)$') | length > 0
+
+# Declared connections and variables are not applied here, so the test sees only the stored ones.
+- name: They import under the live release
+  lineage.stack.airflow_import_test:
+    release: "{{ __airflow_live.stat.lnk_source }}"
+    code: "{{ __airflow_code.path }}"
+    environment: "{{ __airflow_run.candidate_environment }}"
+    content: {variables: {}, connections: []}
 
 - name: The DAGs are switched in
   lineage.stack.files:

@@ -14,5 +14,12 @@
 - name: The release is built
   ansible.builtin.import_tasks: install.yml
 
-- name: The user's code is staged and tested
+- name: The user's code is staged
   ansible.builtin.import_tasks: code.yml
+
+- name: It imports under the release
+  lineage.stack.airflow_import_test:
+    release: "{{ __airflow_release.path }}"
+    code: "{{ __airflow_code.path }}"
+    environment: "{{ __airflow_run.candidate_environment }}"
+    content: "{{ __airflow_run.content }}"
