@@ -8,6 +8,7 @@ from typing import Any
 
 from ..inventory import Host
 from ..secrets import VERIFIER
+from . import examples
 
 
 def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
     }
     return {
         "users": users,
-        "connections": host["airflow_connections"],
+        "connections": host["airflow_connections"] + examples.connections(host, values),
         "variables": variables,
         "pools": host["airflow_pools"],
         "prune": host["airflow_prune"],

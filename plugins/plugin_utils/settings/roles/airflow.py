@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import secrets
-from ..airflow import code, config, content, database, login, release, services
+from ..airflow import code, config, content, database, examples, login, release, services
 from ..airflow.lineage import lineage
 from ..airflow.runtime import runtime
 from ..inventory import Host, Stack
@@ -25,6 +25,10 @@ _SAME_EVERYWHERE = (
     "airflow_connections",
     "airflow_variables",
     "airflow_pools",
+    "lineage_examples_enabled",
+    "lineage_examples_database",
+    "lineage_examples_run",
+    "lineage_examples_scheduled",
 )
 
 
@@ -44,11 +48,12 @@ def expectations(host: Host) -> dict[str, Any]:
 
 def keys(host: Host) -> dict[str, Any]:
     """Where the secrets are. The database's host asks for this too, though it may run no Airflow."""
-    return secrets.airflow(host)
+    found = secrets.airflow(host)
+    return found | {"wanted": found["wanted"] + examples.wanted_secrets(host)}
 
 
 def databases(host: Host, values: dict[str, str]) -> list[dict[str, str]]:
-    return database.to_create(host, values)
+    return database.to_create(host, values) + examples.to_create(host, values)
 
 
 def settings(host: Host) -> dict[str, Any]:

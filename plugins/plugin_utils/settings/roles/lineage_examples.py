@@ -1,0 +1,48 @@
+"""The examples' data and first runs. The role works on the first webserver, which reaches Airflow's API."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import secrets
+from ..airflow import config, examples
+from ..inventory import Host, Stack
+
+
+def applies(host: Host) -> bool:
+    return examples.enabled(host) and host.name == host.stack.topology.webservers[0]
+
+
+def settings(host: Host) -> dict[str, Any]:
+    topology = host.stack.topology
+    if not examples.enabled(host):
+        host.fault("The examples need lineage_examples_enabled: true, and a host in the group airflow.")
+        return {}
+    return {
+        "secrets": {
+            "host": topology.keeper,
+            "wanted": [{"name": examples.SECRET}, {"name": "airflow_verify_password"}],
+        },
+        "script": (examples.SOURCE / "warehouse.sql").read_text(encoding="utf-8"),
+        "run": topology.lead["lineage_examples_run"],
+        "scheduled": topology.lead["lineage_examples_scheduled"],
+        "timeout": topology.lead.positive("lineage_examples_timeout"),
+    }
+
+
+def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
+    password = values["airflow_verify_password"]
+    return {
+        "warehouse": examples.login(host, values),
+        "airflow": {"url": config.local_url(host), "username": secrets.VERIFIER, "password": password},
+    }
+
+
+def check(stack: Stack) -> None:
+    if not stack.topology.schedulers:
+        return
+    lead = stack.topology.lead
+    if examples.enabled(lead):
+        examples.check(lead)
+    elif lead["lineage_examples_run"]:
+        stack.warn("lineage_examples_run has no effect while lineage_examples_enabled is false.")
