@@ -7,16 +7,21 @@ import json
 import re
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from .task import SYSTEM_TRUST, TaskError, locked, run
+from . import uv
+from .package_index import ADVICE
+from .task import TaskError, locked, run
 
-UV_VERSION = "0.13.15"
 PYTHON = "/usr/bin/python3"
 COMPLETE = ".complete"
-_UV = Path("/opt/lineage-stack") / f"uv-{UV_VERSION}"
-_ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
+_TOOLS = Path("/opt/lineage-stack")
+_CACHE = Path("/var/cache/lineage-stack/uv")
+_BUNDLE_ADVICE = "Check that bundle_systems names this host's system, and run bundle.yml again."
+# An eighth of Airflow's source: libraries' own tests, and highlighters of which one or two small ones ever load.
+_NEVER_COMPILED = r"/site-packages/(?!airflow/)(.*/)?tests/|/pygments/lexers/(?!_|python)"
 
 
 def build(
@@ -39,7 +44,7 @@ def build(
             if not (path / COMPLETE).exists():
                 try:
                     _install(path, lock, packages, network)
-                    _test(path, imports, forbidden)
+                    _finish(path, imports, forbidden)
                 except TaskError:
                     shutil.rmtree(path, ignore_errors=True)
                     raise
@@ -48,41 +53,37 @@ def build(
     return {"changed": changed, "path": str(path), "diff": {"prepared": f"build {path}"} if changed else {}}
 
 
-def _uv(env: dict[str, str]) -> Path:
-    if not (_UV / COMPLETE).exists():
-        run([PYTHON, "-m", "venv", "--clear", _UV], "Cannot create an environment for uv:")
-        install = [f"{_UV}/bin/pip", "install", "--no-cache-dir", "--only-binary=:all:", f"uv=={UV_VERSION}"]
-        run(install, f"Cannot install uv. {_ADVICE}", env=env)
-        (_UV / COMPLETE).touch()
-    return _UV / "bin/uv"
+def installer(network: dict[str, str]) -> tuple[Path, dict[str, str]]:
+    """uv, installed if need be, and the environment in which it reaches the index or the bundle."""
+    return uv.install(_TOOLS, network), uv.environment(network, _CACHE)
 
 
 def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]) -> None:
-    env = {
-        **network,
-        "PIP_CERT": SYSTEM_TRUST,
-        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-        "SSL_CERT_FILE": SYSTEM_TRUST,
-        "UV_CACHE_DIR": "/var/cache/lineage-stack/uv",
-        "UV_HTTP_TIMEOUT": "120",
-        "UV_NO_CONFIG": "1",
-        "UV_PYTHON_DOWNLOADS": "never",
-    }
-    uv = _uv(env)
+    program, env = installer(network)
+    bundled = "UV_FIND_LINKS" in network
     shutil.rmtree(path, ignore_errors=True)
-    run([uv, "venv", "--python", PYTHON, path], f"Cannot create {path}:", env=env)
+    run([program, "venv", "--python", PYTHON, path], f"Cannot create {path}:", env=env)
     # A package's URL can hold a token, so requirements go by file and not by argument.
     with tempfile.TemporaryDirectory() as scratch:
         for file, text in {"lock": lock, "pins": constraints(lock, packages), "more": "\n".join(packages)}.items():
             Path(scratch, f"{file}.txt").write_text(text)
-        # The services cannot write bytecode, and Airflow starts several times slower without it.
-        target = ["--python", str(path), "--compile-bytecode"]
-        failure = f"Cannot install the locked packages. {_ADVICE}"
-        run([uv, "pip", "sync", *(target[:2] if packages else target), "lock.txt"], failure, env=env, cwd=scratch)
+        target = ["--python", str(path)]
+        failure = f"Cannot install the locked packages. {_BUNDLE_ADVICE if bundled else ADVICE}"
+        run([program, "pip", "sync", *target, "lock.txt"], failure, env=env, cwd=scratch)
         if packages:
             failure = "Cannot install the extra packages beside the locked ones. The running release is untouched."
-            run([uv, "pip", "install", *target, "-c", "pins.txt", "-r", "more.txt"], failure, env=env, cwd=scratch)
-            run([uv, "pip", "check", "--python", path], failure, env=env)
+            run([program, "pip", "install", *target, "-c", "pins.txt", "-r", "more.txt"], failure, env=env, cwd=scratch)
+            run([program, "pip", "check", "--python", path], failure, env=env)
+
+
+def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
+    """Tests, compiles and flushes at once: the first takes one core, and the last none."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(run, ["sync", "--file-system", path])
+        # The services cannot write bytecode, and Airflow starts several times slower without it.
+        # Some packages ship templates named .py, so a file that does not compile is no failure.
+        pool.submit(run, [PYTHON, "-I", "-m", "compileall", "-qq", "-j0", "-x", _NEVER_COMPILED, path / "lib"])
+        _test(path, imports, forbidden)
 
 
 def constraints(lock: str, packages: list[str]) -> str:

@@ -3,7 +3,6 @@
   lineage.stack.packages:
     names: "{{ __airflow_config.release.system_packages }}"
     network: "{{ __stack_host_settings.value.network }}"
-  when: __airflow_config.release.system_packages | length > 0
 
 - name: Airflow's environment is built
   lineage.stack.python_release:

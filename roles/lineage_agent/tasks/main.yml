@@ -9,11 +9,6 @@
     role: lineage_agent
   register: __lineage_agent_settings
 
-- name: Python can create environments
-  lineage.stack.packages:
-    names: [python3-venv]
-    network: "{{ __stack_host_settings.value.network }}"
-
 - name: The agent's environment is built
   lineage.stack.python_release:
     root: /opt/lineage-agent/releases

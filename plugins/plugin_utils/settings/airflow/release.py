@@ -35,7 +35,9 @@ def settings(host: Host) -> dict[str, Any]:
         if text and not re.search(rf"^apache-airflow=={re.escape(version(host))}\b", text, re.MULTILINE):
             host.fault(f"airflow_lock_file names {lock_file}, which does not pin apache-airflow=={version(host)}.")
     packages = [_requirement(host, text) for text in host["airflow_packages"]]
-    system = ["git", "openssh-client"] if host["airflow_dags"]["git"] else []
+    system = ["python3-venv"]  # for PythonVirtualenvOperator
+    if host["airflow_dags"]["git"]:
+        system += ["git", "openssh-client"]
     for name in host["airflow_system_packages"]:
         system.append(host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names."))
     imports = ["airflow.providers.openlineage.plugins.listener", "airflow.providers.postgres.hooks.postgres"]
