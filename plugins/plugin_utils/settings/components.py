@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...module_utils.task import SYSTEM_TRUST
 from .airflow import database as airflow_database
 from .databases import database
 from .inventory import Host
 
 NAMES = ("airflow", "marquez")
-_SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 # Units stop in these turns, on all hosts at once. Running tasks report to the webserver until they end.
 _TURNS = {
     "airflow": [
@@ -66,7 +66,7 @@ def connection(host: Host, component: str) -> dict[str, Any]:
         verified = block["sslmode"].startswith("verify")
         return found | {
             "login": [f"--host={block['host']}", f"--port={block['port']}", f"--username={block['user']}"],
-            "environment": environment | ({"PGSSLROOTCERT": _SYSTEM_TRUST} if verified else {}),
+            "environment": environment | ({"PGSSLROOTCERT": SYSTEM_TRUST} if verified else {}),
             "ca_cert": block["ca_cert"] if verified else None,
         }
     if component == "airflow":
