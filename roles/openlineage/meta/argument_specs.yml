@@ -7,6 +7,34 @@ argument_specs:
         type: dict
         default: {}
         description: Lineage backends by name. C(marquez) exists by itself when that group has a host.
+      openlineage_aliases:
+        type: list
+        elements: dict
+        default: []
+        description: Dataset names that the relays replace, so that one table is one node.
+        options:
+          from:
+            type: dict
+            required: true
+            description: The name to replace.
+            options:
+              namespace:
+                type: str
+                description: Its namespace, as Marquez shows it. Required.
+              name:
+                type: str
+                description: Its name, which may end in stars for whole parts. Without it, the whole namespace.
+          to:
+            type: dict
+            required: true
+            description: The name to send. What is left out stays as it is.
+            options:
+              namespace:
+                type: str
+                description: The new namespace.
+              name:
+                type: str
+                description: The new name, with as many stars as the old one.
       openlineage_spool_max_mb:
         type: int
         default: 2048

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lineage_agent.relay.backend import Backend
 from lineage_agent.relay.endpoint import Endpoint
+from lineage_agent.relay.renaming import Renamer
 from lineage_agent.relay.rewrite import REPAIRS, Rewriter
 from lineage_agent.relay.service import Relay
 from lineage_agent.relay.state import State
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--backend", choices=list(REPAIRS), default="marquez", help="generic gets no repairs (default: marquez)")
     add("--token-file", type=Path, metavar="FILE", help="a bearer token, read again after a 401 or 403")
     add("--ca-cert", type=Path, metavar="FILE", help="PEM certificates to trust beside the system's")
+    add("--aliases", type=Path, metavar="FILE", help="dataset aliases, as a JSON list of from and to")
     add("--timeout", type=_seconds, default=30.0, metavar="SECONDS", help="the wait for an answer (default: 30)")
     add("--max-bytes", type=_size, default=DEFAULT_MAX_BYTES, metavar="N", help="the backlog's limit (default: 1 GiB)")
 
@@ -34,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
     endpoint = Endpoint.parse(args.url)
     backend = Backend(endpoint, args.timeout, args.token_file, args.ca_cert)
     state = State(args.spool, args.name or args.spool.absolute().name, endpoint.public_url)
-    return Relay(state, backend, Rewriter(repairs=REPAIRS[args.backend]), args.max_bytes).serve(args.listen)
+    edits = [Renamer.load(args.aliases)] if args.aliases else []
+    return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), args.max_bytes).serve(args.listen)
 
 
 def _address(value: str) -> tuple[str, int]:

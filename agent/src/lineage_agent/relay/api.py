@@ -79,10 +79,12 @@ class Api:
 
     def _find_receipts(self, environ: WSGIEnvironment) -> _Answer:
         query = dict(parse_qsl(environ.get("QUERY_STRING", "")))
-        if "run_id" not in query and not {"dag_id", "dag_run_id"} <= query.keys():
-            raise _RefusedError(400, "give run_id, or dag_id and dag_run_id")
+        if query.keys().isdisjoint(("run_id", "mentions")) and not {"dag_id", "dag_run_id"} <= query.keys():
+            raise _RefusedError(400, "give run_id, mentions, or dag_id and dag_run_id")
         with Spool(self._state.spool) as spool:
             self._receipts.look_ahead(spool, self._rewriter)
+        if "mentions" in query:
+            return _json(200, {"events": self._receipts.mentioning(query["mentions"])})
         if "run_id" in query:
             return _json(200, {"events": self._receipts.of_run(query["run_id"])})
         return _json(200, {"events": self._receipts.of_dag_run(query["dag_id"], query["dag_run_id"])})

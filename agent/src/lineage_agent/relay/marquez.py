@@ -90,7 +90,7 @@ class _Repairs:
                 self.made["rewrote a column name"] = None
 
     def _identifier(self, dataset: Json) -> None:
-        self._fix(dataset, "namespace", _dataset_namespace, "a dataset namespace")
+        self._fix(dataset, "namespace", dataset_namespace, "a dataset namespace")
         self._fix(dataset, "name", _name, "a dataset name")
 
     def _fix(self, node: Json, key: str, rule: Callable[[str], str], what: str) -> None:
@@ -100,7 +100,7 @@ class _Repairs:
             self.made[f"rewrote {what}"] = None
 
 
-def _dataset_namespace(value: str) -> str:
+def dataset_namespace(value: str) -> str:
     # A URL's options are no part of a dataset's identity. Without them the name matches other producers'.
     return _name(_NOT_IN_NAMESPACE.sub("_", value.partition("?")[0] if "://" in value else value))
 

@@ -72,6 +72,10 @@ class Receipts:
         wanted = (dag_id, dag_run_id)
         return [_describe(receipt) for receipt in self._in_order() if receipt.dag_run == wanted]
 
+    def mentioning(self, words: str) -> list[Json]:
+        wanted = words.encode()
+        return [_describe(receipt) for receipt in self._in_order() if wanted in receipt.body]
+
     def _in_order(self) -> list[_Receipt]:
         with self._lock:
             return [self._receipts[name] for name in sorted(self._receipts)]

@@ -25,7 +25,7 @@ def listen(addresses: Sequence[Address]) -> list[socket.socket]:
     for name in found.keys() - set(map(_name, addresses)):
         _notify(f"FDSTOREREMOVE=1\nFDNAME={name}")
         found.pop(name).close()
-    return [found.pop(_name(address), None) or _bind(*address) for address in addresses]
+    return [found.pop(_name(address)) if _name(address) in found else _bind(*address) for address in addresses]
 
 
 def announce(addresses: Sequence[Address], listeners: Sequence[socket.socket]) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
-from .. import addresses, connections, registry, secrets
-from ..inventory import Host
+from .. import addresses, aliases, connections, registry, secrets
+from ..inventory import Host, Stack
 from ..registry import Needs, Port
 from . import stack_host
 
@@ -16,7 +17,9 @@ _ENGINE_PORT_OFFSETS = {"spark_lineage": 100, "trino_lineage": 200}
 
 
 def applies(host: Host) -> bool:
-    return host.name in host.stack.topology.airflow or _has_left_airflow(host) or bool(_producers(host))
+    if host.name in host.stack.topology.airflow or _has_left_airflow(host):
+        return True
+    return any(block["enabled"] for block in _producers(host).values())
 
 
 def _has_left_airflow(host: Host) -> bool:
@@ -93,6 +96,18 @@ def settings(host: Host) -> dict[str, Any]:
     return {"gateway_secrets": secrets.marquez(host) if remote else None}
 
 
+def check(stack: Stack) -> None:
+    hosts = [host for host in map(stack.host, stack.topology.members) if host[aliases.VARIABLE]]
+    aliases.check_together(hosts)
+    for host in hosts:
+        for role, block in _producers(host).items():
+            if block["delivery"] == "direct" and block["connections"]:
+                stack.warn(
+                    f"{aliases.VARIABLE} does not apply to the events of {role.removesuffix('_lineage')}: "
+                    "it has delivery: direct, and only a relay renames datasets. Set delivery: relay."
+                )
+
+
 def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     """The relays and their secret files, given what was read from Marquez's host."""
     units, files = [], []
@@ -103,7 +118,11 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
         command += [part for port in _ports(relay) for part in ("--listen", f"{addresses.LOOPBACK}:{port}")]
         command += ["--url", relay["url"]]
         command += ["--backend", relay["type"], "--timeout", relay["timeout"], "--max-bytes", _max_bytes(host)]
-        for option, name, file in (("--token-file", "token", _token(relay)), ("--ca-cert", "ca.pem", _ca(host, relay))):
+        for option, name, file in (
+            ("--token-file", "token", _token(relay)),
+            ("--ca-cert", "ca.pem", _ca(host, relay)),
+            ("--aliases", "aliases.json", _aliases(host)),
+        ):
             command += [option, f"{folder}/{name}"] if file else []
             files.append({"path": f"{folder}/{name}", **(file or {"state": "absent"})})
         units.append(
@@ -133,6 +152,11 @@ def _ca(host: Host, relay: dict[str, Any]) -> dict[str, Any] | None:
     if relay["through_gateway"] and not host.stack.host(host.stack.topology.marquez[0])["gateway_tls"]["cert"]:
         return {"state": "link", "target": "/etc/ssl/certs/ca-certificates.crt", "keep": True}
     return None
+
+
+def _aliases(host: Host) -> dict[str, Any] | None:
+    aliases.of(host)  # reading them reports their faults
+    return {"content": json.dumps(host[aliases.VARIABLE], indent=2) + "\n"} if host[aliases.VARIABLE] else None
 
 
 def _max_bytes(host: Host) -> int:
