@@ -223,28 +223,17 @@ differences:
   sample: [{task: null, kind: inputs, column: null, missing: [wh.raw.orders], unexpected: []}]
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.parameters import remove_values
 
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
+from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
+    EXPECT_OPTIONS,
+    SERVICE_OPTIONS,
+    finish,
+)
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS
 from ansible_collections.lineage.stack.plugins.module_utils.verify.verification import verify
 
-SERVICE_OPTIONS = {
-    "url": {"type": "str", "required": True},
-    "username": {"type": "str"},
-    "password": {"type": "str", "no_log": True},
-    "token": {"type": "str", "no_log": True},
-    "ca_cert": {"type": "str"},
-}
-EXPECT_OPTIONS = {
-    "inputs": {"type": "list", "elements": "raw"},
-    "outputs": {"type": "list", "elements": "raw"},
-    "columns": {"type": "dict"},
-    "tasks": {"type": "dict"},
-}
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True, "options": SERVICE_OPTIONS},
     "marquez": {"type": "dict", "options": SERVICE_OPTIONS},
@@ -260,24 +249,11 @@ ARGUMENTS = {
     "timeout": {"type": "int", "default": 180},
     "lineage_timeout": {"type": "int", "default": 30},
 }
-# Playbooks branch on these, and no server's text reaches them.
-NEVER_MASKED = ("hop", "run_id", "connections")
-
-
-def mask_secrets(module: AnsibleModule, result: dict[str, Any]) -> dict[str, Any]:
-    """Mask as Ansible would, except that the password "airflow" does not turn the hop into "********_api"."""
-    secrets = set(module.no_log_values)
-    module.params = remove_values(module.params, secrets)
-    module.no_log_values.clear()
-    return {key: value if key in NEVER_MASKED else remove_values(value, secrets) for key, value in result.items()}
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True)
-    result = mask_secrets(module, verify(module.params, Clock(), module.check_mode))
-    if result.pop("failed", False):
-        module.fail_json(**result)
-    module.exit_json(**result)
+    finish(module, verify(module.params, Clock(), module.check_mode))
 
 
 if __name__ == "__main__":

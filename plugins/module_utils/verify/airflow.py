@@ -60,6 +60,11 @@ class DagRun:
     end: datetime
     tasks: list[TaskInstance]
 
+    @classmethod
+    def of(cls, dag_id: str, run_id: str, item: Mapping[str, Any], tasks: list[TaskInstance]) -> DagRun:
+        start, end = (datetime.fromisoformat(item.get(key) or item["end_date"]) for key in ("start_date", "end_date"))
+        return cls(dag_id, run_id, start, end, tasks)
+
 
 class Airflow:
     def __init__(self, settings: Mapping[str, Any], deadline: Deadline) -> None:
@@ -68,9 +73,12 @@ class Airflow:
         self._client = Client("airflow", settings, Hop.AIRFLOW_API, deadline)
         self.url = self._client.url
         self.major = 3
+        self._connected = False
 
     def connect(self) -> None:
-        """Find out which API this is, and log in."""
+        """Find out which API this is, and log in, once."""
+        if self._connected:
+            return
         for major, path in HEALTH_PATHS.items():
             answer = self._client.request("GET", path)
             if "metadatabase" in answer.data:
@@ -97,12 +105,23 @@ class Airflow:
                 # Airflow's validation errors repeat the request, password and all.
                 raise self._refusal(Answer(401 if answer.status < 429 else answer.status, ""), "POST /auth/token")
             self._client.authorization = f"Bearer {answer.data['access_token']}"
+        self._connected = True
 
     def health(self) -> dict[str, Any]:
         return self._call("GET", "/monitor/health" if self.major == 3 else "/health").data
 
     def dag(self, dag_id: str) -> dict[str, Any] | None:
         return self._find(_dag(dag_id))
+
+    def dag_ids(self) -> list[str]:
+        return [dag["dag_id"] for dag in self._list("/dags", "dags", {"order_by": "dag_id"})]
+
+    def latest_run(self, dag_id: str, state: str) -> dict[str, Any] | None:
+        """The run that ended last in this state."""
+        # A run that was given its state by hand may have no end, and those sort first.
+        query = {"state": state, "order_by": "-end_date", "end_date_gte": "1970-01-01T00:00:00Z", "limit": 10}
+        runs = self._call("GET", f"{_dag(dag_id)}/dagRuns", query, accept=(404,)).data.get("dag_runs", [])
+        return next((run for run in runs if run.get("end_date")), None)
 
     def task_ids(self, dag_id: str) -> set[str]:
         return {task["task_id"] for task in (self._find(f"{_dag(dag_id)}/tasks") or {}).get("tasks", [])}

@@ -75,7 +75,7 @@ class Arrival:
 
         if not window.retry(read):
             return
-        settling = self.deadline.within(SETTLE_SECONDS)
+        settling = self.deadline.within(SETTLE_SECONDS if self.patience else 0)
         while self.expectation.mismatch(self.evidence.lineage()) and not settling.passed:
             settling.pause()
             stored.forget()

@@ -43,7 +43,7 @@ class Deadline:
 
     def pause(self) -> None:
         """Sleep between two looks: briefly at first, longer once the wait has proved long."""
-        self.clock.sleep(min(max(0.5, self.elapsed / 20), 3.0, self.left))
+        self.clock.sleep(min(max(0.25, self.elapsed / 20), 3.0, self.left))
 
     def retry(self, attempt: Callable[[], T]) -> T:
         """Repeat `attempt` while its failure is transient and there is time."""

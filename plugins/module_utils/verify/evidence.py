@@ -81,12 +81,13 @@ def from_events(events: Iterable[Mapping[str, Any]], dag_id: str, namespace: str
 class StoredRuns:
     """Looks a DAG run up in Marquez, again and again, asking only for what is still missing."""
 
-    def __init__(self, marquez: Marquez, namespace: str, dag_run: DagRun) -> None:
+    def __init__(self, marquez: Marquez, namespace: str, dag_run: DagRun, columns: bool = True) -> None:
         self.marquez = marquez
         self.evidence = Evidence()
         self.has_other_runs = False
         self._namespace = namespace
         self._dag_run = dag_run
+        self._columns = columns
 
     def look(self, tasks: list[TaskInstance]) -> Evidence:
         if not self.evidence.dag_completed:
@@ -96,7 +97,7 @@ class StoredRuns:
             self.evidence.tasks[task_id] = runs
             self.evidence.queries[task_id] = self._queries(runs)
             for run in runs + self.evidence.queries[task_id]:
-                if run.completed:
+                if run.completed and self._columns:
                     self.marquez.read_columns(run)
         return self.evidence
 

@@ -15,6 +15,8 @@ from .readiness import Health
 
 # An idle worker takes a task well within this time, and counting its running tasks is a costly query.
 LOAD_INTERVAL = 5
+# The API server shares its cores with the task, so most looks ask for the run's state alone.
+TASKS_INTERVAL = 2.0
 
 
 @dataclass
@@ -32,10 +34,17 @@ class Execution:
     _load_read_at: float = 0
 
     def wait(self) -> DagRun:
+        # Its own, so that a long wait for Airflow to start does not slow these looks.
+        pace = self.deadline.within(self.deadline.left)
+        tasks_due = TASKS_INTERVAL
         while True:
             run = self.airflow.dag_run(self.dag_id, self.run_id)
             if run is None:
                 raise BrokenHop(Hop.DAG, f"The DAG {self.dag_id} has no run {self.run_id}. Check dag_id and run_id.")
+            if run["state"] not in ("success", "failed") and pace.elapsed < tasks_due and not self.deadline.passed:
+                pace.pause()
+                continue
+            tasks_due = pace.elapsed + TASKS_INTERVAL
             tasks = self.airflow.task_instances(self.dag_id, self.run_id)
             if failed := [task for task in tasks if task.state == "failed"]:
                 raise self._failed(failed)
@@ -46,14 +55,12 @@ class Execution:
                     "as failed. Look at it in Airflow.",
                 )
             if run["state"] == "success":
-                end = datetime.fromisoformat(run["end_date"])
-                start = datetime.fromisoformat(run.get("start_date") or run["end_date"])
-                return DagRun(self.dag_id, self.run_id, start, end, tasks)
+                return DagRun.of(self.dag_id, self.run_id, run, tasks)
             self.health.check()
             self._watch_workers([t for t in tasks if t.state == "queued" and t.task_id in self.task_hosts], run)
             if self.deadline.passed:
                 raise self._unfinished(run["state"], tasks)
-            self.deadline.pause()
+            pace.pause()
 
     def _watch_workers(self, queued: list[TaskInstance], run: Mapping[str, str]) -> None:
         """Fail when a worker with a free slot leaves its task in the queue."""

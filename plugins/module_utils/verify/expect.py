@@ -54,11 +54,11 @@ class Expected:
 class Expectation:
     """What the DAG run as a whole, and single tasks of it, must report."""
 
-    def __init__(self, option: Mapping[str, Any] | None) -> None:
+    def __init__(self, option: Mapping[str, Any] | None, where: str = "expect") -> None:
         whole = dict(option or {})
         tasks = whole.pop("tasks", None) or {}
-        self.whole = Expected.parse("expect", whole)
-        self.tasks = {task: Expected.parse(f"expect.tasks.{task}", value or {}) for task, value in tasks.items()}
+        self.whole = Expected.parse(where, whole)
+        self.tasks = {task: Expected.parse(f"{where}.tasks.{task}", value or {}) for task, value in tasks.items()}
 
     def mismatch(self, by_task: Mapping[str, Lineage]) -> BrokenHop | None:
         differences = [{"task": None, **d} for d in self.whole.differences(Lineage.union(by_task.values()))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from typing import Any
 
 from .clock import Deadline
@@ -14,6 +15,7 @@ from .web import Client, dig, segment
 
 PAGE = 50
 MAX_PAGES = 40
+LISTING_PAGE = 200
 
 
 def stored_namespace(namespace: str) -> str:
@@ -38,6 +40,10 @@ class Marquez:
             yield from runs
             if runs and runs[-1].started_at and datetime.fromisoformat(runs[-1].started_at) < since:
                 return
+
+    def run(self, run_id: str, namespace: str, job: str) -> Run | None:
+        item = self._get(f"/jobs/runs/{segment(run_id)}", "id", whole=True)
+        return _run(namespace, job, item) if item else None
 
     def events(self, start: datetime, end: datetime) -> Iterator[dict[str, Any]]:
         """Events of every namespace, by the producer's clock, newest first."""
@@ -65,6 +71,20 @@ class Marquez:
             if run.lineage.columns:
                 return
 
+    def datasets(self) -> Iterator[dict[str, Any]]:
+        """Every dataset that is not deleted."""
+        for namespace in self._listing("/namespaces", "namespaces"):
+            if not namespace.get("isHidden"):
+                found = self._listing(f"/namespaces/{segment(namespace['name'])}/datasets", "datasets")
+                yield from (dataset for dataset in found if not dataset.get("deleted"))
+
+    def _listing(self, path: str, key: str) -> Iterator[dict[str, Any]]:
+        for offset in count(0, LISTING_PAGE):
+            page = self._get(path, key, {"limit": LISTING_PAGE, "offset": offset}) or []
+            yield from page
+            if len(page) < LISTING_PAGE:
+                return
+
     def _pages(self, path: str, key: str, query: Mapping[str, str]) -> Iterator[list[dict[str, Any]]]:
         for number in range(MAX_PAGES):
             page = self._get(path, key, {**query, "limit": PAGE, "offset": number * PAGE}) or []
@@ -72,11 +92,11 @@ class Marquez:
             if len(page) < PAGE:
                 return
 
-    def _get(self, path: str, key: str, query: Mapping[str, Any] | None = None) -> Any:
+    def _get(self, path: str, key: str, query: Mapping[str, Any] | None = None, whole: bool = False) -> Any:
         answer = self._client.request("GET", f"/api/v1{path}", query)
         data = answer.data
         if answer.status == 200 and key in data:
-            return data[key]
+            return data if whole else data[key]
         # A wrong path gets a 404 too, but only a missing object is named in quotes.
         if answer.status == 404 and "' not found" in str(data.get("message")):
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,8 +19,12 @@ from .marquez import Marquez
 from .readiness import CANARY, Health, wait_for_dag
 from .relay import Receipt, Relay, parse_results
 
+Connect = Callable[[Mapping[str, Any], Deadline], Airflow]
 
-def verify(params: Mapping[str, Any], clock: Clock, check_mode: bool = False) -> dict[str, Any]:
+
+def verify(
+    params: Mapping[str, Any], clock: Clock, check_mode: bool = False, airflow: Connect = Airflow
+) -> dict[str, Any]:
     """The module's result. A failure has `failed` and `hop`, beside whatever was learned before it."""
     result: dict[str, Any] = {
         "changed": False,
@@ -32,7 +36,7 @@ def verify(params: Mapping[str, Any], clock: Clock, check_mode: bool = False) ->
         "tasks_without_datasets": {},
     }
     try:
-        verification = Verification(params, clock, result)
+        verification = Verification(params, clock, result, airflow)
         if check_mode:
             result.update(skipped=True, msg=f"Check mode: {params['dag_id']} was not triggered, so nothing is proven.")
         else:
@@ -43,7 +47,9 @@ def verify(params: Mapping[str, Any], clock: Clock, check_mode: bool = False) ->
 
 
 class Verification:
-    def __init__(self, params: Mapping[str, Any], clock: Clock, result: dict[str, Any]) -> None:
+    def __init__(
+        self, params: Mapping[str, Any], clock: Clock, result: dict[str, Any], airflow: Connect = Airflow
+    ) -> None:
         if params["timeout"] <= 0 or params["lineage_timeout"] < 0:
             raise BrokenHop(Hop.OPTIONS, "timeout must be above 0 and lineage_timeout at least 0, both in seconds.")
         self._params = params
@@ -53,7 +59,7 @@ class Verification:
         self._concurrency = _slots(params["worker_concurrency"] or {})
         self._expectation = Expectation(params["expect"])
         self._deadline = Deadline(clock, params["timeout"])
-        self._airflow = Airflow(params["airflow"], self._deadline)
+        self._airflow = airflow(params["airflow"], self._deadline)
         self._health = Health(self._airflow, self._deadline)
         self._marquez = Marquez(params["marquez"], self._deadline) if params["marquez"] else None
         self._receipts = parse_results(params["receipts"] or [], params["run_id"])

@@ -11,3 +11,41 @@ argument_specs:
         type: int
         default: 30
         description: Seconds that events may take to arrive once the run has ended.
+      lineage_verify_dags:
+        type: list
+        elements: dict
+        default: []
+        description: Lineage tests for your DAGs. What a test leaves out is not checked.
+        options:
+          dag_id:
+            type: str
+            required: true
+            description: The DAG whose latest successful run is judged.
+          inputs:
+            type: list
+            description: Exactly the datasets that its tasks read, each a name or a C(namespace) and a C(name).
+          outputs:
+            type: list
+            description: Exactly the datasets that its tasks write.
+          columns:
+            type: dict
+            description: Maps an output's C(table.column) to exactly the C(table.column) names that it is made from.
+          tasks:
+            type: dict
+            description: Maps a task id to that task's own C(inputs), C(outputs) and C(columns).
+          trigger:
+            type: bool
+            default: false
+            description: Start a new run in every site.yml and verify.yml, with all its effects, and judge that.
+          conf:
+            type: dict
+            description: The configuration of the triggered run.
+      lineage_verify_survey_timeout:
+        type: int
+        default: 60
+        description: Seconds that verify.yml may search the other DAGs for tasks that report no dataset. 0 is off.
+      lineage_verify_not_twins:
+        type: list
+        elements: str
+        default: []
+        description: Namespaces and dataset names that verify.yml leaves out when it looks for twins.

@@ -83,3 +83,17 @@
   delegate_to: "{{ __lineage_verify_config.host }}"
   when: __lineage_verify_receipts is not skipped
   register: __lineage_verify_judged
+
+- name: The DAGs' lineage is compared with the inventory
+  lineage.stack.openlineage_test:
+    airflow: "{{ __lineage_verify_plan.airflow }}"
+    marquez: "{{ __lineage_verify_plan.marquez }}"
+    namespace: "{{ __lineage_verify_plan.namespace }}"
+    dags: "{{ __lineage_verify_plan.dags }}"
+    relays: "{{ __lineage_verify_plan.relays }}"
+    timeout: "{{ __lineage_verify_plan.timeout }}"
+    lineage_timeout: "{{ __lineage_verify_plan.lineage_timeout }}"
+    survey_timeout: "{{ 0 if __lineage_verify_deploying else __lineage_verify_plan.survey_timeout }}"
+  delegate_to: "{{ __lineage_verify_config.host }}"
+  when: __lineage_verify_plan.dags | length > 0 or not __lineage_verify_deploying
+  register: __lineage_verify_tests

@@ -1,4 +1,6 @@
 ---
+# site.yml checks its hosts first, and verify.yml does not.
+__lineage_verify_deploying: "{{ __stack_host_facts is defined }}"
 __lineage_verify_config: "{{ __lineage_verify_settings.value }}"
 __lineage_verify_plan: "{{ __lineage_verify_request.value }}"
 __lineage_verify_result: "{{ __lineage_verify_run if __lineage_verify_judged is skipped else __lineage_verify_judged }}"

@@ -125,8 +125,12 @@ class Stack:
         if method == "POST":
             self.run_id = body["dag_run_id"]
             return 200, {}
+        if path == "dags":
+            return 200, {"dags": [{"dag_id": self.dag_id}], "total_entries": 1}
+        times = {"start_date": "2026-12-25T07:49:25.934389Z", "end_date": "2026-12-25T07:49:32.661111Z"}
+        if path.endswith("/dagRuns"):
+            return 200, {"dag_runs": [{"dag_run_id": self.run_id, **times}] if query["state"] == self.run_state else []}
         if "/dagRuns/" in path:
-            times = {"start_date": "2026-12-25T07:49:25.934389Z", "end_date": "2026-12-25T07:49:32.661111Z"}
             return (200, {"state": self.run_state, **times}) if path.endswith(self.run_id) else (404, {})
         return (200, self.dag) if self.dag else (404, {})
 

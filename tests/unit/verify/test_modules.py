@@ -87,7 +87,9 @@ def test_one_modules_result_feeds_the_other(stack):
     assert (result["changed"], result["connections"]) == (False, {"marquez": "stored"})
 
 
-@pytest.mark.parametrize("name", ["openlineage_verify", "openlineage_receipts"])
+@pytest.mark.parametrize(
+    "name", ["openlineage_verify", "openlineage_receipts", "openlineage_test", "marquez_namesakes"]
+)
 def test_the_documentation_matches_the_arguments(name):
     def shape(options, nested):
         return {

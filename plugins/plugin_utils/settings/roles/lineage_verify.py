@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import addresses, connections, secrets
+from ....module_utils.verify.errors import BrokenHop
+from ....module_utils.verify.expect import Expectation
+from .. import addresses, aliases, connections, secrets, twins
 from ..airflow import code, config, database
 from ..airflow.lineage import lineage
-from ..inventory import Host
+from ..inventory import Host, Stack
 from . import gateway, openlineage
 
 _HOPS_AFTER_THE_RUN = ["emission", "task_emission", "scheduler_emission", "delivery", "namespace"]
@@ -18,7 +20,11 @@ def applies(host: Host) -> bool:
 
 
 def settings(host: Host) -> dict[str, Any]:
-    found: dict[str, Any] = {"summary": _summary(host), "skipped": _reason_to_skip(host)}
+    found: dict[str, Any] = {
+        "summary": _summary(host),
+        "skipped": _reason_to_skip(host),
+        "catalog": _catalog(host.stack),
+    }
     if found["skipped"]:
         return found
     reader = _reader(host)
@@ -28,6 +34,72 @@ def settings(host: Host) -> dict[str, Any]:
         "airflow_secrets": secrets.airflow(reader),
         "marquez_secrets": secrets.marquez(reader) if through_gateway else None,
     }
+
+
+def check(stack: Stack) -> None:
+    for host in map(stack.host, stack.topology.members):
+        if host["lineage_verify_survey_timeout"] < 0:
+            host.fault("lineage_verify_survey_timeout is below 0. Write seconds, or 0 to switch the search off.")
+    if stack.topology.airflow:
+        _dags(stack.topology.lead)
+    for host in map(stack.host, stack.topology.members):
+        if host["lineage_verify_dags"] and not (stack.topology.airflow and stack.topology.lead["lineage_verify_dags"]):
+            stack.warn(
+                "lineage_verify_dags has no effect here: it is read from the first scheduler of the Airflow that "
+                "this collection installs. Set it for all hosts."
+            )
+
+
+def _dags(lead: Host) -> list[dict[str, Any]]:
+    dags: list[dict[str, Any]] = lead["lineage_verify_dags"]
+    for index, dag in enumerate(dags):
+        where = f"lineage_verify_dags[{index}]"
+        if dag["dag_id"]:
+            lead.require(f"{where}.dag_id", dag["dag_id"], r"[\w.-]{1,250}", "Write the DAG's id, not its file.")
+        if dag["conf"] and not dag["trigger"]:
+            lead.fault(f"{where}.conf would be ignored, since no run is started. Remove it, or set trigger: true.")
+        try:
+            Expectation({key: dag[key] for key in ("inputs", "outputs", "columns", "tasks")}, where)
+        except BrokenHop as failure:
+            lead.fault(failure.message)
+    return dags
+
+
+def _catalog(stack: Stack) -> dict[str, Any] | None:
+    """The host that lists Marquez's datasets, and how. Marquez's own host needs no login."""
+    for host in map(stack.host, [*stack.topology.marquez, *stack.topology.members]):
+        own = [connections.declared(host)["marquez"]] if host.name in stack.topology.marquez else []
+        for connection in (*own, *openlineage.used(host)):
+            if connection["type"] == "marquez" and not connection["through_gateway"]:
+                return {"host": host.name, "marquez": _access(connection), "timeout": host["lineage_verify_timeout"]}
+    return None
+
+
+def _access(connection: dict[str, Any]) -> dict[str, Any]:
+    login = connection["reader"] or {"token": connection["token"]}
+    return {"url": connection["url"], "ca_cert": connection["ca_cert"], **login}
+
+
+def advice(host: Host, found: dict[str, Any]) -> list[str]:
+    """What to say about twins, given the result of marquez_namesakes."""
+    if "datasets" not in found:
+        return ["Twins were not looked for, since Marquez's host cannot be reached."]
+    hosts = [host.stack.host(name) for name in host.stack.topology.members]
+    every = list(dict.fromkeys(map(aliases.of, hosts)))
+    ignored = {name for other in hosts for name in other["lineage_verify_not_twins"]}
+
+    def resolve(namespace: str, name: str) -> tuple[str, str]:
+        for own in every:
+            namespace, name = own.resolve(namespace, name)
+        return namespace, name
+
+    datasets = [
+        dataset
+        for dataset in found["datasets"]
+        if ignored.isdisjoint(names := (dataset["namespace"], dataset["name"])) and ignored.isdisjoint(resolve(*names))
+    ]
+    problem = [f"The search for twins ended early: {found['problem']}"] if found["problem"] else []
+    return twins.advise(datasets, resolve) + problem
 
 
 def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[str, Any]:
@@ -49,8 +121,7 @@ def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[s
         "lineage_timeout": lead["lineage_verify_event_timeout"],
     }
     if stored:
-        login = stored["reader"] or {"token": stored["token"]}
-        options["marquez"] = {"url": stored["url"], "ca_cert": stored["ca_cert"], **login}
+        options["marquez"] = _access(stored)
     relays = {
         name: [
             {
@@ -68,6 +139,8 @@ def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[s
     return options | {
         "relays": (relays[reader.name] or None) if alone else None,
         "remote_relays": remote,
+        "dags": _dags(lead),
+        "survey_timeout": lead["lineage_verify_survey_timeout"],
         "hops_to_judge_again": _HOPS_AFTER_THE_RUN if remote else [],
         "read_back_is_enough": stored is not None and len(chosen) == 1,
     }
@@ -92,6 +165,8 @@ def _canary_lineage(lead: Host) -> dict[str, Any]:
 
 def _reason_to_skip(host: Host) -> str | None:
     topology = host.stack.topology
+    if not topology.airflow and host.stack.group("airflow_existing"):
+        return "This inventory has no Airflow that this collection installed. The one that was there is proven next."
     if not topology.airflow:
         return "This inventory has no Airflow, so there is no DAG run to prove."
     block = lineage(topology.lead)

@@ -1,0 +1,37 @@
+"""What the modules that talk to Airflow and Marquez share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ansible.module_utils.common.parameters import remove_values
+
+if TYPE_CHECKING:
+    from ansible.module_utils.basic import AnsibleModule
+
+SERVICE_OPTIONS = {
+    "url": {"type": "str", "required": True},
+    "username": {"type": "str"},
+    "password": {"type": "str", "no_log": True},
+    "token": {"type": "str", "no_log": True},
+    "ca_cert": {"type": "str"},
+}
+EXPECT_OPTIONS = {
+    "inputs": {"type": "list", "elements": "raw"},
+    "outputs": {"type": "list", "elements": "raw"},
+    "columns": {"type": "dict"},
+    "tasks": {"type": "dict"},
+}
+# Playbooks branch on these, and no server's text reaches them.
+NEVER_MASKED = ("hop", "run_id", "connections")
+
+
+def finish(module: AnsibleModule, result: dict[str, Any]) -> None:
+    """Mask as Ansible would, except that the password "airflow" does not turn the hop into "********_api"."""
+    secrets = set(module.no_log_values)
+    module.params = remove_values(module.params, secrets)
+    module.no_log_values.clear()
+    result = {key: value if key in NEVER_MASKED else remove_values(value, secrets) for key, value in result.items()}
+    if result.pop("failed", False):
+        module.fail_json(**result)
+    module.exit_json(**result)
