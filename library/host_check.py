@@ -72,7 +72,7 @@ postgresql:
   returned: success
   type: str
 retired_units:
-  description: The matching units that exist.
+  description: The matching units that this collection wrote.
   returned: success
   type: list
 """

@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from . import systemd
+from .existing.record import Record
 from .task import STATE, TaskError, run
+from .uninstall import own_units
 
 SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "Ubuntu 24.04"}
 _WORKING_ROOM_MB = 100
@@ -50,9 +52,16 @@ def check(
         "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
         "ipv6": Path("/proc/net/if_inet6").exists(),
         "postgresql": next((path.parent.name for path in sorted(Path("/etc/postgresql").glob("*/main"))[::-1]), None),
-        # Units of these names on a host that no play has claimed are someone else's.
-        "retired_units": systemd.unit_files(retired_units) if (STATE / "environment").exists() else [],
+        "retired_units": retired(retired_units) if (STATE / "environment").exists() else [],
     }
+
+
+def retired(patterns: list[str], root: Path = Path("/")) -> list[str]:
+    """Someone else's Airflow can have units of these names, so only those that this collection wrote count."""
+    # The role airflow_existing removes its relays itself, once their spools are empty.
+    held = [f"lineage-relay-{name}.service" for name in Record.load().spools]
+    names = [unit.name for unit in own_units(root) if unit.name not in held]
+    return [name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns)]
 
 
 def _system() -> str:
@@ -140,7 +149,8 @@ def _airflow(airflow: dict[str, Any], python: tuple[int, ...]) -> Iterator[str]:
     if sign := next(filter(None, signs), None):
         yield (
             f"The host has an Airflow that this collection did not install ({sign}). "
-            "Remove it, or stop it and set airflow_adopt: true to take over its database."
+            "Remove it, or stop it and set airflow_adopt: true to take over its database. "
+            "To give it lineage and leave it as it is, move the host to the group airflow_existing."
         )
 
 

@@ -53,7 +53,7 @@ def reconcile(
         raise TaskError(f"The host belongs to the environment {owner}, and this inventory is {environment}.")
     if state == "checked":
         return {"changed": False, "ours": True}
-    units = sorted(path for name in _UNITS for path in root.glob(f"etc/systemd/system/{name}") if _is_ours(path))
+    units = own_units(root)
     paths = [*units, *_paths(root, environment, remove, airflow, marquez_data, backup_folder)]
     if "secrets" in remove and "databases" in remove:  # nothing is left that another environment could harm
         paths.append(claim)
@@ -72,7 +72,11 @@ def reconcile(
     return {"changed": bool(lines), "ours": True, "diff": {"prepared": "\n".join(lines)} if lines else {}}
 
 
-def _is_ours(path: Path) -> bool:
+def own_units(root: Path) -> list[Path]:
+    return sorted(path for name in _UNITS for path in root.glob(f"etc/systemd/system/{name}") if is_ours(path))
+
+
+def is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open(errors="replace") as file:
@@ -82,8 +86,8 @@ def _is_ours(path: Path) -> bool:
 def _paths(
     root: Path, environment: str, remove: list[str], airflow: bool, marquez_data: str | None, backup_folder: str
 ) -> list[Path]:
-    patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if _is_ours(root / sign))]
-    if airflow or _is_ours(root / "usr/local/bin/airflow"):
+    patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if is_ours(root / sign))]
+    if airflow or is_ours(root / "usr/local/bin/airflow"):
         patterns += [f"opt/airflow/{name}" for name in ("current", "code", "git", "releases")]
     found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if path.name not in _KEPT_SETTINGS]
     chosen = {

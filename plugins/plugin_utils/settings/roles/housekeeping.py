@@ -6,13 +6,16 @@ from typing import Any
 
 from ..databases import database
 from ..inventory import Host
+from ..topology import ENGINE_GROUPS, GROUPS
 from . import stack_host
 
+UNITS = ("lineage-housekeeping.*", "lineage-close-runs.*")
 _LONGEST_DAYS = 36500
 
 
 def applies(host: Host) -> bool:
-    return True
+    """A host that only has an engine of its own is its owner's to keep tidy."""
+    return any(host.name in host.stack.group(group) for group in GROUPS if group not in ENGINE_GROUPS)
 
 
 def settings(host: Host) -> dict[str, Any]:
@@ -26,6 +29,7 @@ def settings(host: Host) -> dict[str, Any]:
             "log_days": _days(host, "housekeeping_log_days"),
             "keep_releases": host.positive("housekeeping_keep_releases"),
             "metadata_days": metadata_days if topology.schedulers[:1] == [host.name] else None,
+            **({"foreign_airflow": True} if host.name in host.stack.group("airflow_existing") else {}),
         },
         "schedule": schedule,
         "close_runs": _close_runs(host) if closes else None,

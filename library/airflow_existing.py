@@ -1,0 +1,95 @@
+#!/usr/bin/python
+"""Switch lineage on or off for an Airflow that was already there."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: airflow_existing
+short_description: Switch lineage on or off for an Airflow that was already there
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Adds the newest OpenLineage provider that fits the installed packages, a drop-in for each unit, and the canary.
+    No package changes version, and none of the owner's files is edited.
+  - Keeps a record on the host, from which V(absent) removes exactly that.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  state:
+    description: V(checked) only refuses an Airflow that cannot take the provider.
+    type: str
+    required: true
+    choices:
+      - checked
+      - present
+      - absent
+  airflow:
+    description: Its C(virtualenv), C(home) and C(units), and C(replace_transport) to override a transport of its own.
+    type: dict
+  provider:
+    description: The provider's C(options) and C(files), the names of its C(spools), any C(event_file), and the
+      C(network) variables for the download.
+    type: dict
+  canary:
+    description: The text of the canary's DAG file.
+    type: str
+  run_as_users:
+    description: Accounts that tasks switch to, and that must be able to write lineage too.
+    type: list
+    elements: str
+    default: []
+  restart:
+    description: Set it to false to list owed restarts in RV(restart_owed) instead.
+    type: bool
+    default: true
+  drain_timeout:
+    description: Seconds that a restart waits for running tasks.
+    type: int
+    default: 3600
+  unused:
+    description: What V(absent) removes too, once the spools are empty.
+    type: list
+    elements: str
+    default: []
+    choices:
+      - relays
+      - agent
+"""
+
+EXAMPLES = r"""
+- name: Airflow is as it was
+  lineage.stack.airflow_existing:
+    state: absent
+"""
+
+RETURN = r"""
+restart_owed:
+  description: Units that still run with their old settings. Until they restart, V(absent) leaves what they use.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.existing.switch import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+
+ARGUMENTS = {
+    "state": {"type": "str", "required": True, "choices": ["checked", "present", "absent"]},
+    "airflow": {"type": "dict"},
+    "provider": {"type": "dict", "no_log": True},
+    "canary": {"type": "str"},
+    "run_as_users": {"type": "list", "elements": "str", "default": []},
+    "restart": {"type": "bool", "default": True},
+    "drain_timeout": {"type": "int", "default": 3600},
+    "unused": {"type": "list", "elements": "str", "default": [], "choices": ["relays", "agent"]},
+}
+REQUIRED = [("state", "checked", ["airflow"]), ("state", "present", ["airflow", "provider", "canary"])]
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), reconcile)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+"""Restarts the owner's units when they owe it, without ending a task. A unit that is stopped stays stopped."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from .. import systemd
+from ..task import TaskError, run
+from . import owners, units
+from .installation import Config
+from .record import Record
+
+_ANY_INVOCATION = "*"
+_RUNNING = ("active", "activating", "reloading", "deactivating")
+# The titles of a task's processes in Airflow 2, and in Airflow 3.
+_TASK = re.compile(r"airflow tasks? (run|supervisor|runner)|airflow worker -- (\w+: )?[0-9a-f]{8}-")
+_WATCH_SECONDS = 8
+
+
+class NotBackError(TaskError):
+    def __init__(self, unit: str) -> None:
+        super().__init__(f"{unit} did not come back after its restart. Its log ends:\n{systemd.journal(unit)}")
+        self.unit = unit
+
+
+def will_change(record: Record, names: Iterable[str]) -> None:
+    record.stale |= dict.fromkeys(names, _ANY_INVOCATION)
+    record.save()
+
+
+def has_changed(record: Record) -> None:
+    """From here on, any new start has the new settings, also one that the owner makes."""
+    if names := [name for name, invocation in record.stale.items() if invocation == _ANY_INVOCATION]:
+        _reload()
+        record.stale |= {name: state["InvocationID"] for name, state in systemd.show(names).items()}
+        record.save()
+
+
+def owed(record: Record, changing: Iterable[str] = ()) -> list[str]:
+    stale = record.stale | dict.fromkeys(changing, _ANY_INVOCATION)
+    return [
+        name
+        for name, state in systemd.show(list(stale)).items()
+        if state["ActiveState"] in _RUNNING and stale[name] in (_ANY_INVOCATION, state["InvocationID"])
+    ]
+
+
+def settle(record: Record, allowed: bool, drain_timeout: int) -> list[str]:
+    """Returns the units that were restarted."""
+    _end_patience(list(record.stale))
+    names = owed(record) if allowed else []
+    configs = [Config(units.read(name), record.airflow.get("home")) for name in names]
+    # Running tasks report to Airflow 3's API server until they end.
+    for config in sorted(configs, key=lambda config: config.unit.service in ("webserver", "api-server")):
+        _restart(config, drain_timeout)
+    _watch(names)
+    record.stale = {name: record.stale[name] for name in owed(record)}
+    record.save()
+    return names
+
+
+def _drains(config: Config) -> bool:
+    """Whether the unit's main process, told to stop, takes no new task and waits for those that run."""
+    program = [Path(word).name for word in config.unit.command[:1]]
+    if program != ["airflow"] or {"-D", "--daemon"} & set(config.unit.command):
+        return False
+    executor = config.get("core", "executor")
+    return config.unit.service == "worker" or (config.unit.service == "scheduler" and "LocalExecutor" in executor)
+
+
+def _restart(config: Config, drain_timeout: int) -> None:
+    name = config.unit.name
+    if _drains(config):
+        # By default systemd signals the tasks too, and kills them after 90 s. This lasts for one restart.
+        _patience(name).parent.mkdir(exist_ok=True)
+        _patience(name).write_text(f"[Service]\nKillMode=mixed\nTimeoutStopSec={drain_timeout}\n")
+        _reload()
+    else:
+        _await_no_tasks(name, drain_timeout)
+    try:
+        if run(["systemctl", "try-restart", "--", name]).returncode:
+            raise NotBackError(name)
+    finally:
+        _end_patience([name])
+
+
+def _patience(name: str) -> Path:
+    return Path(f"/run/systemd/system/{name}.d/zz-lineage-stack-drain.conf")
+
+
+def _end_patience(names: list[str]) -> None:
+    if paths := [path for path in map(_patience, names) if path.exists()]:
+        owners.delete(map(str, paths))
+        owners.prune([str(path.parent) for path in paths])
+        _reload()
+
+
+def _await_no_tasks(name: str, seconds: int) -> None:
+    group = run(["systemctl", "show", "--value", "--property=ControlGroup", "--", name]).stdout.strip()
+    deadline = time.monotonic() + seconds
+    while group and _has_tasks(group):
+        if time.monotonic() > deadline:
+            raise TaskError(
+                f"{name} still runs tasks after {seconds} s, and a restart would end them. "
+                "Run the play again later, raise airflow_drain_timeout, or restart it yourself."
+            )
+        time.sleep(0.5)
+
+
+def _has_tasks(group: str) -> bool:
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if re.search(rf"(?m){re.escape(group)}(/|$)", (process / "cgroup").read_text()):
+                title = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
+                if _TASK.search(title):
+                    return True
+    return False
+
+
+def _watch(names: list[str]) -> None:
+    started = systemd.show(names)
+    deadline = time.monotonic() + _WATCH_SECONDS
+    while names and time.monotonic() < deadline:
+        time.sleep(0.5)
+        for name, state in systemd.show(names).items():
+            if state["ActiveState"] != "active" or state["InvocationID"] != started[name]["InvocationID"]:
+                raise NotBackError(name)
+
+
+def revive(name: str) -> None:
+    _reload()
+    run(["systemctl", "reset-failed", "--", name])
+    run(["systemctl", "restart", "--", name])
+
+
+def _reload() -> None:
+    run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
