@@ -44,6 +44,11 @@ options:
   marquez_data:
     description: Folder that holds Marquez's database.
     type: str
+  engines:
+    description: The engines' roles that undo their own work here. What any other has left is refused.
+    type: list
+    elements: str
+    default: []
   backup_folder:
     description: Folder that holds the archives.
     type: str
@@ -82,6 +87,7 @@ ARGUMENTS = {
     "airflow": {"type": "bool", "default": False},
     "databases": {"type": "dict"},
     "marquez_data": {"type": "str"},
+    "engines": {"type": "list", "elements": "str", "default": []},
     "backup_folder": {"type": "str", "required": True},
 }
 

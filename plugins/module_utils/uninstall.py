@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ _SOFTWARE = (
     "opt/lineage-stack",
     "usr/local/bin/lineage-agent",
     "var/cache/lineage-stack",
+    f"{_STATE}/examples.json",
     f"{_STATE}/restore",
     f"{_STATE}/started",
 )
@@ -45,12 +48,19 @@ def reconcile(
     state: str,
     check_mode: bool,
     root: Path = Path("/"),
+    engines: Sequence[str] = (),
 ) -> dict[str, Any]:
     claim = root / _STATE / "environment"
     if not claim.exists():
         return {"changed": False, "ours": False}
     if (owner := claim.read_text().strip()) != environment:
         raise TaskError(f"The host belongs to the environment {owner}, and this inventory is {environment}.")
+    if airflow and _has_foreign_airflow(root):
+        raise TaskError(
+            "The inventory has this host in an Airflow group, but this collection did not install its Airflow. "
+            "Nothing was removed. Move the host to the group airflow_existing."
+        )
+    _refuse_under_producers(root, engines)
     if state == "checked":
         return {"changed": False, "ours": True}
     units = own_units(root)
@@ -70,6 +80,27 @@ def reconcile(
             run(["systemctl", "daemon-reload"])
     lines = [*drops, *(f"remove {path}" for path in paths)]
     return {"changed": bool(lines), "ours": True, "diff": {"prepared": "\n".join(lines)} if lines else {}}
+
+
+def _has_foreign_airflow(root: Path) -> bool:
+    if (root / _STATE / "airflow-existing.json").exists():
+        return True
+    names = [f"airflow-{name}.service" for name in ("scheduler", "webserver", "dag-processor", "worker", "triggerer")]
+    # /etc outranks the folder of a package's units.
+    folders = [root / "etc/systemd/system", root / "usr/lib/systemd/system"]
+    units = (next((folder / name for folder in folders if (folder / name).is_file()), None) for name in names)
+    return any(unit and not is_ours(unit) for unit in units)
+
+
+def _refuse_under_producers(root: Path, engines: Sequence[str]) -> None:
+    """An engine whose host has left its group still loads the files that would go."""
+    for role, group in (("spark_lineage", "spark"), ("trino_lineage", "trino_coordinator")):
+        record = root / _STATE / f"{role}.json"
+        if role not in engines and record.exists() and json.loads(record.read_bytes()).get("blocks"):
+            raise TaskError(
+                f"The role {role} has set up an engine here, which would be left pointing at files that are gone. "
+                f"Nothing was removed. Put the host back in the group {group}, so that its settings go first."
+            )
 
 
 def own_units(root: Path) -> list[Path]:

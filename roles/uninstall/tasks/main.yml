@@ -4,12 +4,39 @@
     role: uninstall
   register: __uninstall_settings
 
-- name: The host belongs to no other environment
+- name: The host belongs to no other environment, and nothing else depends on what would go
   lineage.stack.uninstall:
     environment: "{{ __uninstall_settings.value.environment }}"
     backup_folder: "{{ __uninstall_settings.value.backup_folder }}"
+    airflow: "{{ __uninstall_settings.value.airflow }}"
+    engines: "{{ __uninstall_settings.value.engines }}"
     state: checked
   register: __uninstall_host
+
+# The host's own record decides, since the host may have left the group airflow_existing.
+- name: An Airflow that was already there is as it was
+  lineage.stack.airflow_existing:
+    state: absent
+    restart: "{{ __uninstall_settings.value.restart }}"
+    drain_timeout: "{{ __uninstall_settings.value.drain_timeout }}"
+  when: __uninstall_host.ours
+  throttle: 1
+  register: __uninstall_existing
+
+- name: That Airflow no longer loads the agent's files
+  ansible.builtin.fail:
+    msg: >-
+      The agent and the relays stay, because {{ __uninstall_existing.restart_owed | join(', ') }} would go on using them.
+      Restart that, and run uninstall.yml again.
+  when: __uninstall_existing.restart_owed | default([]) | length > 0 and not ansible_check_mode
+
+- name: Spark and Trino are as they were
+  ansible.builtin.include_role:
+    name: lineage.stack.{{ __uninstall_engine }}
+    tasks_from: remove
+  loop: "{{ __uninstall_settings.value.engines if __uninstall_host.ours else [] }}"
+  loop_control:
+    loop_var: __uninstall_engine
 
 - name: Airflow has ended its tasks
   ansible.builtin.import_role:
@@ -26,4 +53,5 @@
     databases: "{{ __uninstall_settings.value.databases }}"
     marquez_data: "{{ __uninstall_settings.value.marquez_data }}"
     backup_folder: "{{ __uninstall_settings.value.backup_folder }}"
+    engines: "{{ __uninstall_settings.value.engines }}"
     state: absent

@@ -49,6 +49,11 @@ def settings(host: Host) -> dict[str, Any]:
     }
 
 
+def environments(host: Host) -> list[dict[str, Any]]:
+    """What a bundle holds for this role. What is installed is unknown there, so it is the newest provider."""
+    return [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if lineage(host)["enabled"] else []
+
+
 def _airflow(host: Host) -> dict[str, Any]:
     if not host["airflow_existing_virtualenv"]:
         host.fault("airflow_existing_virtualenv is missing. Give the folder on the host that holds bin/airflow.")
@@ -93,6 +98,7 @@ def provider(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     # Providers that fit an older Airflow ignore emission_policy. All of them know the options that it replaces.
     del options["emission_policy"]
     options |= {"config_path": f"{_FOLDER}/openlineage.yml", "disable_source_code": not block["source_code"]}
+    options["spark_inject_parent_job_info"] = True
     if block["disabled_operators"]:
         options["disabled_for_operators"] = ";".join(block["disabled_operators"])
     config = {

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .. import components
-from ..airflow import database
+from ..airflow import database, examples
 from ..inventory import Host
 from . import backup
+
+_ENGINE_ROLES = {"spark": "spark_lineage", "trino_coordinator": "trino_lineage"}
 
 
 def applies(host: Host) -> bool:
@@ -24,6 +26,9 @@ def settings(host: Host) -> dict[str, Any]:
     if host.name == topology.database:
         block = database.metadata(host)
         names, users = [block["name"], block["canary_name"]], [block["user"], "lineage_canary"]
+        if examples.enabled(host):
+            warehouse = examples.login(host, {})
+            names, users = [*names, warehouse["dbname"]], [*users, warehouse["user"]]
         databases = {"port": block["port"], "names": names, "users": users}
     marquez = host.name in topology.marquez and not components.is_external(host, "marquez")
     return {
@@ -34,4 +39,7 @@ def settings(host: Host) -> dict[str, Any]:
         "marquez_data": host.host_path("marquez_data_dir", host["marquez_data_dir"]) if marquez else None,
         "backup_folder": backup.folder(host),
         "turns": components.turns(host, ["airflow"]),
+        "engines": [role for group, role in _ENGINE_ROLES.items() if host.name in host.stack.group(group)],
+        "restart": host["airflow_existing_restart"],
+        "drain_timeout": host.positive("airflow_drain_timeout"),
     }
