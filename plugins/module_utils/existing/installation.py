@@ -74,7 +74,11 @@ class Config:
 
     def transports(self) -> list[str]:
         """The settings with which the provider already sends somewhere."""
-        if self.is_on("disabled") or self.unit.environment.get("OPENLINEAGE_DISABLED", "").lower() in ("true", "t", "1"):
+        if self.is_on("disabled") or self.unit.environment.get("OPENLINEAGE_DISABLED", "").lower() in (
+            "true",
+            "t",
+            "1",
+        ):
             return []
         found = [f"[openlineage] {option}" for option in _TRANSPORT_OPTIONS if self.get("openlineage", option)]
         return found + [name for name in self.rival_variables() if name != "OPENLINEAGE_DISABLED"]
@@ -106,19 +110,19 @@ class Installation:
             for path in self.canaries()
             if os.path.lexists(path) and not is_ours(path)
         ]
-        if record.airflow and Path(record.airflow["virtualenv"]).resolve() != self.virtualenv.path.resolve():
-            if any(os.path.exists(package["info"]) for package in record.packages.values()):
-                found.append(
-                    f"Packages were added to {record.airflow['virtualenv']}. Delete that virtualenv, or run once with "
-                    "airflow_lineage.enabled: false, before airflow_existing_virtualenv changes."
-                )
+        moved = record.airflow and Path(record.airflow["virtualenv"]).resolve() != self.virtualenv.path.resolve()
+        if moved and any(os.path.exists(package["info"]) for package in record.packages.values()):
+            found.append(
+                f"Packages were added to {record.airflow['virtualenv']}. Delete that virtualenv, or run once with "
+                "airflow_lineage.enabled: false, before airflow_existing_virtualenv changes."
+            )
         return list(dict.fromkeys(found))
 
     def _package_problems(self) -> Iterator[str]:
         where, versions = self.virtualenv.path, self.virtualenv.versions()
         airflow = self.virtualenv.airflow_version()
         if not airflow:
-            yield f"{where} has no apache-airflow. Set airflow_existing_virtualenv to the folder that holds bin/airflow."
+            yield f"{where} has no apache-airflow. Set airflow_existing_virtualenv to the folder with bin/airflow."
         elif release(airflow) < release(OLDEST_AIRFLOW):
             yield f"Airflow {airflow} is too old for the OpenLineage provider. Upgrade it to {OLDEST_AIRFLOW} or newer."
         if release(self.virtualenv.python_version) < (3, 11):
@@ -136,9 +140,9 @@ class Installation:
         if is_ours(unit.file):
             yield f"This collection wrote {unit.name}. Keep the host in its Airflow group, or run uninstall.yml first."
         program = Path(*unit.command[:1])
-        if program.name == "airflow" and program.is_absolute() and (program.parent / "python").exists():
-            if program.parents[1].resolve() != self.virtualenv.path.resolve():
-                yield f"{unit.name} runs {program}, outside {self.virtualenv.path}. Correct airflow_existing_virtualenv."
+        beside_python = program.name == "airflow" and program.is_absolute() and (program.parent / "python").exists()
+        if beside_python and program.parents[1].resolve() != self.virtualenv.path.resolve():
+            yield f"{unit.name} runs {program}, outside {self.virtualenv.path}. Correct airflow_existing_virtualenv."
         if home and config.home.resolve() != Path(home).resolve():
             yield f"{unit.name} has AIRFLOW_HOME={config.home}, and airflow_existing_home is {home}. Correct it."
         elif not config.file.is_file():

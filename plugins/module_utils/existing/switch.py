@@ -105,14 +105,18 @@ class Switch:
         if lacks_provider and self._check_mode:
             self.done.append(f"install the newest {virtualenv.PROVIDER} that fits {airflow.virtualenv.path}")
         elif lacks_provider:
-            self.done += [f"install {name}" for name in airflow.virtualenv.add_provider(self.record, provider["network"])]
+            self.done += [
+                f"install {name}" for name in airflow.virtualenv.add_provider(self.record, provider["network"])
+            ]
         self._write(settings)
         if not self._check_mode:
             with session(airflow, additions.variables(airflow.main, provider["options"])) as ask:
                 try:
                     ask("transport")
                 except TaskError as error:
-                    raise TaskError(f"The provider does not load in this Airflow, so no unit restarted. {error}") from error
+                    raise TaskError(
+                        f"The provider does not load in this Airflow, so no unit restarted. {error}"
+                    ) from error
 
     def off(self, unused: list[str]) -> None:
         record = self.record
@@ -212,4 +216,6 @@ class Switch:
             self.owed = restart.owed(self.record)
         self.done += [f"restart {name}" for name in restarted]
         if self.owed:
-            self.warnings.append(f"airflow_existing_restart is false. Restart {', '.join(self.owed)}, then run this again.")
+            self.warnings.append(
+                f"airflow_existing_restart is false. Restart {', '.join(self.owed)}, then run this again."
+            )

@@ -68,7 +68,9 @@ class Virtualenv:
 
     def add_provider(self, record: Record, network: dict[str, str]) -> list[str]:
         """Returns the requirements that were installed."""
-        _drop(record, [name for name, p in record.packages.items() if not (p["complete"] and os.path.exists(p["info"]))])
+        _drop(
+            record, [name for name, p in record.packages.items() if not (p["complete"] and os.path.exists(p["info"]))]
+        )
         self._versions = None
         uv, env = python_release.installer(network)
         with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
@@ -103,7 +105,12 @@ class Virtualenv:
                 if not filecmp.cmp(target, targets.pop(target), shallow=False):
                     raise TaskError(f"{name} would overwrite {target}, so nothing was installed. Move that file away.")
             info = next(path.parent for path in targets if path.match("*.dist-info/METADATA"))
-            added[name] = {"version": found.version, "info": str(info), "files": list(map(str, targets)), "complete": False}
+            added[name] = {
+                "version": found.version,
+                "info": str(info),
+                "files": list(map(str, targets)),
+                "complete": False,
+            }
             sources |= targets
         record.found = {name: version for name, version in self.versions().items() if name not in record.packages}
         record.packages |= added
@@ -111,7 +118,9 @@ class Virtualenv:
         record.save()
         # Airflow finds a provider by its metadata, so a task that starts now must not see that before the code.
         with owners.owner_of(self.site):
-            for target in sorted(sources, key=lambda path: (".dist-info" in str(path), path.name == "entry_points.txt")):
+            for target in sorted(
+                sources, key=lambda path: (".dist-info" in str(path), path.name == "entry_points.txt")
+            ):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(sources[target], target)
         # The services may not be able to write bytecode, and every task would compile these files again.

@@ -51,7 +51,9 @@ def settings(host: Host) -> dict[str, Any]:
 
 def environments(host: Host) -> list[dict[str, Any]]:
     """What a bundle holds for this role. What is installed is unknown there, so it is the newest provider."""
-    return [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if lineage(host)["enabled"] else []
+    return (
+        [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if lineage(host)["enabled"] else []
+    )
 
 
 def _airflow(host: Host) -> dict[str, Any]:
@@ -130,12 +132,20 @@ def request(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     stored = next((connection for connection in chosen if connection["type"] == "marquez"), None)
     marquez = None
     if stored:
-        marquez = {"url": stored["url"], "ca_cert": stored["ca_cert"], **(stored["reader"] or {"token": stored["token"]})}
+        marquez = {
+            "url": stored["url"],
+            "ca_cert": stored["ca_cert"],
+            **(stored["reader"] or {"token": stored["token"]}),
+        }
     # Hosts that send to the same place may be one Airflow, whose task can run on any of them.
     peers = [peer for peer in map(host.stack.host, host.stack.group(GROUP)) if _destination(peer) == _destination(host)]
     relays = {
         peer.name: [
-            {"name": relay["name"], "url": relay["status_url"], "stored": bool(stored and relay["name"] == stored["name"])}
+            {
+                "name": relay["name"],
+                "url": relay["status_url"],
+                "stored": bool(stored and relay["name"] == stored["name"]),
+            }
             for relay in openlineage.relays(peer)
             if lineage(peer)["delivery"] == "relay" and relay["name"] in _destination(host)[1]
         ]
