@@ -52,6 +52,9 @@
             content: |
               [core]
               load_examples = False
+          - path: /usr/local/sbin/snapshot
+            content: "{{ lookup('ansible.builtin.file', 'snapshot.py', rstrip=false) }}"
+            mode: "0755"
           - path: /etc/default/airflow
             content: |
               # Not the folder that airflow.cfg implies.
@@ -105,3 +108,8 @@
         state: started
         enabled: true
         daemon_reload: true
+
+    - name: Its state is kept for the tests
+      ansible.builtin.shell:
+        cmd: /usr/local/sbin/snapshot > /root/before.json
+        creates: /root/before.json

@@ -25,6 +25,7 @@ _SOFTWARE = (
     "opt/lineage-stack",
     "usr/local/bin/lineage-agent",
     "var/cache/lineage-stack",
+    "var/lib/prometheus/node-exporter/lineage-monitor.prom",
     f"{_STATE}/examples.json",
     f"{_STATE}/restore",
     f"{_STATE}/started",
@@ -122,10 +123,13 @@ def _paths(
         patterns += [f"opt/airflow/{name}" for name in ("current", "code", "git", "releases")]
     found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if path.name not in _KEPT_SETTINGS]
     chosen = {
-        "databases": [f"{_STATE}/marquez-image.json", "var/lib/lineage-close-runs", "var/lib/lineage-redis"],
+        "databases": [
+            f"{_STATE}/marquez-image.json",
+            *(f"var/lib/lineage-{name}" for name in ("close-runs", "monitor", "redis")),
+        ],
         "secrets": [f"{_STATE}/secrets", "etc/lineage-stack/tls"],
         "spools": ["var/spool/lineage"],
-        "logs": ["var/log/airflow", "var/lib/airflow"] if airflow else [],
+        "logs": ["var/log/lineage-monitor", *(["var/log/airflow", "var/lib/airflow"] if airflow else [])],
         "backups": [f"{_STATE}/rollback", f"{_STATE}/last-backup-*.json"],
     }
     found += [path for kind in remove for pattern in chosen[kind] for path in sorted(root.glob(pattern))]

@@ -5,9 +5,8 @@ from __future__ import annotations
 import grp
 import pwd
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from .. import files, services, systemd
 from ..task import STATE, run
@@ -44,21 +43,14 @@ def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
             done += _remove_units([unit], check_mode) + _remove([_RELAYS / spool.name, spool], check_mode)
     if not kept:
         done += _remove_units(["lineage-relay-*.service"], check_mode) + _remove([_RELAYS, Path(SPOOLS)], check_mode)
-        accounts: list[tuple[Any, str, str]] = [
-            (pwd.getpwnam, "userdel", "lineage-relay"),
-            (grp.getgrnam, "groupdel", SPOOL_GROUP),
-        ]
-        for find, command, name in accounts:
-            with suppress(KeyError):
-                find(name)
-                done.append(f"remove the account or group {name}")
-                if not check_mode:
-                    run([command, name], f"Cannot remove {name}:")
+        done += _remove_account(pwd.getpwnam, "userdel", "lineage-relay", check_mode)
+        if not any(SPOOL_GROUP in unit.read_text() for unit in _other_units()):
+            done += _remove_account(grp.getgrnam, "groupdel", SPOOL_GROUP, check_mode)
     return list(dict.fromkeys(done)), warnings
 
 
 def remove_agent(check_mode: bool) -> list[str]:
-    if any(not unit.name.startswith("lineage-relay-") for unit in own_units(Path("/"))):
+    if _other_units():
         return []
     done = _remove([path for pattern in _AGENT for path in Path("/").glob(pattern)], check_mode)
     if not check_mode:
@@ -67,6 +59,20 @@ def remove_agent(check_mode: bool) -> list[str]:
     if [path.name for path in STATE.glob("*")] == ["environment"]:
         done += _remove([STATE], check_mode)
     return done
+
+
+def _other_units() -> list[Path]:
+    return [unit for unit in own_units(Path("/")) if not unit.name.startswith("lineage-relay-")]
+
+
+def _remove_account(find: Callable[[str], object], command: str, name: str, check_mode: bool) -> list[str]:
+    try:
+        find(name)
+    except KeyError:
+        return []
+    if not check_mode:
+        run([command, name], f"Cannot remove {name}:")
+    return [f"{command} {name}"]
 
 
 def _remove_units(patterns: list[str], check_mode: bool) -> list[str]:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import task, uninstall
+from ansible_collections.lineage.stack.plugins.module_utils import host_check, task, uninstall
+from ansible_collections.lineage.stack.plugins.module_utils.existing import record
 
 OURS = "# Managed by lineage.stack.\n"
 SOFTWARE = {
@@ -69,3 +70,30 @@ def test_check_mode_another_environment_and_an_unclaimed_host_lose_nothing(host)
     (root / CLAIM).unlink()
     assert not call(root, DATA)["changed"]
     assert (left(root), commands) == (before - {CLAIM}, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("etc/systemd/system/airflow-scheduler.service", "[Service]\n", "did not install its Airflow"),
+        ("var/lib/lineage-stack/airflow-existing.json", "{}", "did not install its Airflow"),
+        ("var/lib/lineage-stack/spark_lineage.json", '{"blocks": ["/opt/spark/conf"]}', "back in the group spark"),
+    ],
+)
+def test_nothing_goes_from_under_someone_elses_engine(host, name, text, words):
+    root, commands = host
+    (root / name).write_text(text)
+    before = left(root)
+    with pytest.raises(task.TaskError, match=words):
+        call(root, DATA)
+    assert (left(root), commands) == (before, [])
+
+
+def test_only_our_units_are_retired_and_no_relay_that_an_existing_airflow_holds(host, monkeypatch):
+    root, _ = host
+    for name in ("held", "spare"):
+        (root / f"etc/systemd/system/lineage-relay-{name}.service").write_text(OURS)
+    monkeypatch.setattr(record, "FILE", root / "record.json")
+    record.Record(spools=["held"]).save()
+    found = host_check.retired(["airflow.target", "airflow-*", "lineage-relay-*"], root)
+    assert found == ["airflow.target", "lineage-relay-spare.service"]

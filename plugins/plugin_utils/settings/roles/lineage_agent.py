@@ -6,15 +6,19 @@ from typing import Any
 
 from ..airflow.lineage import lineage
 from ..inventory import Host
-from ..registry import Needs
+from ..registry import Needs, roles
 from ..schema import COLLECTION
 from ..topology import GROUPS
 
 
 def applies(host: Host) -> bool:
     """With lineage off, a host that only has an Airflow of its own is left as it was."""
-    groups = [group for group in GROUPS if host.name in host.stack.group(group)]
-    return groups != ["airflow_existing"] or bool(lineage(host)["enabled"])
+    if [group for group in GROUPS if host.name in host.stack.group(group)] != ["airflow_existing"]:
+        return True
+    others = (
+        module for name, module in roles().items() if name not in ("airflow_existing", "lineage_agent", "stack_host")
+    )
+    return lineage(host)["enabled"] or any(module.applies(host) for module in others)
 
 
 def needs(host: Host) -> Needs:

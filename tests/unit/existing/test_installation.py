@@ -1,0 +1,192 @@
+"""Reading someone else's units and virtualenv, and the refusals. systemctl's answers are injected."""
+
+import getpass
+import json
+import subprocess
+import venv
+
+import pytest
+
+from ansible_collections.lineage.stack.plugins.module_utils.existing import (
+    additions,
+    record,
+    restart,
+    units,
+    virtualenv,
+)
+from ansible_collections.lineage.stack.plugins.module_utils.existing.installation import Installation
+from ansible_collections.lineage.stack.plugins.module_utils.existing.record import Record
+from ansible_collections.lineage.stack.plugins.module_utils.existing.virtualenv import PROVIDER, Virtualenv
+from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+
+
+def install(prefix, name, version, files=(), requires=()):
+    """Lays a package out as an installer does."""
+    site = prefix / "lib" / next((prefix.parent / "venv/lib").iterdir()).name / "site-packages"
+    info = f"{name.replace('-', '_')}-{version}.dist-info"
+    needs = "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
+    texts = dict.fromkeys(files, f"# {name}\n") | {f"{info}/METADATA": f"Name: {name}\nVersion: {version}\n{needs}"}
+    texts[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in (*texts, f"{info}/RECORD"))
+    for path, text in texts.items():
+        (site / path).parent.mkdir(parents=True, exist_ok=True)
+        (site / path).write_text(text)
+
+
+def tree(folder):
+    return {path: path.is_file() and not path.is_symlink() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def env(tmp_path, monkeypatch):
+    monkeypatch.setattr(record, "FILE", tmp_path / "record.json")
+    run = virtualenv.run
+    monkeypatch.setattr(virtualenv, "run", lambda command, *a, **k: command[0] == "sync" or run(command, *a, **k))
+    venv.create(tmp_path / "venv", symlinks=True)
+    return tmp_path / "venv"
+
+
+@pytest.fixture
+def find(env, tmp_path, monkeypatch):
+    def find(airflow="2.11.2", cfg="", environment="", shown=None, **options):
+        install(env, "apache-airflow", airflow)
+        (tmp_path / "airflow.cfg").write_text(cfg)
+        (tmp_path / "env").write_text(environment)
+        properties = {
+            "Id": "flow.service",
+            "LoadState": "loaded",
+            "User": getpass.getuser(),
+            "ExecStart": f"{{ path=x ; argv[]={env}/bin/airflow scheduler ; ignore_errors=no ; }}",
+            "Environment": f"AIRFLOW_HOME={tmp_path} AIRFLOW__CORE__EXECUTOR=SequentialExecutor",
+            "EnvironmentFiles": f"{tmp_path}/env (ignore_errors=no)",
+        }
+        output = "".join(f"{name}={value}\n" for name, value in (properties | (shown or {})).items())
+        monkeypatch.setattr(units, "run", lambda *_: subprocess.CompletedProcess([], 0, output))
+        return Installation({"virtualenv": str(env), "home": None, "units": ["flow.service"], **options})
+
+    return find
+
+
+def test_an_environment_file_is_read_as_systemd_reads_it():
+    text = (
+        "# A=comment\n; A=comment\n\nexport B=1\nnonsense\n C = two words  \r\nD='$kept \\n'\n"
+        'E="a \\"b\\" \\$c \\d\nnext"\nF=one\\\ntwo\nG={"type": "http"}\nH=\nI=x # y\n'
+    )
+    assert units.parse_environment_file(text) == {
+        "C": "two words",
+        "D": "$kept \\n",
+        "E": 'a "b" $c \\d\nnext',
+        "F": "onetwo",
+        "G": '{"type": "http"}',
+        "H": "",
+        "I": "x # y",
+    }
+    assert units.parse_environment('A=1 "B=x \\"y\\" \\$z\\n" C=') == {"A": "1", "B": 'x "y" $z\n', "C": ""}
+
+
+LOCAL = json.dumps([{"classpath": "a.GitDagBundle"}, {"classpath": "a.LocalDagBundle", "kwargs": {"path": "/b"}}])
+
+
+@pytest.mark.parametrize(
+    ("given", "folder"),
+    [
+        ({}, "{home}/dags"),
+        ({"cfg": "[core]\ndags_folder = $AIRFLOW_HOME/100%%"}, "{home}/100%"),
+        ({"cfg": "[core]\ndags_folder = /a", "environment": "AIRFLOW__CORE__DAGS_FOLDER=/c"}, "/c"),
+        ({"cfg": f"[dag_processor]\ndag_bundle_config_list = {LOCAL}"}, "/b"),
+    ],
+)
+def test_the_canary_goes_where_the_unit_looks(find, tmp_path, given, folder):
+    found = find(**given)
+    assert found.problems(Record()) == []
+    assert [str(path.parent) for path in found.canaries()] == [folder.format(home=tmp_path)]
+
+
+@pytest.mark.parametrize(
+    ("given", "packages", "words"),
+    [
+        ({"airflow": "2.6.3"}, {}, "Airflow 2.6.3 is too old"),
+        ({}, {"openlineage_airflow": "1.9.0"}, "has openlineage-airflow"),
+        ({}, {PROVIDER: "1.9.1"}, "Upgrade it to 1.11.0"),
+        ({"home": "/elsewhere"}, {}, "airflow_existing_home is /elsewhere"),
+        ({"environment": "AIRFLOW_CONFIG=/none.cfg"}, {}, "/none.cfg does not exist"),
+        ({"cfg": '[dag_processor]\ndag_bundle_config_list = [{"classpath": "a.Git"}]'}, {}, "no LocalDagBundle"),
+        ({"cfg": '[openlineage]\ntransport = {"apiKey": "s3cret"}'}, {PROVIDER: "2.0.0"}, "[openlineage] transport"),
+        ({"environment": "OPENLINEAGE_URL=http://s3cret@a"}, {PROVIDER: "2.0.0"}, "by OPENLINEAGE_URL"),
+    ],
+)
+def test_an_airflow_that_cannot_take_the_provider_is_refused(find, env, given, packages, words):
+    for name, version in packages.items():
+        install(env, name, version)
+    (problem,) = find(**given).problems(Record())
+    assert words in problem
+    assert "s3cret" not in problem
+
+
+def test_a_missing_unit_and_a_file_in_the_canarys_place_are_refused(find, tmp_path):
+    with pytest.raises(TaskError, match="which is not-found"):
+        find(shown={"LoadState": "not-found"})
+    (tmp_path / "dags").mkdir()
+    (tmp_path / "dags/lineage_canary_existing.py").write_text("mine")
+    assert "did not write it" in find().problems(Record())[0]
+
+
+def test_a_replaced_transport_cannot_leak_into_ours_and_the_owners_lists_stay(find, env):
+    install(env, PROVIDER, "2.0.0")
+    cfg = "[openlineage]\nextractors = own.A; new.B\nexecution_timeout = 90\nconfig_conn_id = theirs"
+    found = find(cfg=cfg, environment="OPENLINEAGE__TRANSPORT__URL=http://a", replace_transport=True)
+    assert found.problems(Record()) == []
+    values = additions.variables(found.main, {"extractors": "new.B;new.C", "execution_timeout": "60"})
+    chosen = [values[f"AIRFLOW__OPENLINEAGE__{name}"] for name in ("EXTRACTORS", "EXECUTION_TIMEOUT", "CONFIG_CONN_ID")]
+    assert chosen == ["own.A;new.B;new.C", "90", ""]
+    drop_in = additions.drop_in(found.main, {"spools": ["a"], "event_file": None})["content"]
+    assert "UnsetEnvironment=OPENLINEAGE__TRANSPORT__URL\n" in drop_in
+    assert "ReadWritePaths" not in drop_in
+
+
+def test_only_a_scheduler_that_waits_for_its_tasks_is_stopped_while_they_run(find):
+    local = "AIRFLOW__CORE__EXECUTOR=LocalExecutor"
+    wrapped = {"ExecStart": "{ argv[]=/bin/bash -c airflow scheduler ; ignore_errors=no }"}
+    assert restart._drains(find(environment=local).main)
+    assert not restart._drains(find().main)
+    assert not restart._drains(find(environment=local, shown=wrapped).main)
+
+
+@pytest.fixture
+def staged(env, tmp_path):
+    install(env, "apache-airflow", "2.11.2", ["airflow/__init__.py", "airflow/providers/ftp/hook.py"])
+    install(tmp_path / "new", PROVIDER, "2.0.0", ["airflow/providers/openlineage/a.py"], ["client>=1"])
+    install(tmp_path / "new", "client", "1.0", ["client.py", "../../../bin/client"], ["wire", "x; extra == 'y'"])
+    install(tmp_path / "new", "wire", "1.0", ["wire/__init__.py"])
+    return tmp_path / "new"
+
+
+@pytest.mark.parametrize("copies", [0, 1, 3, 6, 9, None])
+def test_the_virtualenv_is_as_it_was_wherever_the_installation_was_killed(env, staged, monkeypatch, copies):
+    before, copy, left = tree(env), virtualenv.shutil.copy, iter(range(copies) if copies is not None else range(99))
+    monkeypatch.setattr(virtualenv.shutil, "copy", lambda *paths: (next(left), copy(*paths)))
+    if copies is None:
+        Virtualenv(env).adopt(staged, Record())
+        assert (env / "bin/client").exists()
+        assert list(env.rglob("client.*.pyc"))
+    else:
+        with pytest.raises(StopIteration):
+            Virtualenv(env).adopt(staged, Record())
+    assert Virtualenv(env).lacks_provider(Record.load()) == (copies is not None)
+    virtualenv.remove_packages(Record.load(), virtualenv.still_needed(Record.load()))
+    assert tree(env) == before
+    assert not record.FILE.exists()
+
+
+def test_what_the_owner_has_since_built_on_stays(env, staged):
+    Virtualenv(env).adopt(staged, Record())
+    install(env, "theirs", "1.0", requires=["Client (>=1)"])
+    virtualenv.remove_packages(Record.load(), virtualenv.still_needed(Record.load()))
+    assert set(Virtualenv(env).versions()) == {"apache-airflow", "theirs", "client", "wire"}
+
+
+def test_no_file_of_the_owner_is_overwritten(env, staged):
+    install(env, "other", "1.0", ["client.py"])
+    before = tree(env)
+    with pytest.raises(TaskError, match="client would overwrite"):
+        Virtualenv(env).adopt(staged, Record())
+    assert tree(env) == before
