@@ -6,3 +6,9 @@ airflow:
 marquez:
   hosts:
     demo:
+all:
+  vars:
+    lineage_examples_enabled: true
+    lineage_examples_run: true
+    airflow_lineage:
+      extractors: [lineage_agent.airflow_lineage.extractor.PostgresExtractor]

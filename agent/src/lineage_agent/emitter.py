@@ -11,13 +11,16 @@ import traceback
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 from lineage_agent.spool.writer import write_event
+
+if TYPE_CHECKING:
+    from lineage_agent.quality import Report
 
 __all__ = ["Column", "Dataset", "Run"]
 
@@ -29,6 +32,8 @@ _PRODUCER = "urn:lineage-stack:emitter"
 _SPEC = "https://openlineage.io/spec"
 _FACET_VERSIONS = {
     "ColumnLineageDatasetFacet": "1-2-0",
+    "DataQualityAssertionsDatasetFacet": "1-1-0",
+    "DataQualityMetricsInputDatasetFacet": "1-0-3",
     "DatasourceDatasetFacet": "1-0-1",
     "ErrorMessageRunFacet": "1-0-1",
     "JobTypeJobFacet": "2-0-4",
@@ -50,9 +55,14 @@ class Dataset:
     _: KW_ONLY
     schema: Mapping[str, str] | None = None
     lineage: "Mapping[str, Sequence[Column]] | None" = None
+    quality: "Report | None" = None
 
     def column(self, name: str) -> "Column":
         return Column(self, name)
+
+    def checked(self, report: "Report") -> "Dataset":
+        """The dataset with the results of its checks, to list as an input."""
+        return replace(self, quality=report)
 
 
 @dataclass(frozen=True)
@@ -105,8 +115,6 @@ class Run:
 
     def _event(self, kind: str, error: BaseException | None) -> _Json:
         job_type = _facet("JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType="JOB")
-        sources: list[Dataset] = []
-        outputs = _datasets(self.outputs, sources)
         return {
             "eventType": kind,
             "eventTime": datetime.now(UTC).isoformat(),
@@ -114,9 +122,15 @@ class Run:
             "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
             "run": {"runId": self.run_id, "facets": {} if error is None else {"errorMessage": _error(error)}},
             "job": {"namespace": _name(self.namespace), "name": _name(self.job), "facets": {"jobType": job_type}},
-            "inputs": _datasets([*sources, *self.inputs], None),
-            "outputs": outputs,
+            **serialized(self.inputs, self.outputs),
         }
+
+
+def serialized(inputs: Iterable[Dataset], outputs: Iterable[Dataset]) -> dict[str, list[_Json]]:
+    """The `inputs` and `outputs` of an event."""
+    sources: list[Dataset] = []
+    written = _datasets(_listed(outputs), sources)
+    return {"inputs": _datasets([*sources, *_listed(inputs)], None), "outputs": written}
 
 
 @contextmanager
@@ -174,7 +188,8 @@ def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> lis
     for dataset in datasets:
         with _logged("Left a dataset, or its columns, out of the lineage"):
             identity = _identity(dataset)
-            facets = found.setdefault(tuple(identity.values()), {**identity, "facets": {}})["facets"]
+            entry = found.setdefault(tuple(identity.values()), {**identity, "facets": {}})
+            facets = entry["facets"]
             # Marquez cannot list its sources once it holds a dataset without one.
             namespace = identity["namespace"]
             uri = quote(namespace if "://" in namespace else f"{_PRODUCER}:{namespace}", safe=":/@[]%")
@@ -185,7 +200,34 @@ def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> lis
             if dataset.lineage and sources is not None:
                 edges = {str(name): _origins(columns, sources) for name, columns in dataset.lineage.items()}
                 facets["columnLineage"] = _facet("ColumnLineageDatasetFacet", fields=edges)
+            if dataset.quality and sources is None:
+                entry["inputFacets"] = _quality(dataset.quality)
     return list(found.values())
+
+
+def _quality(report: "Report") -> _Json:
+    assertions = [
+        _present(assertion=o.name, column=o.column, success=o.passed)
+        | ({} if o.bad_rows is None else {"actual": f"{o.bad_rows} bad rows"})
+        for o in report.outcomes
+    ]
+    # The facet of metrics has no field for a score.
+    if report.score is not None:
+        score = {"assertion": "score", "success": report.score == 100, "expected": "100", "actual": f"{report.score:g}"}
+        assertions.append(score)
+    columns = {
+        name: _present(nullCount=report.nulls.get(name), distinctCount=report.distinct.get(name))
+        for name in {**report.nulls, **report.distinct}
+    }
+    metrics = _present(rowCount=report.rows, columnMetrics=columns)
+    return {
+        "dataQualityAssertions": _facet("DataQualityAssertionsDatasetFacet", assertions=assertions),
+        "dataQualityMetrics": _facet("DataQualityMetricsInputDatasetFacet", **metrics),
+    }
+
+
+def _present(**values: object) -> _Json:
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _origins(columns: Iterable[Column], sources: list[Dataset]) -> _Json:

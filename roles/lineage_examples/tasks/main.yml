@@ -30,3 +30,12 @@
     login: "{{ __lineage_examples_access.value.warehouse }}"
     script: "{{ __lineage_examples_settings.value.script }}"
   register: __lineage_examples_warehouse
+
+- name: Each example has run
+  lineage.stack.example_runs:
+    airflow: "{{ __lineage_examples_access.value.airflow }}"
+    dags: "{{ __lineage_examples_settings.value.dags }}"
+    identity: "{{ __lineage_examples_warehouse.identity }}"
+    scheduled: "{{ __lineage_examples_settings.value.scheduled }}"
+    timeout: "{{ __lineage_examples_settings.value.timeout }}"
+  when: __lineage_examples_settings.value.run

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..inventory import Host, Stack, slug
+from . import examples
 from .lineage import lineage
 
 _FOLDERS = {
@@ -39,7 +40,7 @@ def settings(host: Host) -> dict[str, Any]:
         folders[part] = path = host[variable]["path"]
         if path and not Path(path).is_dir():
             host.fault(f"{variable}.path names {path}, which is no folder. A relative path starts at the inventory.")
-    return {"folders": folders, "git": _git(host)}
+    return {"folders": folders | examples.folders(host), "git": _git(host)}
 
 
 def canary_manifest(host: Host) -> str:

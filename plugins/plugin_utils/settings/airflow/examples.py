@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from ..inventory import Host
@@ -20,7 +21,8 @@ def enabled(host: Host) -> bool:
 
 
 def folders(host: Host) -> dict[str, str]:
-    return {"dags/lineage_examples": str(SOURCE / "dags")} if enabled(host) else {}
+    found = {"dags/lineage_examples": str(SOURCE / "dags"), "lineage_examples": str(SOURCE / "scripts")}
+    return found if enabled(host) else {}
 
 
 def wanted_secrets(host: Host) -> list[dict[str, Any]]:
@@ -79,3 +81,5 @@ def check(lead: Host) -> None:
         )
     if any(connection["id"] == CONNECTION for connection in lead["airflow_connections"]):
         lead.fault(f"airflow_connections has {CONNECTION}, which is the examples' connection. Give yours another id.")
+    if (dags := lead["airflow_dags"]["path"]) and Path(dags, "lineage_examples").exists():
+        lead.fault(f"{dags} has lineage_examples, which is where the examples go. Rename yours.")

@@ -38,35 +38,36 @@ def provider_options(host: Host, user_rules: list[Any]) -> dict[str, Any]:
         "namespace": block["namespace"],
         # The provider kills its own work after this long, and the event is lost. A busy host exceeds the default 10.
         "execution_timeout": 60,
+        "spark_inject_parent_job_info": True,
         "emission_policy": json.dumps(rules + user_rules),
     }
     return options | {key: ";".join(block[key]) for key in ("extractors", "custom_run_facets") if block[key]}
 
 
-def client_config(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def client_config(host: Host, gateway: dict[str, Any], folder: str = paths.CONFIG) -> dict[str, Any]:
     """openlineage.yml, with the CA files that it names."""
     block = lineage(host)
     direct = [connections.with_gateway_access(host, c, gateway) for c in block["connections"]]
     direct = direct if block["delivery"] == "direct" else []
     spools = [] if direct else [f"{connections.SPOOLS}/{c['name']}" for c in block["connections"]]
-    transports = [_http(connection) for connection in direct]
+    transports = [_http(connection, folder) for connection in direct]
     extras = {key: block[key] for key in ("console", "file") if block[key]}
     if spools or extras or not transports:
         transports.insert(0, {"type": "lineage_agent.transport.SpoolTransport", "spools": spools, **extras})
     composite = {"type": "composite", "continue_on_failure": True, "transports": transports}
     return {
         "config": {"transport": transports[0] if len(transports) == 1 else composite},
-        "ca_files": [{"path": _ca_file(c), "content": c["ca_cert"]} for c in direct if c["ca_cert"]],
+        "ca_files": [{"path": _ca_file(c, folder), "content": c["ca_cert"]} for c in direct if c["ca_cert"]],
         "secret": any(connection["token"] for connection in direct),
         "unread": any(c["through_gateway"] and not c["token"] for c in direct),
     }
 
 
-def _ca_file(connection: dict[str, Any]) -> str:
-    return f"{paths.CONFIG}/ca-{connection['name']}.pem"
+def _ca_file(connection: dict[str, Any], folder: str) -> str:
+    return f"{folder}/ca-{connection['name']}.pem"
 
 
-def _http(connection: dict[str, Any]) -> dict[str, Any]:
+def _http(connection: dict[str, Any], folder: str) -> dict[str, Any]:
     # The client joins these two as URLs: a prefix survives only with the slash on the first.
     transport = {
         "type": "http",
@@ -75,7 +76,7 @@ def _http(connection: dict[str, Any]) -> dict[str, Any]:
         "timeout": connection["timeout"],
     }
     if connection["ca_cert"]:
-        transport["verify"] = _ca_file(connection)
+        transport["verify"] = _ca_file(connection, folder)
     if connection["token"]:
         transport["auth"] = {"type": "api_key", "apiKey": connection["token"]}
     return transport

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import Any
 
 from .. import secrets
 from ..airflow import config, examples
 from ..inventory import Host, Stack
+
+# example_monitor is left out: the monitor is deployed later, and its timers do the same work.
+DAGS = ("example_etl", "example_column_lineage", "example_data_quality", "example_hourly")
 
 
 def applies(host: Host) -> bool:
@@ -24,6 +28,7 @@ def settings(host: Host) -> dict[str, Any]:
             "wanted": [{"name": examples.SECRET}, {"name": "airflow_verify_password"}],
         },
         "script": (examples.SOURCE / "warehouse.sql").read_text(encoding="utf-8"),
+        "dags": {dag: hashlib.sha256((examples.SOURCE / f"dags/{dag}.py").read_bytes()).hexdigest() for dag in DAGS},
         "run": topology.lead["lineage_examples_run"],
         "scheduled": topology.lead["lineage_examples_scheduled"],
         "timeout": topology.lead.positive("lineage_examples_timeout"),

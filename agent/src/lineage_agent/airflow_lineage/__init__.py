@@ -1,0 +1,1 @@
+"""What DAGs and Airflow's OpenLineage provider import. It needs no package that Airflow lacks."""

@@ -1,0 +1,95 @@
+"""Custom facets of jobs and runs. Their JSON schemas are in `lineage_agent/schemas`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import attrs
+from openlineage.client.facet_v2 import JobFacet, OutputDatasetFacet, RunFacet
+from openlineage.client.generated.output_statistics_output_dataset import OutputStatisticsOutputDatasetFacet
+
+PRODUCER = "urn:lineage-stack:airflow"
+_SCHEMAS = "urn:lineage-stack:facets:1-0-0"
+
+
+@attrs.define
+class LineageStackOwnershipJobFacet(JobFacet):
+    owners: list[dict[str, str]]
+
+    @staticmethod
+    def _get_schema() -> str:
+        return f"{_SCHEMAS}:LineageStackOwnershipJobFacet"
+
+
+@attrs.define
+class LineageStackTagsJobFacet(JobFacet):
+    tags: list[str]
+    labels: dict[str, list[str]]
+
+    @staticmethod
+    def _get_schema() -> str:
+        return f"{_SCHEMAS}:LineageStackTagsJobFacet"
+
+
+@attrs.define
+class LineageStackRowsRunFacet(RunFacet):
+    read: int | None = None
+    written: int | None = None
+    deleted: int | None = None
+
+    @staticmethod
+    def _get_schema() -> str:
+        return f"{_SCHEMAS}:LineageStackRowsRunFacet"
+
+
+@attrs.define
+class LineageStackPerformanceRunFacet(RunFacet):
+    durationSeconds: float
+    cpuSeconds: float | None = None
+    rowsPerSecond: float | None = None
+
+    @staticmethod
+    def _get_schema() -> str:
+        return f"{_SCHEMAS}:LineageStackPerformanceRunFacet"
+
+
+def of_job(task: Any) -> dict[str, JobFacet]:
+    """From the task's `owner`, and its DAG's `owner_links` and `tags`."""
+    links = task.dag.owner_links or {}
+    names = [name for part in task.owner.split(",") if (name := part.strip())]
+    owners = [{"name": name} | ({"contact": links[name]} if name in links else {}) for name in names]
+    tags: list[str] = []
+    labels: dict[str, list[str]] = {}
+    for tag in sorted(task.dag.tags or ()):
+        key, _, value = (part.strip() for part in tag.partition(":"))
+        if key and value:
+            labels.setdefault(key, []).append(value)
+        else:
+            tags.append(tag)
+    return {
+        "lineageStack_ownership": LineageStackOwnershipJobFacet(owners, producer=PRODUCER),
+        "lineageStack_tags": LineageStackTagsJobFacet(tags, labels, producer=PRODUCER),
+    }
+
+
+def of_output(rows: dict[str, int], outputs: int) -> dict[str, OutputDatasetFacet]:
+    """The standard facet for the rows written, unless they are spread over several outputs."""
+    if outputs != 1 or "written" not in rows:
+        return {}
+    return {"outputStatistics": OutputStatisticsOutputDatasetFacet(rows["written"], producer=PRODUCER)}
+
+
+def of_run(task_instance: Any, rows: dict[str, int], cpu_seconds: float | None = None) -> dict[str, RunFacet]:
+    """`rows` has those of `read`, `written` and `deleted` that are known."""
+    found: dict[str, RunFacet] = {}
+    if rows:
+        found["lineageStack_rows"] = LineageStackRowsRunFacet(**rows, producer=PRODUCER)
+    if task_instance.start_date:
+        end = getattr(task_instance, "end_date", None) or datetime.now(UTC)
+        seconds = max((end - task_instance.start_date).total_seconds(), 0.001)
+        found["lineageStack_performance"] = LineageStackPerformanceRunFacet(
+            durationSeconds=round(seconds, 3),
+            cpuSeconds=None if cpu_seconds is None else round(cpu_seconds, 3),
+            rowsPerSecond=round(max(rows.values()) / seconds, 1) if rows else None,
+            producer=PRODUCER,
+        )
+    return found

@@ -1,0 +1,48 @@
+"""Reads tables' columns from PostgreSQL's catalog, on a connection of psycopg 2 or 3."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+# The types are spelt as Airflow's provider spells them. To Marquez, another spelling is another column.
+_COLUMNS = """
+SELECT n.nspname || '.' || c.relname AS relation, a.attname, coalesce(base.typname, t.typname) AS type,
+       pg_catalog.col_description(c.oid, a.attnum)
+FROM pg_catalog.pg_class c
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
+LEFT JOIN pg_catalog.pg_type base ON base.oid = t.typbasetype
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname || '.' || c.relname = ANY(%s)
+ORDER BY c.oid, a.attnum"""
+
+
+class Field(NamedTuple):
+    name: str
+    type: str
+    description: str | None
+
+
+@contextmanager
+def connected(database: Any) -> Iterator[Any]:
+    """A hook's new connection, which is closed afterwards, or the given connection, which stays open."""
+    if hasattr(database, "get_conn"):
+        with closing(database.get_conn()) as connection:
+            yield connection
+    else:
+        yield database
+
+
+def rows(connection: Any, query: str, parameters: list[Any] | None = None) -> list[Any]:
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(query, parameters)
+        # A hook's connection may be set to give mappings.
+        return [tuple(row.values()) if isinstance(row, dict) else row for row in cursor.fetchall()]
+
+
+def fields(connection: Any, tables: Iterable[str]) -> dict[str, list[Field]]:
+    """The columns of each `schema.table` that exists."""
+    found: dict[str, list[Field]] = {}
+    for table, *field in rows(connection, _COLUMNS, [list(tables)]):
+        found.setdefault(table, []).append(Field(*field))
+    return found
