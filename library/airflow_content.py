@@ -11,16 +11,10 @@ author: Lineage Stack contributors
 description:
   - Reads the database directly, and loads Airflow only when something must change. The diff hides passwords,
     extras and the values of variables.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.airflow_release
 options:
-  release:
-    description: Folder of the Airflow release whose Python does the work.
-    type: str
-    required: true
-  environment:
-    description: The environment of Airflow's processes.
-    type: dict
-    default: {}
   database:
     description: libpq's parameters as C(metadata), and the list C(fernet_keys).
     type: dict

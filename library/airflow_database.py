@@ -10,12 +10,10 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Refuses a downgrade, a database that someone else filled, and a Fernet key that does not open it.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.airflow_release
 options:
-  release:
-    description: Folder of the Airflow release whose Python does the work.
-    type: str
-    required: true
   state:
     description: V(rekeyed) encrypts the stored secrets with the first Fernet key.
     type: str
@@ -32,10 +30,6 @@ options:
     description: Accept a database that someone else filled.
     type: bool
     default: false
-  environment:
-    description: The environment of Airflow's processes.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

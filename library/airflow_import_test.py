@@ -11,20 +11,14 @@ author: Lineage Stack contributors
 description:
   - Runs once for each pair of release and code. DAGs see the declared variables and connections, and the
     stored ones.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.airflow_release
 options:
-  release:
-    description: Folder of the Airflow release whose Python does the work.
-    type: str
-    required: true
   code:
     description: Folder of the staged code.
     type: str
     required: true
-  environment:
-    description: The environment of Airflow's processes.
-    type: dict
-    default: {}
   content:
     description: The declared C(variables) and C(connections).
     type: dict

@@ -10,12 +10,10 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Also applies the retention, and sends the copy off the host.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.backup_job
 options:
-  job:
-    description: One entry of C(jobs) in the settings of the role C(backup).
-    type: dict
-    required: true
   fetch_to:
     description: Folder on the controller that gets a copy.
     type: str

@@ -10,7 +10,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - An image that the engine has is not pulled again.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.upload
 options:
   images:
     description: Image names by any key. The key C(db) is PostgreSQL's.
@@ -21,9 +23,6 @@ options:
     type: str
   postgres_data:
     description: A data folder that the image C(db) must be able to open.
-    type: str
-  archive:
-    description: Set by the action.
     type: str
   archive_id:
     description: Set by the action.

@@ -10,7 +10,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - The folder is named after its content, and is sent only if the host lacks it. Nothing is switched.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.upload
 options:
   root:
     description: Folder of the releases.
@@ -50,9 +52,6 @@ options:
     type: list
     elements: str
     default: []
-  archive:
-    description: Set by the action.
-    type: str
 """
 
 EXAMPLES = r"""
@@ -71,6 +70,10 @@ path:
   type: str
 paths:
   description: The digest files of the parts that differ from the live release.
+  returned: success
+  type: list
+files:
+  description: The live paths of the files that differ.
   returned: success
   type: list
 """

@@ -10,7 +10,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - The key is on the host only while the module runs. Submodules are not fetched.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.network
 options:
   root:
     description: Folder of the exports.
@@ -34,10 +36,6 @@ options:
   known_hosts:
     description: The server's host keys. Unset, the first key seen is kept.
     type: str
-  network:
-    description: Environment variables for the proxy and the package index.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

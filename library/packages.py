@@ -10,7 +10,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Needs no python3-apt, so check mode works on a bare host. It upgrades nothing that is installed.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.network
 options:
   names:
     description: The packages.
@@ -22,10 +24,6 @@ options:
     type: list
     elements: str
     default: []
-  network:
-    description: Environment variables for the proxy and the package index.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

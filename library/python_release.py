@@ -10,7 +10,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - The folder is named after its content. One that fails to build or to import is removed.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.network
 options:
   root:
     description: Folder of the releases.
@@ -39,10 +41,6 @@ options:
     type: list
     elements: str
     default: []
-  network:
-    description: Environment variables for the proxy and the package index.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

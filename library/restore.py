@@ -10,12 +10,11 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - The states are the steps of one restore, in their order.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.upload
+  - lineage.stack.backup_job
 options:
-  job:
-    description: One entry of C(jobs) in the settings of the role C(backup).
-    type: dict
-    required: true
   state:
     description: V(checked) unpacks and judges the archive. V(seeded) adds the secrets that the host lacks.
       V(loaded) replaces the database in one transaction, and then the secrets.
@@ -29,9 +28,6 @@ options:
     description: One entry of C(wanted) in the settings of the role C(restore).
     type: dict
     required: true
-  archive:
-    description: Set by the action plugin. The uploaded archive.
-    type: str
 """
 
 EXAMPLES = r"""

@@ -10,12 +10,10 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Runs on the host that keeps the component's secrets.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.backup_job
 options:
-  job:
-    description: One entry of C(jobs) in the settings of the role C(backup).
-    type: dict
-    required: true
   state:
     description: V(possible) fails unless a dump can be made. V(compared) checks the dump and lists later
       runs. V(loaded) takes a safety backup and then loads the dump.

@@ -10,16 +10,14 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Runs update-ca-certificates when the file differs from the one that it last ran with.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.network
 options:
   source:
     description: A file under /usr/local/share/ca-certificates. It may be absent.
     type: str
     required: true
-  network:
-    description: Environment variables for the proxy and the package index.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""

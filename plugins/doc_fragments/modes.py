@@ -1,5 +1,7 @@
 """Documentation that the modules share."""
 
+from __future__ import annotations
+
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

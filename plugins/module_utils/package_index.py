@@ -27,11 +27,8 @@ class Index:
         self._proxies = {
             name.lower().removesuffix("_proxy"): value for name, value in env.items() if name.lower().endswith("_proxy")
         }
-        self._logins = urllib.request.HTTPPasswordMgrWithPriorAuth()
         given = (unquote(parts.username or ""), unquote(parts.password or ""))
-        login = given if any(given) else _netrc_login(parts.hostname or "")
-        if login:
-            self._logins.add_password(None, urljoin(self._url, "/"), *login, is_authenticated=True)
+        self._login = given if any(given) else _netrc_login(parts.hostname or "")
 
     def find(self, project: str, file: str) -> str:
         page, address = self._get(f"{self._url}/{project}/")
@@ -47,11 +44,17 @@ class Index:
             raise TaskError(f"{_shown(url)} is not the file that was published: its checksum differs. {ADVICE}")
         return data
 
-    def _get(self, url: str) -> tuple[bytes, str]:
+    def _opener(self, url: str) -> urllib.request.OpenerDirector:
+        """One for each download, because threads cannot share it. The login goes to the index's own host alone."""
+        logins = urllib.request.HTTPPasswordMgrWithPriorAuth()
+        if self._login:
+            logins.add_password(None, urljoin(self._url, "/"), *self._login, is_authenticated=True)
         direct = urllib.request.proxy_bypass_environment(urlsplit(url).netloc, self._proxies)  # type: ignore[attr-defined]
         proxies = urllib.request.ProxyHandler({} if direct else self._proxies)
-        opener = urllib.request.build_opener(proxies, urllib.request.HTTPBasicAuthHandler(self._logins))
-        pauses = iter(_PAUSES)
+        return urllib.request.build_opener(proxies, urllib.request.HTTPBasicAuthHandler(logins))
+
+    def _get(self, url: str) -> tuple[bytes, str]:
+        opener, pauses = self._opener(url), iter(_PAUSES)
         while True:
             try:
                 with opener.open(urllib.request.Request(url, headers={"Accept": "text/html, */*"}), timeout=120) as got:

@@ -54,7 +54,7 @@ def install(parent: Path, network: Mapping[str, str]) -> Path:
             if folder and not Path(folder, name).exists():
                 raise TaskError(
                     f"stack_bundle has nothing for {platform.machine()}. "
-                    "Add that to bundle_architectures, and run bundle.yml again."
+                    "Set bundle_architecture to that, and run bundle.yml again."
                 )
             url = Path(folder, name).as_uri() if folder else index.find("uv", name)
             with zipfile.ZipFile(io.BytesIO(index.download(url, sha256))) as archive, program.open("wb") as file:

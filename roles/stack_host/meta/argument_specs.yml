@@ -27,6 +27,9 @@ argument_specs:
         type: str
         no_log: true
         description: URL of a Python package index to use instead of PyPI.
+      stack_bundle:
+        type: path
+        description: Folder on the controller from which hosts without internet get wheels and images. C(bundle.yml) makes it.
       stack_check_resources:
         type: bool
         default: true

@@ -93,7 +93,7 @@ def test_another_file_is_not_installed(index, tmp_path, part, words):
 
 def test_a_bundle_needs_no_index(index, wheel, tmp_path):
     network = index.network | {"UV_FIND_LINKS": str(tmp_path)}
-    with pytest.raises(TaskError, match="bundle_architectures"):
+    with pytest.raises(TaskError, match="bundle_architecture"):
         uv.install(tmp_path, network)
     (tmp_path / NAME).write_bytes(wheel)
     assert works(uv.install(tmp_path, network))

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
+from ....module_utils.bundle_layout import ON_HOST
 from .. import addresses, registry
 from ..inventory import Host, Stack
 
@@ -52,8 +53,11 @@ def network(host: Host) -> dict[str, str]:
     if host["stack_proxy"]:
         direct = ",".join(["localhost", "127.0.0.1", "::1", *host["stack_no_proxy"]])
         found = {"http_proxy": host["stack_proxy"], "https_proxy": host["stack_proxy"], "no_proxy": direct}
-    if host["stack_package_index"]:
-        found |= dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), host["stack_package_index"])
+    if host["stack_bundle"]:
+        # uv has no variable that turns the index off. One that lists no project does the same.
+        found |= {"UV_FIND_LINKS": ON_HOST, "UV_DEFAULT_INDEX": f"file://{ON_HOST}"}
+    elif host["stack_package_index"]:
+        found["UV_DEFAULT_INDEX"] = host["stack_package_index"]
     return found
 
 

@@ -1,0 +1,56 @@
+#!/usr/bin/python
+"""Keep a bundle's wheels in a folder on the host."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: wheel_folder
+short_description: Keep a bundle's wheels in a folder on the host
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Nothing is sent while the host has every file. Other wheels in the folder are removed.
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.upload
+options:
+  path:
+    description: The folder on the host.
+    type: str
+    required: true
+  source:
+    description: The folder on the controller.
+    type: str
+  files:
+    description: The size in bytes of each file, by its name.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: The host has one wheel
+  lineage.stack.wheel_folder:
+    path: /var/cache/wheels
+    source: /srv/bundle/wheels
+    files:
+      idna-3.10-py3-none-any.whl: 70442
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.wheel_folder import fill
+
+ARGUMENTS = {
+    "path": {"type": "str", "required": True},
+    "files": {"type": "dict", "required": True},
+    "archive": {"type": "str"},
+}
+
+
+def main() -> None:
+    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), fill)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+"""The option through which an action hands its module a file."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  archive:
+    description: The uploaded archive. The action sets it, once the module has asked for one.
+    type: str
+"""

@@ -1,0 +1,84 @@
+"""Makes a bundle on a machine that has internet."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from . import bundle_layout as layout
+from .bundle_wheels import Wheels
+from .task import locked, run
+
+_PLATFORMS = {"x86_64": "linux/amd64", "aarch64": "linux/arm64"}
+_IMAGE_ADVICE = "This machine needs a Docker engine that it may use, unless marquez_image_archive is set."
+
+
+def make(
+    path: str,
+    environments: dict[str, dict[str, Any]],
+    images: list[str],
+    systems: list[str],
+    architecture: str,
+    network: dict[str, str],
+    check_mode: bool,
+) -> dict[str, Any]:
+    folder = Path(path)
+    old = layout.read(folder)
+    alike = old.get("architecture") == architecture
+    kept = {
+        key: files
+        for key, files in old.get("environments", {}).items()
+        if key in environments and alike and old["systems"] == systems
+        if not layout.damaged(folder / layout.WHEELS, files)
+    }
+    new_images = not alike or old["images"] != images or bool(layout.damaged(folder, old["archive"]))
+    changed = new_images or kept.keys() != environments.keys() or kept != old["environments"]
+    if changed and not check_mode:
+        (folder / layout.WHEELS).mkdir(parents=True, exist_ok=True)
+        with locked(folder):
+            archive = _save(folder, images, _PLATFORMS[architecture]) if new_images else old["archive"]
+            wanted = {key: environment for key, environment in environments.items() if key not in kept}
+            files = kept | _download(folder / layout.WHEELS, wanted, systems, architecture, network)
+            made_for = {"systems": systems, "architecture": architecture, "images": images}
+            manifest = made_for | {"environments": files, "archive": archive}
+            (folder / layout.MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True))
+            for name in _listed(old) - _listed(manifest):
+                (folder / name).unlink(missing_ok=True)
+    return {"changed": changed, "diff": {"prepared": f"download into {folder}"} if changed else {}}
+
+
+def _listed(manifest: dict[str, Any]) -> set[str]:
+    wheels = (name for files in manifest.get("environments", {}).values() for name in files)
+    return {*manifest.get("archive", ()), *(f"{layout.WHEELS}/{name}" for name in wheels)}
+
+
+def _download(
+    folder: Path, environments: dict[str, Any], systems: list[str], architecture: str, network: dict[str, str]
+) -> dict[str, dict[str, int]]:
+    if not environments:
+        return {}
+    found = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        wheels = Wheels(folder, architecture, network, Path(scratch))
+        for key, wanted in environments.items():
+            names = {wheels.of_uv()}.union(*(wheels.of_environment(**wanted, system=system) for system in systems))
+            found[key] = {name: (folder / name).stat().st_size for name in names}
+    return found
+
+
+def _save(folder: Path, images: list[str], platform: str) -> dict[str, int]:
+    if not images:
+        return {}
+    for image in images:
+        # An image that was built or loaded here may be in no registry.
+        if (
+            run(["docker", "image", "inspect", "--format", "{{.Os}}/{{.Architecture}}", image]).stdout.strip()
+            != platform
+        ):
+            run(["docker", "pull", "--quiet", "--platform", platform, image], f"Cannot pull {image}. {_IMAGE_ADVICE}")
+    archive = folder / layout.IMAGES
+    run(["docker", "save", "--output", archive, *images], "Cannot save the images:")
+    archive.chmod(0o644)
+    return {archive.name: archive.stat().st_size}
