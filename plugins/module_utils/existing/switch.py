@@ -80,7 +80,7 @@ class Switch:
             try:
                 self._prepare(airflow, provider, settings, lacks_provider)
             except TaskError:
-                if not (using or self._check_mode):  # no unit has read any of it
+                if not (using or record.stale or self._check_mode):  # no unit has read any of it
                     self._take_out()
                 raise
         self._set_members(run_as_users)

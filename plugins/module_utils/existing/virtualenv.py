@@ -74,8 +74,8 @@ class Virtualenv:
         self._versions = None
         uv, env = python_release.installer(network)
         with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
-            os.chown(scratch, self._owner.get("user", -1), self._owner.get("group", -1))
             Path(scratch, "pins.txt").write_text("".join(f"{n}=={v}\n" for n, v in self.versions().items()))
+            os.chown(scratch, self._owner.get("user", -1), self._owner.get("group", -1))
 
             def install(failure: str, *arguments: str) -> str:
                 command: list[str | Path] = [uv, "pip", "install", "--python", self.python, "--color=never", *arguments]
