@@ -9,11 +9,15 @@
     legacy_root: /srv/airflow
     legacy_installers:
       pip: ["{{ legacy_root }}/venv/bin/pip", install, --no-cache-dir]
-      uv: [/opt/uv/bin/uv, pip, install, --no-cache, --system-certs, --python, "{{ legacy_root }}/venv/bin/python"]
+      uv: [/opt/uv/bin/uv, pip, install, --no-cache, --python, "{{ legacy_root }}/venv/bin/python"]
+    legacy_proxy: "{{ {'https_proxy': stack_proxy, 'http_proxy': stack_proxy} if stack_proxy is defined else {} }}"
+    legacy_trust: "{{ {'PIP_CERT': '/opt/index-ca.pem', 'SSL_CERT_FILE': '/opt/index-ca.pem'} if stack_ca_cert is defined else {} }}"
+  environment: "{{ legacy_proxy | combine(legacy_trust) }}"
   tasks:
     - name: Python can create environments
       lineage.stack.packages:
         names: [python3-venv]
+        network: "{{ legacy_proxy }}"
 
     - name: Airflow has an account
       ansible.builtin.user:
@@ -25,14 +29,6 @@
       ansible.builtin.command:
         argv: [runuser, -u, flow, --, python3, -m, venv, "{{ legacy_root }}/venv"]
         creates: "{{ legacy_root }}/venv/bin/pip"
-
-    - name: The host has uv
-      ansible.builtin.command:
-        argv: ["{{ legacy_root }}/venv/bin/pip", install, --no-cache-dir, --target, /opt/uv, uv]
-        creates: /opt/uv/bin/uv
-      environment:
-        PYTHONDONTWRITEBYTECODE: "1"
-      when: legacy_installer | default('uv') == 'uv'
 
     - name: Its settings, a DAG and a unit are written
       lineage.stack.files:
@@ -52,6 +48,9 @@
             content: |
               [core]
               load_examples = False
+          - path: /opt/index-ca.pem
+            content: "{{ lookup('ansible.builtin.file', stack_ca_cert) if stack_ca_cert is defined else '' }}"
+            quiet: true
           - path: /usr/local/sbin/snapshot
             content: "{{ lookup('ansible.builtin.file', 'snapshot.py', rstrip=false) }}"
             mode: "0755"
@@ -85,6 +84,14 @@
               WantedBy=multi-user.target
       vars:
         lock: "{{ playbook_dir }}/../../roles/airflow/files/locks/airflow-2.11.2.txt"
+
+    - name: The host has uv
+      ansible.builtin.command:
+        argv: ["{{ legacy_root }}/venv/bin/pip", install, --no-cache-dir, --target, /opt/uv, uv]
+        creates: /opt/uv/bin/uv
+      environment:
+        PYTHONDONTWRITEBYTECODE: "1"
+      when: legacy_installer | default('uv') == 'uv'
 
     - name: Airflow is installed
       ansible.builtin.command:

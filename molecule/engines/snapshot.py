@@ -30,6 +30,7 @@ paths = [
     *Path("/etc/systemd/system").rglob("*"),
     *Path("/etc").glob("lineage*"),
     Path("/etc/default/airflow"),
+    *Path("/usr/local/share/ca-certificates").glob("*"),
 ]
 live = tuple(str(ROOT / name) for name in LIVE)
 sites = list(map(str, ROOT.glob("venv/lib/*/site-packages")))
