@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import tarfile
 from pathlib import Path
 from typing import Any
@@ -21,11 +20,9 @@ def fill(path: str, files: dict[str, int], archive: str | None, check_mode: bool
             return {"changed": False, "needs_archive": True}
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder), tarfile.open(archive) as tar:
-            for name in missing:
-                source = tar.extractfile(name)
-                assert source is not None
-                with (folder / Path(name).name).open("wb") as file:
-                    shutil.copyfileobj(source, file)
+            for member in tar:
+                if member.name in missing and (source := tar.extractfile(member)):
+                    (folder / Path(member.name).name).write_bytes(source.read())
     if not check_mode:
         for old in stale:
             old.unlink()

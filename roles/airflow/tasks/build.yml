@@ -15,6 +15,10 @@
     network: "{{ __stack_host_settings.value.network }}"
   async: "{{ 3600 if __airflow_head_start | default(false) else 0 }}"
   poll: 0
+  # A background task's arguments pass through a file, so a URL with a login gets no head start.
+  when: >-
+    not __airflow_head_start | default(false)
+    or '@' not in [__stack_host_settings.value.network, __airflow_config.release.packages] | to_json
   vars:
     ansible_async_dir: /run/lineage-stack-async
   register: __airflow_release
