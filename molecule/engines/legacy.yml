@@ -34,7 +34,7 @@
       lineage.stack.files:
         files:
           - path: "{{ legacy_root }}/constraints.txt"
-            content: "{{ lookup('ansible.builtin.file', lock) | regex_findall('(?m)^[\\w.-]+==[^\\s;]+') | join('\n') }}\n"
+            content: "{{ lookup('ansible.builtin.file', lock) | regex_findall('(?m)^([a-z].*==.*) .$') | join('\n') }}\n"
             quiet: true
           - path: "{{ legacy_root }}/{name}"
             each: [{name: home}, {name: pipelines}]
