@@ -9,7 +9,9 @@
   tasks:
     - name: Some host in this play keeps a database's secrets
       ansible.builtin.fail:
-        msg: --limit leaves out the hosts that keep the secrets, so nothing was backed up.
+        msg: >-
+          Nothing was backed up: --limit leaves out the hosts that keep the secrets, or the inventory has no Airflow or
+          Marquez that this collection installed.
       when: "'backup' not in ansible_play_hosts_all | map('extract', __stack_plan.roles) | flatten"
       run_once: true  # noqa: run-once[task]
 

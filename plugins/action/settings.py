@@ -27,6 +27,9 @@ class ActionModule(ActionBase):
             groups["marquez"] = task_vars["ansible_play_hosts_all"]
         if "lineage.stack.airflow" in task_vars["ansible_role_names"] and not groups.get("airflow_scheduler"):
             groups["airflow"] = groups.get("airflow") or task_vars["ansible_play_hosts_all"]
+        for role, group in (("spark_lineage", "spark"), ("trino_lineage", "trino_coordinator")):
+            if f"lineage.stack.{role}" in task_vars["ansible_role_names"] and not groups.get(group):
+                groups[group] = task_vars["ansible_play_hosts_all"]
         stack = stack_of(self, task_vars, groups)
         view = getattr(registry.role(args["role"]), args["view"])
         value = view(stack.host(task_vars["inventory_hostname"]), **args["inputs"])

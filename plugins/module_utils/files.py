@@ -27,12 +27,12 @@ def reconcile(files: list[dict[str, Any]], check_mode: bool) -> dict[str, Any]:
     return {"changed": bool(paths), "paths": paths, "diff": diffs}
 
 
-def write(path: Path, content: str, mode: int, owner: tuple[int, int] = (-1, -1), validate: Any = None) -> None:
+def write(path: Path, content: str | bytes, mode: int, owner: tuple[int, int] = (-1, -1), validate: Any = None) -> None:
     """Readers see the old file or the whole new one, also after a crash, and never with wider permissions."""
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(content.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
             os.fchown(descriptor, *owner)
             os.fchmod(descriptor, mode)
             file.flush()

@@ -31,6 +31,9 @@ def reconcile(
 ) -> dict[str, Any]:
     names = [unit["name"] for unit in units]
     removed = [name for name in systemd.unit_files(exclusive) if name not in names and (UNIT_FOLDER / name).is_file()]
+    # A timer's service is of no use without it.
+    orphans = [name.removesuffix(".timer") + ".service" for name in removed if name.endswith(".timer")]
+    removed += [name for name in orphans if name not in (*names, *removed) and (UNIT_FOLDER / name).is_file()]
     states = systemd.show(names)
     enabled = [name for name in names if states[name]["UnitFileState"] in ("disabled", "")]
     plan: dict[str, list[Unit]] = {"start": [], "restart": [], "reload": []}

@@ -6,9 +6,9 @@ from functools import cache
 
 from . import registry, schema
 from .inventory import Host, Stack
-from .topology import GROUPS
+from .topology import ENGINE_GROUPS, GROUPS
 
-_PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_", "stack_")
+_PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_", "stack_", "spark_lineage_", "trino_lineage_")
 _JOB_ALIASES = {"database": "db", "postgres": "db", "web": "webserver", "api": "webserver", "api_server": "webserver"}
 
 
@@ -17,7 +17,8 @@ def validate(stack: Stack) -> dict[str, list[str]]:
     _check_groups(stack)
     if not stack.topology.members:
         stack.fault(
-            "The inventory has no host in the groups airflow or marquez, so nothing was deployed. "
+            f"The inventory has no host in the groups airflow or marquez, and none in {', '.join(ENGINE_GROUPS)}, "
+            "so nothing was deployed. "
             "Check the path after -i, any warning above that a file was not parsed, and the groups' names."
         )
     plan = {}

@@ -18,6 +18,11 @@
     source: /usr/local/share/ca-certificates/lineage-stack.crt
     network: "{{ __stack_host_settings.value.network }}"
 
+- name: A host without internet has its wheels
+  ansible.builtin.include_role:
+    name: lineage.stack.bundle
+  when: "'bundle' in __stack_host_settings.value.roles"
+
 - name: Later roles know that the host is prepared
   ansible.builtin.set_fact:
     __stack_host_done: true

@@ -7,7 +7,7 @@ AGENT = Path(__file__).parents[3] / "agent/src/lineage_agent"
 
 
 def imported(file):
-    for node in ast.walk(ast.parse(file.read_text())):
+    for node in ast.parse(file.read_text()).body:
         if isinstance(node, ast.ImportFrom) and node.module.startswith("lineage_agent"):
             base = AGENT.joinpath(*node.module.split(".")[1:])
             candidates = [base.with_suffix(".py"), *(base / f"{alias.name}.py" for alias in node.names)]

@@ -17,6 +17,7 @@ _URL_WITH_PASSWORD = re.compile(r"://[^/\s]*@")
 RESIDENT = (
     "errors.py",
     "transport.py",
+    "airflow_lineage/extractor.py",
     *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "writer")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "launch")),
 )

@@ -9,6 +9,7 @@ from .. import addresses, secrets
 from ..databases import database
 from ..inventory import Host, Stack
 from ..registry import Needs, Port
+from . import bundle
 
 UNITS = ("marquez.service", "marquez-*")
 _UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
@@ -38,7 +39,7 @@ def settings(host: Host) -> dict[str, Any]:
     else:
         db["url"] = f"jdbc:postgresql://marquez-db:5432/{db['name']}"
         images["db"] = _image(host, "marquez_db_image")
-    archive = host["marquez_image_archive"]
+    archive = host["marquez_image_archive"] or bundle.image_archive(host)
     if archive and not Path(archive).is_file():
         host.fault(f"marquez_image_archive names {archive}, which is missing. Make it with docker save.")
     return {
