@@ -1,4 +1,4 @@
-"""Deploy the whole stack on one sandbox host, and leave it open to a browser."""
+"""Deploy the whole stack on one sandbox host, run the examples, and leave it open to a browser."""
 
 import os
 import shlex
@@ -12,6 +12,7 @@ from sandbox import hosts, tunnel
 from sandbox.common import ROOT, SandboxError
 
 STACK = HOST = "demo"
+NAMESPACE = "sandbox"  # the inventory's folder
 AIRFLOW, MARQUEZ_UI, MARQUEZ_API = 8080, 3000, 5000
 PASSWORD_FILE = "/var/lib/lineage-stack/secrets/airflow_admin_password"
 
@@ -42,6 +43,7 @@ def demo() -> None:
     print(f"  password:   {show_password} {PASSWORD_FILE}")
     if has_ui:
         print(f"Marquez UI    http://127.0.0.1:{ports[MARQUEZ_UI]}")
+        print(f"  examples:   http://127.0.0.1:{ports[MARQUEZ_UI]}/lineage/job/{NAMESPACE}/example_etl.compute_metrics")
     print(f"Marquez API   http://127.0.0.1:{ports[MARQUEZ_API]}/api/v1/namespaces")
     if variables["marquez_image"].startswith("lineage-sandbox/marquez-standin:"):
         print("  This is a STAND-IN for Marquez, with no UI. With a registry in reach, the demo runs the real one.")

@@ -24,14 +24,17 @@ def enriched(found: OperatorLineage, operator: Any, task_instance: Any, succeede
     inputs, outputs = ({d.name: dict(d.facets or {}) for d in side} for side in (found.inputs, found.outputs))
 
     with pg_catalog.connected(hook) as connection:
-        if succeeded:
-            parser = SQLParser("postgres", pg_catalog.rows(connection, "SELECT current_schema()")[0][0])
-            parsed, misnamed = _parsed(parser, operator.sql, prefix)
-            outputs = {name: own for name, own in outputs.items() if name not in misnamed or "schema" in own}
-            # The provider leaves out a table that no longer exists.
-            for name, change in statements.changes(parsed).items():
-                outputs.setdefault(name, {})["lifecycleStateChange"] = _lifecycle(change, namespace)
-        columns = pg_catalog.fields(connection, [name.removeprefix(prefix) for name in inputs | outputs])
+        parser = SQLParser("postgres", pg_catalog.rows(connection, "SELECT current_schema()")[0][0])
+        parsed, misnamed = _parsed(parser, operator.sql, prefix)
+        read, written = [name for s in parsed for name in s.inputs], [name for s in parsed for name in s.outputs]
+        columns = pg_catalog.fields(connection, {n.removeprefix(prefix) for n in (*inputs, *outputs, *read, *written)})
+
+    outputs = {name: own for name, own in outputs.items() if name not in misnamed or "schema" in own}
+    # The provider leaves out what information_schema lacks: materialized views, and tables that no longer exist.
+    for side, names in ((inputs, read), (outputs, written)):
+        side |= {name: {} for name in names if name not in side and name.removeprefix(prefix) in columns}
+    for name, change in statements.changes(parsed if succeeded else ()).items():
+        outputs.setdefault(name, {})["lifecycleStateChange"] = _lifecycle(change, namespace)
 
     for name, own in (*inputs.items(), *outputs.items()):
         own["dataSource"] = datasource_dataset.DatasourceDatasetFacet(namespace, namespace, producer=PRODUCER)
