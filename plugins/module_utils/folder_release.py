@@ -74,11 +74,11 @@ def _fill(folder: Path, archive: str, host_folders: dict[str, str], links: dict[
         shutil.copytree(source, folder / part, symlinks=True, copy_function=shutil.copy)
     with tarfile.open(archive) as tar:
         for member in tar:
-            target, source_file = _place(folder, member.name), tar.extractfile(member)
-            assert source_file is not None
-            with target.open("xb") as file:
-                shutil.copyfileobj(source_file, file)
-            target.chmod(member.mode)
+            if content := tar.extractfile(member):
+                target = _place(folder, member.name)
+                with target.open("xb") as file:
+                    shutil.copyfileobj(content, file)
+                target.chmod(member.mode)
     for name, destination in links.items():
         _place(folder, name).symlink_to(destination)
 

@@ -4,3 +4,5 @@ airflow_config:
 airflow_lineage:
   namespace: engines
   extractors: [lineage_agent.airflow_lineage.extractor.PostgresExtractor]
+  # Marquez rewrites the events that it gives back, and the tests need them as they were sent.
+  file: /var/log/airflow/lineage.jsonl
