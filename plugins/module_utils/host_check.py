@@ -119,7 +119,9 @@ def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
     reported = set()
     for socket, (program, unit) in _holders(set(sockets)).items():
         port = sockets[socket]
-        ours = systemd.is_active(port["unit"]) if program == "docker-proxy" else fnmatch.fnmatch(unit, port["unit"])
+        # These two hold a socket for another unit: for a container, and through a restart.
+        lent = program in ("docker-proxy", "systemd")
+        ours = systemd.is_active(port["unit"]) if lent else fnmatch.fnmatch(unit, port["unit"])
         if not ours and port["number"] not in reported:
             reported.add(port["number"])
             yield f"Port {port['number']} is in use by {program}. Stop that, or change {port['variable']}."
