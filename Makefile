@@ -1,7 +1,7 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -euo pipefail -c
-.NOTPARALLEL:
-.PHONY: help tools demo clean lint unit contract sandbox-test scenario scenarios test test-all lock
+.PHONY: help tools demo clean lint unit sanity install-test contract sandbox-test scenario scenarios
+.PHONY: without-hosts with-hosts test test-all bench lock
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Ansible starts only in a UTF-8 locale.
@@ -18,10 +18,18 @@ help:
 demo: tools ## Deploy Airflow and Marquez on a sandbox host, and open them to a browser
 	python -m sandbox demo
 
-test: lint unit contract sandbox-test ## lint, unit, contract, sandbox-test and the default scenario
-	molecule test -s default </dev/null
+# The two halves run side by side, since a play keeps only one core busy.
+test: tools ## Run everything but the further scenarios
+	$(MAKE) --jobs=2 --output-sync=recurse without-hosts with-hosts
 
-test-all: test scenarios ## test, then the other scenarios
+without-hosts:
+	$(MAKE) --jobs=1 lint sanity unit install-test SANITY=--offline
+
+with-hosts:
+	$(MAKE) --jobs=1 contract sandbox-test scenario NAME=default
+
+test-all: test ## test, then the other scenarios
+	$(MAKE) scenarios
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check
@@ -31,6 +39,12 @@ lint: tools ## Run ruff, mypy and ansible-lint
 
 unit: tools ## Run the unit tests
 	pytest </dev/null
+
+sanity: tools ## Run ansible-test sanity; SANITY=--offline skips the tests that download their tools
+	python tests/install/sanity.py $(SANITY) </dev/null
+
+install-test: tools ## Install the collection in four ways
+	pytest tests/install </dev/null
 
 contract: tools ## Run the Marquez contract suite
 	pytest tests/contract </dev/null
@@ -42,9 +56,11 @@ scenario: tools ## Run one molecule scenario: make scenario NAME=default
 	$(if $(filter $(NAME),default $(SCENARIOS)),,$(error Set NAME to one of: default $(SCENARIOS)))
 	molecule test -s $(NAME) </dev/null
 
-# lifecycle has not yet passed in one piece, and would take CI past an hour.
-scenarios: tools ## Run every scenario but default and lifecycle
-	for name in $(filter-out lifecycle,$(SCENARIOS)); do molecule test -s "$$name" </dev/null; done
+scenarios: tools ## Run every scenario but default, or those in NAMES
+	for name in $(or $(NAMES),$(SCENARIOS)); do molecule test -s "$$name" </dev/null; done
+
+bench: tools ## Measure the plays on a sandbox host
+	SANDBOX_IMAGES=$${SANDBOX_IMAGES:-local} python -m benchmarks.plays </dev/null
 
 lock: tools ## Write the lock files from their .in files
 	$(COMPILE) requirements/dev.in -o requirements/dev.txt

@@ -3,7 +3,9 @@ FROM $BASE
 
 # Debian's official image forbids packages to start services. A VM does not.
 # The masked units would act on the kernel and the consoles, which belong to the outer machine.
-RUN apt-get update \
+# A host that is thrown away need not wait for the disk after each file of a package.
+RUN echo force-unsafe-io > /etc/dpkg/dpkg.cfg.d/sandbox \
+ && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
       systemd systemd-sysv dbus openssh-server sudo python3 ca-certificates iproute2 procps \
  && apt-get clean \
