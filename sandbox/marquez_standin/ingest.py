@@ -214,6 +214,10 @@ class _Writer:
         if self.streaming or self.state == "COMPLETED":
             for output in views.run_datasets(self.db, self.run, "outputs"):
                 self._make_current(output["version"])
+                self._execute(
+                    "UPDATE datasets SET updated_at = now() WHERE current_version = %(version)s",
+                    version=output["version"],
+                )
 
     def _job_version(self, job: Json, sides: dict[str, list[Json]], facets: Json) -> None:
         ids = {side: views.dataset_ids(datasets) for side, datasets in sides.items()}
@@ -260,8 +264,10 @@ class _Writer:
                 description=field.get("description"),
             )
         self._execute(
-            "INSERT INTO dataset_versions VALUES (%(version)s, %(namespace)s, %(name)s) ON CONFLICT DO NOTHING",
+            """INSERT INTO dataset_versions VALUES (%(version)s, %(namespace)s, %(name)s, %(time)s, %(writer)s)
+               ON CONFLICT DO NOTHING""",
             version=version,
+            writer=self.run if side == "outputs" else None,
             **key,
         )
         if self.run:

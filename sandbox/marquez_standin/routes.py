@@ -97,7 +97,7 @@ def put_namespace(request: Request, name: str) -> Answer:
 def list_jobs(request: Request, namespace: str) -> Answer:
     with request.database.connection() as db:
         rows, total = _page(db, request, "jobs WHERE namespace = %s", "updated_at DESC, name", namespace)
-        return 200, {"jobs": [views.job(db, row) for row in rows], "totalCount": total}
+        return 200, {"jobs": [views.listed_job(db, row) for row in rows], "totalCount": total}
 
 
 def get_job(request: Request, namespace: str, name: str) -> Answer:
@@ -126,14 +126,27 @@ def list_datasets(request: Request, namespace: str) -> Answer:
     with request.database.connection() as db:
         _namespace(db, namespace)
         rows, total = _page(db, request, "datasets WHERE namespace = %s", "name", namespace)
-        return 200, {"datasets": [views.dataset(db, row) for row in rows], "totalCount": total}
+        listed = [views.dataset(db, row) for row in rows]
+    # Marquez looks up the facets of ten datasets, whatever the limit.
+    return 200, {"datasets": listed[:10] + [view | {"facets": {}} for view in listed[10:]], "totalCount": total}
+
+
+def _dataset(db: Connection, namespace: str, name: str) -> Json:
+    _namespace(db, namespace)
+    return _one(db, "Dataset", "SELECT * FROM datasets WHERE namespace = %s AND name = %s", namespace, name)
 
 
 def get_dataset(request: Request, namespace: str, name: str) -> Answer:
     with request.database.connection() as db:
-        _namespace(db, namespace)
-        row = _one(db, "Dataset", "SELECT * FROM datasets WHERE namespace = %s AND name = %s", namespace, name)
-        return 200, views.dataset(db, row)
+        return 200, views.dataset(db, _dataset(db, namespace, name))
+
+
+def list_versions(request: Request, namespace: str, name: str) -> Answer:
+    source = "dataset_versions WHERE namespace = %s AND name = %s"
+    with request.database.connection() as db:
+        _dataset(db, namespace, name)
+        rows, total = _page(db, request, source, "created_at DESC, uuid", namespace, name)
+        return 200, {"versions": [views.dataset_version(db, row) for row in rows], "totalCount": total}
 
 
 def get_lineage(request: Request) -> Answer:
@@ -170,5 +183,6 @@ API: Routes = {
     ("GET", "/api/v1/namespaces/*/jobs/*/runs"): list_runs,
     ("GET", "/api/v1/namespaces/*/datasets"): list_datasets,
     ("GET", "/api/v1/namespaces/*/datasets/*"): get_dataset,
+    ("GET", "/api/v1/namespaces/*/datasets/*/versions"): list_versions,
 }
 ADMIN: Routes = {("GET", "/healthcheck"): healthcheck}

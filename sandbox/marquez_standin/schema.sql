@@ -75,7 +75,9 @@ CREATE TABLE IF NOT EXISTS datasets (
 CREATE TABLE IF NOT EXISTS dataset_versions (
     uuid uuid PRIMARY KEY,
     namespace text NOT NULL,
-    name text NOT NULL
+    name text NOT NULL,
+    created_at timestamptz NOT NULL,
+    run uuid
 );
 
 CREATE TABLE IF NOT EXISTS dataset_fields (

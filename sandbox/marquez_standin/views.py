@@ -30,8 +30,8 @@ def facets(db: Connection, kind: str, owner: UUID | None) -> Json:
 
 def run_datasets(db: Connection, run_uuid: UUID, side: str) -> list[Json]:
     return db.execute(
-        """SELECT namespace, name, version, facets FROM run_datasets JOIN dataset_versions ON uuid = version
-           WHERE run = %s AND side = %s ORDER BY namespace, name""",
+        """SELECT namespace, name, version, facets FROM run_datasets used JOIN dataset_versions ON uuid = version
+           WHERE used.run = %s AND side = %s ORDER BY namespace, name""",
         (run_uuid, side),
     ).fetchall()
 
@@ -140,17 +140,39 @@ def job(db: Connection, row: Json) -> Json:
     return view
 
 
+def listed_job(db: Connection, row: Json) -> Json:
+    """In a listing, a job has the datasets of its latest run, even if that has none."""
+    view = job(db, row)
+    if latest := view["latestRun"]:
+        view |= {side: dataset_ids(run_datasets(db, latest["id"], side)) for side in ("inputs", "outputs")}
+    return view
+
+
+def _fields(db: Connection, version: UUID | None) -> list[Json]:
+    query = "SELECT name, type, description FROM dataset_fields WHERE version = %s ORDER BY position"
+    return [{**field, "tags": []} for field in db.execute(query, (version,))]
+
+
+def dataset_version(db: Connection, row: Json) -> Json:
+    writer = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["run"],)).fetchone()
+    return {
+        "namespace": row["namespace"],
+        "name": row["name"],
+        "version": row["uuid"],
+        "createdAt": timestamp(row["created_at"]),
+        "fields": _fields(db, row["uuid"]),
+        "createdByRun": writer and run(db, writer),
+        "facets": facets(db, "dataset", row["uuid"]),
+    }
+
+
 def dataset_node(db: Connection, row: Json) -> Json:
-    fields = db.execute(
-        "SELECT name, type, description FROM dataset_fields WHERE version = %s ORDER BY position",
-        (row["current_version"],),
-    )
     return {
         **_identity(row),
         "type": "DB_TABLE",
         "physicalName": row["name"],
         "sourceName": row["source"],
-        "fields": [{**field, "tags": []} for field in fields],
+        "fields": _fields(db, row["current_version"]),
         "tags": [],
         "lastModifiedAt": None,
         "lastLifecycleState": "" if row["current_version"] else None,

@@ -35,6 +35,27 @@ def test_datasets_page_by_name(marquez, namespace):
     assert pages(marquez, path("namespaces", namespace, "datasets"), "datasets", "name") == [["a", "b"], ["c"], []]
 
 
+def test_only_ten_datasets_of_a_page_have_their_facets(marquez, namespace):
+    marquez.store(event(namespace, outputs=[table(namespace, name, {"id": "int"}) for name in "abcdefghijk"]))
+    listed = marquez.read(path("namespaces", namespace, "datasets"))["datasets"]
+    assert [bool(dataset["facets"]) for dataset in listed] == [True] * 10 + [False]
+    assert all(dataset["fields"] for dataset in listed)
+
+
+def test_dataset_is_updated_when_a_write_arrives_and_at_the_time_of_a_read(marquez, namespace):
+    route = path("namespaces", namespace, "datasets", "table")
+    marquez.store(event(namespace, outputs=[table(namespace)]))
+    assert marquez.read(route)["updatedAt"] > "2025-02"
+    marquez.store(read := event(namespace, job="reader", second=5, inputs=[table(namespace)]))
+    assert marquez.read(route)["updatedAt"] == read["eventTime"]
+
+
+def test_listed_job_has_the_datasets_of_its_latest_run(marquez, namespace):
+    marquez.store(event(namespace, outputs=[table(namespace)]), event(namespace, "START", second=1))
+    (listed,) = marquez.read(path("namespaces", namespace, "jobs"))["jobs"]
+    assert listed["outputs"] == []
+
+
 def test_events_page_within_a_half_open_window(marquez, namespace):
     times = [f"2020-01-0{day}T00:00:00Z" for day in range(1, 6)]
     marquez.store(*(event(namespace, eventTime=time) for time in times))
@@ -105,6 +126,7 @@ def test_column_lineage_goes_downstream_when_asked_but_never_from_a_source(marqu
         ("/namespaces/none/jobs/orders/runs", "Namespace 'none' not found."),
         ("/namespaces/demo/jobs/none", "Job 'none' not found."),
         ("/namespaces/demo/datasets/none", "Dataset 'none' not found."),
+        ("/namespaces/demo/datasets/none/versions", "Dataset 'none' not found."),
         ("/lineage?nodeId=job:demo:none", "Job 'none' not found."),
         ("/lineage?nodeId=dataset:demo:none", "Dataset 'none' not found."),
         ("/column-lineage?nodeId=dataset:demo:none", "Could not find node"),

@@ -17,6 +17,7 @@ from lineage_agent.relay.endpoint import Endpoint
 Json = dict[str, Any]
 
 _PAUSES = (0, 1, 3)
+_VERSIONS_PER_PAGE = 2
 
 
 class CatalogError(AgentError):
@@ -98,6 +99,21 @@ class Dataset:
         )
 
 
+@dataclass(frozen=True)
+class Version:
+    """A dataset as one run left it. A run that fails makes a version too."""
+
+    columns: list[Json]
+    run: Run | None  # None for a dataset that was only read
+    job: Key | None  # known once the run has ended
+
+    @classmethod
+    def of(cls, item: Json) -> "Version":
+        run = item.get("createdByRun") or {}
+        job = run.get("jobVersion")
+        return cls(item.get("fields") or [], Run.of(run) if run else None, Key.of(job) if job else None)
+
+
 def parse_time(text: str) -> datetime:
     moment = datetime.fromisoformat(text)
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -141,6 +157,11 @@ class Catalog(Backend):
     def runs(self, job: Key) -> Iterator[Run]:
         """The latest start first. Pages are read as they are needed."""
         return map(Run.of, self._listing("runs", "namespaces", job.namespace, "jobs", job.name, "runs"))
+
+    def versions(self, dataset: Key, skip: int = 0) -> Iterator[Version]:
+        """The newest first, in small pages: each one costs Marquez a query of its own."""
+        route = ("namespaces", dataset.namespace, "datasets", dataset.name, "versions")
+        return map(Version.of, self._listing("versions", *route, offset=skip, limit=_VERSIONS_PER_PAGE))
 
     def events(self, after: datetime, before: datetime) -> Iterator[Json]:
         """The run events from `after` up to `before`, the oldest first."""
@@ -203,13 +224,13 @@ class Catalog(Backend):
             raise self._not_marquez(route)
         return page
 
-    def _listing(self, field: str, *route: str) -> Iterator[Json]:
+    def _listing(self, field: str, *route: str, offset: int = 0, limit: int = 0) -> Iterator[Json]:
         # totalCount is no guide: namespaces have none, and the others count rows that the pages leave out.
-        offset = 0
+        limit = limit or self._page_size
         while True:
-            page = self._page(field, route, limit=self._page_size, offset=offset)
+            page = self._page(field, route, limit=limit, offset=offset)
             yield from page
-            if len(page) < self._page_size:
+            if len(page) < limit:
                 return
             offset += len(page)
 
