@@ -2,6 +2,7 @@
 
 const READABLE_SCALE = 0.6;
 const TEXT_SCALE = 0.22;
+const MANY_EDGES = 200;
 const LONGEST_LABEL = 34;
 
 const { datasets, jobs } = report;
@@ -130,7 +131,7 @@ async function show(nodes, centre) {
     return line;
   });
   const boxes = nodes.map((node, place) => drawNode(node, placed.boxes[place], touching[place], node === centre));
-  byId("scene").replaceChildren(svg("g", {}, lines), svg("g", {}, boxes));
+  byId("scene").replaceChildren(svg("g", { class: lines.length > MANY_EDGES ? "many" : "" }, lines), svg("g", {}, boxes));
   Object.assign(view, { width: placed.width, height: placed.height });
   const middle = placed.boxes[places.get(centre)];
   if (middle && fittingScale() < READABLE_SCALE) centreOn(middle.x, middle.y, READABLE_SCALE);
