@@ -1,0 +1,47 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+
+
+class Dumper(yaml.SafeDumper):
+    """Writes text as users must when it holds braces."""
+
+
+Dumper.add_representer(
+    str,
+    lambda dumper, text: dumper.represent_scalar(
+        "!unsafe" if "{" in text else "tag:yaml.org,2002:str", text, style='"'
+    ),
+)
+
+
+@pytest.fixture(scope="session")
+def render(tmp_path_factory):
+    """Takes a host's variables through ansible-playbook and the roles' templates, into a folder."""
+
+    def render(playbook, group, variables):
+        folder = tmp_path_factory.mktemp("rendered")
+        local = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
+        inventory = {group: {"hosts": {"one": variables | local}}}
+        (folder / "hosts.yml").write_text(yaml.dump(inventory, Dumper=Dumper))
+        given = json.dumps({"out": str(folder), "roles_folder": str(ROOT / "roles")})
+        command = [Path(sys.executable).with_name("ansible-playbook"), "-i", folder / "hosts.yml", "-e", given]
+        done = subprocess.run(
+            [*command, Path(__file__).with_name(playbook)],
+            cwd=ROOT,
+            env=os.environ | {"LC_ALL": "C.UTF-8"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return folder
+
+    return render
