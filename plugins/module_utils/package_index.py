@@ -31,7 +31,8 @@ class Index:
         self._login = given if any(given) else _netrc_login(parts.hostname or "")
 
     def find(self, project: str, file: str) -> str:
-        page, address = self._get(f"{self._url}/{project}/")
+        on_disk = self._url.startswith("file:")
+        page, address = self._get(f"{self._url}/{project}/{'index.html' if on_disk else ''}")
         for link in re.findall(r"""href=["']?([^"'\s>]+)""", page.decode(errors="replace")):
             url = urljoin(address, html.unescape(link))
             if unquote(urlsplit(url).path).endswith(f"/{file}"):

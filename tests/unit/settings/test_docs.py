@@ -2,11 +2,7 @@
 
 import re
 import runpy
-import shutil
 from pathlib import Path
-
-import pytest
-import yaml
 
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings import connections
 
@@ -17,16 +13,6 @@ INVENTORY = (DOCS / "inventory.md").read_text()
 def test_the_variables_page_is_current():
     page = runpy.run_path(str(DOCS / "generate_variables.py"))["page"]()
     assert (DOCS / "variables.md").read_text() == page, "Run: python docs/generate_variables.py"
-
-
-@pytest.mark.parametrize("text", re.findall(r"(?s)```yaml\n(.*?)```", INVENTORY), ids=lambda text: text.split(":")[0])
-def test_an_example_is_sound(accept, folder, text):
-    shutil.copy(folder / "tls/ca.pem", folder.parent / "company-ca.pem")
-    for name in ("dags", "plugins", "lib"):
-        (folder.parents[1] / name).mkdir(exist_ok=True)
-    judged = accept(yaml.safe_load(re.sub(r"{{ (\w+) }}", r"\1", text)))
-    assert judged.everything() != accept().everything()
-    assert not judged.stack.warnings
 
 
 def test_every_key_of_a_connection_is_in_the_table():

@@ -1,0 +1,41 @@
+"""What ansible-doc says of a module is what the module accepts."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[3]
+MODULES = sorted(ROOT.glob("library/*.py"))
+
+
+def documented(module):
+    page = yaml.safe_load(module["DOCUMENTATION"])
+    options, fragments = page.get("options") or {}, page.get("extends_documentation_fragment", [])
+    for name in [fragments] if isinstance(fragments, str) else fragments:
+        shared = runpy.run_path(str(ROOT / f"plugins/doc_fragments/{name.rpartition('.')[2]}.py"))
+        options = yaml.safe_load(shared["ModuleDocFragment"].DOCUMENTATION)["options"] | options
+    return options
+
+
+def terms(option):
+    inner = option.get("suboptions") or option.get("options") or {}
+    return {
+        "type": option.get("type", "str"),
+        "required": option.get("required", False),
+        "choices": sorted(option.get("choices", ())),
+        "options": {name: terms(value) for name, value in inner.items()},
+    } | {key: option.get(key) for key in ("default", "elements")}
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda path: path.stem)
+def test_a_module_is_documented_as_it_is(path):
+    module = runpy.run_path(str(path))
+    assert yaml.safe_load(module["DOCUMENTATION"])["module"] == path.stem
+    assert f"lineage.stack.{path.stem}" in str(yaml.safe_load(module["EXAMPLES"]))
+    options = {name: terms(option) for name, option in documented(module).items()}
+    accepted = {name: terms(option) for name, option in module.get("ARGUMENTS", {}).items()}
+    if (ROOT / "plugins/action" / path.name).exists():  # it takes options of its own, and fills in others
+        options, accepted = ({name: side[name] for name in options.keys() & accepted} for side in (options, accepted))
+    assert options == accepted
