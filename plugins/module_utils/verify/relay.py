@@ -64,10 +64,17 @@ class Relay:
 
     def receipt(self, dag_id: str, run_id: str | None) -> Receipt:
         """Without `run_id`, the relay's status alone."""
+        return self._ask({"dag_id": dag_id, "dag_run_id": run_id} if run_id else None)
+
+    def mentioning(self, text: str) -> Receipt:
+        """With the events that hold `text`, such as a query's id."""
+        return self._ask({"mentions": text})
+
+    def _ask(self, query: Mapping[str, str] | None) -> Receipt:
         receipt = Receipt(self._settings["name"], bool(self._settings.get("stored")), self._host)
         try:
-            if run_id:
-                receipt.events = self._get("/receipts", "events", {"dag_id": dag_id, "dag_run_id": run_id})["events"]
+            if query:
+                receipt.events = self._get("/receipts", "events", query)["events"]
             receipt.status = self._get("/status", "backlog")
         except BrokenHop as failure:
             receipt.error = failure.message

@@ -85,11 +85,19 @@ class Client:
             _NoRedirect,
         )
 
-    def request(self, method: str, path: str, query: Mapping[str, Any] | None = None, body: Any = None) -> Answer:
+    def request(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any] | None = None,
+        body: Any = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Answer:
+        """A body of bytes goes as it is, and any other as JSON."""
         request = urllib.request.Request(
             self.url + path + (f"?{urlencode(query)}" if query else ""),
-            data=None if body is None else json.dumps(body).encode(),
-            headers={"Accept": "application/json", "Content-Type": "application/json"},
+            data=body if body is None or isinstance(body, bytes) else json.dumps(body).encode(),
+            headers={"Accept": "application/json", "Content-Type": "application/json", **(headers or {})},
             method=method,
         )
         if self.authorization:
