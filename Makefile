@@ -1,6 +1,6 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: help tools demo clean lint unit sanity install-test contract sandbox-test scenario scenarios
+.PHONY: help tools demo clean lint unit sanity install-test parsers contract sandbox-test scenario scenarios
 .PHONY: without-hosts with-hosts test test-all bench lock
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
@@ -23,7 +23,7 @@ test: tools ## Run everything but the further scenarios
 	$(MAKE) --jobs=2 --output-sync=recurse without-hosts with-hosts
 
 without-hosts:
-	$(MAKE) --jobs=1 lint sanity unit install-test SANITY=--offline
+	$(MAKE) --jobs=1 lint sanity unit parsers install-test SANITY=--offline
 
 with-hosts:
 	$(MAKE) --jobs=1 contract sandbox-test scenario NAME=default
@@ -45,6 +45,9 @@ sanity: tools ## Run ansible-test sanity; SANITY=--offline skips the tests that 
 
 install-test: tools ## Install the collection in four ways
 	pytest tests/install </dev/null
+
+parsers: tools ## Read users' text back with the real parsers
+	pytest tests/parsers </dev/null
 
 contract: tools ## Run the Marquez contract suite
 	pytest tests/contract </dev/null
