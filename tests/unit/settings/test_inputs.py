@@ -43,6 +43,8 @@ def connection_of(judged, host="one"):
             {"airflow_packages": ["pandas>=2,<3", "dask[a,b]"]},
             [{"airflow_packages": form} for form in ("pandas>=2,<3, dask[a,b]", '["pandas>=2,<3", "dask[a,b]"]')],
         ),
+        ({"airflow_version": "2.11.2"}, [{"airflow_version": form} for form in ("v2.11.2", "2.11.2 ")]),
+        ({"airflow_packages": ["pandas"]}, [{"airflow_packages": [" pandas "]}]),
         ({"airflow_admin": {"password": "p"}}, [{"airflow_admin": {"password": form}} for form in ("p\n", "p\r\n")]),
         ({"airflow_env": {"TOKEN": "t"}}, [{"airflow_env": {"TOKEN": "t\n"}}]),
         ({"airflow_env": {"DAYS": ["2024-01-02"]}}, [{"airflow_env": {"DAYS": [DAY]}}]),
@@ -161,6 +163,13 @@ REFUSED = [
         ({"airflow_packages": [name]}, "airflow_packages has openlineage-airflow", "breaks the OpenLineage provider")
         for name in ("openlineage-airflow", "OpenLineage_Airflow[sql]==1.0", "openlineage.airflow >=1")
     ),
+    ({"airflow_packages": ["marquez-airflow"]}, "has marquez-airflow", "breaks the OpenLineage provider"),
+    *(
+        ({"airflow_packages": [text]}, "airflow_packages has", "name==1.0")
+        for text in ("pandas=2", "pandas==", "pandas numpy", "git+https://h/a.git", "a @ https://h/a\n--pre")
+    ),
+    ({"airflow_version": "3.1.0"}, 'airflow_version is "3.1.0"', "needs airflow_lock_file"),
+    ({"stack_no_proxy": ["http://a.example.com"]}, "stack_no_proxy is", "names, domains or addresses"),
     ({"airflow_packages": ["apache-airflow==2.9"]}, "apache-airflow==2.9", "airflow_version"),
     ({"airflow_executor": "kubernetes"}, '"kubernetes"', "local or celery"),
     ({"airflow_port": "5000"}, "airflow_port and marquez_port", "both port 5000"),

@@ -5,22 +5,28 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
 from ..inventory import Host
 from ..schema import COLLECTION, shown, variables
 
 _LOCKS = COLLECTION / "roles" / "airflow" / "files" / "locks"
 _SHIPPED = sorted(path.stem.removeprefix("airflow-") for path in _LOCKS.glob("airflow-*.txt"))
-_FORBIDDEN = "openlineage-airflow"
+_FORBIDDEN = ("openlineage-airflow", "marquez-airflow")
 
 
 def version(host: Host) -> str:
     lead = host.stack.topology.lead
-    given = str(lead["airflow_version"])
+    given = str(lead["airflow_version"]).strip().removeprefix("v")
     match = re.fullmatch(r"([23])\.(\d+)\.\d+", given)
-    if given in _SHIPPED or (lead["airflow_lock_file"] and match and (int(match[1]), int(match[2])) >= (2, 11)):
+    possible = match and (int(match[1]), int(match[2])) >= (2, 11)
+    if given in _SHIPPED or (lead["airflow_lock_file"] and possible):
         return given
-    quoted = " YAML reads an unquoted 3.10 as 3.1." if re.fullmatch(r"\d+\.\d+", given) else ""
-    lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{quoted}")
+    hint = " YAML reads an unquoted 3.10 as 3.1." if re.fullmatch(r"\d+\.\d+", given) else ""
+    if possible or lead["airflow_lock_file"]:
+        hint += " Another, from 2.11 on, needs airflow_lock_file: see docs/install.md."
+    lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{hint}")
     return str(variables()["airflow_version"]["default"])
 
 
@@ -52,17 +58,22 @@ def settings(host: Host) -> dict[str, Any]:
         "packages": packages,
         "system_packages": system,
         "imports": imports,
-        "forbidden": [_FORBIDDEN],
+        "forbidden": list(_FORBIDDEN),
     }
 
 
 def _requirement(host: Host, text: str) -> str:
-    match = re.fullmatch(r"([A-Za-z0-9][A-Za-z0-9._-]*)\s*(\[[^\]]*\])?\s*([<>=!~@;(].*)?", text)
-    name = re.sub(r"[._]+", "-", match[1]).lower() if match else ""
-    if not match:
+    text = text.strip()
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        requirement = None
+    if requirement is None or "\n" in text:
         host.fault(f"airflow_packages has {shown(text)}. Write a requirement: name, name==1.0 or name @ URL.")
-    elif name == _FORBIDDEN:
+        return text
+    name = canonicalize_name(requirement.name)
+    if name in _FORBIDDEN:
         host.fault(f"airflow_packages has {name}, which breaks the OpenLineage provider. Remove it.")
-    elif name in ("apache-airflow", "apache-airflow-core") and match[3]:
+    elif name in ("apache-airflow", "apache-airflow-core") and (requirement.specifier or requirement.url):
         host.fault(f"airflow_packages has {shown(text)}. Set the version with airflow_version.")
     return text

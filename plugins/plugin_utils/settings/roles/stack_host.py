@@ -49,6 +49,8 @@ def network(host: Host) -> dict[str, str]:
     for variable in ("stack_proxy", "stack_package_index"):
         if host[variable] and not addresses.parse(host[variable]):
             host.fault(f"{variable} is no URL. Write it with http:// or https://, and percent-encode its password.")
+    for name in host["stack_no_proxy"]:
+        host.require("stack_no_proxy", name, r"(?!.*://)\S+", "Write a list of names, domains or addresses.")
     found = {}
     if host["stack_proxy"]:
         direct = ",".join(["localhost", "127.0.0.1", "::1", *host["stack_no_proxy"]])
