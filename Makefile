@@ -20,6 +20,7 @@ demo: tools ## Deploy Airflow and Marquez on a sandbox host, and open them to a 
 
 # The two halves run side by side, since a play keeps only one core busy.
 test: tools ## Run everything but the further scenarios
+	python -m sandbox programs
 	$(MAKE) --jobs=2 --output-sync=recurse without-hosts with-hosts
 
 without-hosts:

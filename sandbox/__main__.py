@@ -5,7 +5,7 @@ import sys
 
 from docker.errors import DockerException
 
-from sandbox import clean, demo, hosts
+from sandbox import clean, demo, hosts, programs
 from sandbox.common import SandboxError, say
 
 
@@ -18,6 +18,7 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser("run", help="run a command as root in a host")
     commands.add_parser("demo", help="deploy everything on one host, and open it to a browser")
     commands.add_parser("clean", help="remove all that this checkout made")
+    commands.add_parser("programs", help="as root on Debian, install the programs that the tests use")
     for command in (up, down, restart, run):
         command.add_argument("stack", metavar="STACK")
     up.add_argument("hosts", nargs="+", metavar="HOST[:RELEASE]", help="RELEASE is Debian's: 12 (default) or 13")
@@ -45,6 +46,8 @@ def main(words: list[str] | None = None) -> int:
                 return result.returncode
             case "demo":
                 demo.demo()
+            case "programs":
+                programs.provide()
             case "clean":
                 clean.clean()
     except SandboxError as error:

@@ -35,14 +35,20 @@ def require(program: str, package: str, otherwise: str = "") -> str:
         return path
     if not can_install():
         raise SandboxError(f"{program} is not installed. Install it (on Debian: apt install {package}){otherwise}.")
-    say(f"installing {package}")
+    install(package, *_companions(package))
+    if not (path := which(program)):
+        raise SandboxError(f"The package {package} is installed, but {program} is not on the PATH.")
+    return path
+
+
+def install(*packages: str) -> None:
+    say(f"installing {' '.join(packages)}")
     # One broken third-party source fails the update while Debian's lists arrive, so the install decides.
     update = _apt("update")
-    install = _apt("install", "--yes", "--no-install-recommends", package, *_companions(package))
-    if install.returncode or not (path := which(program)):
-        output = tail((update.stdout if update.returncode else "") + install.stdout)
-        raise SandboxError(f"apt-get could not install {package}, which has {program}. Fix this and retry:\n{output}")
-    return path
+    done = _apt("install", "--yes", "--no-install-recommends", *packages)
+    if done.returncode:
+        output = tail((update.stdout if update.returncode else "") + done.stdout)
+        raise SandboxError(f"apt-get could not install {' '.join(packages)}. Fix this and retry:\n{output}")
 
 
 def _companions(package: str) -> list[str]:
