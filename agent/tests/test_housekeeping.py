@@ -149,3 +149,12 @@ def test_a_bad_settings_file_is_named(tmp_path, capsys, command, text):
     config = file(tmp_path / "config", text=text) if text else tmp_path / "config"
     assert main([command, "--config", str(config)]) == 2
     assert str(config) in capsys.readouterr().err
+
+
+def test_the_folders_of_someone_elses_airflow_are_no_releases(tmp_path):
+    for days, name in enumerate(("new", "old"), 2):
+        release(tmp_path, f"airflow/code/{name}", days)
+        release(tmp_path, f"lineage-agent/sources/{name}", days)
+    list(releases.prune(tmp_path, 1, NOW, foreign_airflow=True))
+    assert names(tmp_path / "opt/airflow/code") == ["new", "old"]
+    assert names(tmp_path / "opt/lineage-agent/sources") == ["new"]

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from .. import agent
 from ..task import TaskError, tail, without_logins
@@ -47,15 +47,15 @@ def session(airflow: Installation, more: Mapping[str, str] | None = None) -> Ite
             group=unit.account.pw_gid,
             extra_groups=groups,
         )
+        questions, answers = cast("IO[bytes]", process.stdin), cast("IO[bytes]", process.stdout)
 
         def ask(question: str, *arguments: str) -> Any:
-            assert process.stdin and process.stdout
             with suppress(BrokenPipeError):
-                process.stdin.write(json.dumps([question, arguments]).encode() + b"\n")
-            if not select.select([process.stdout], [], [], _ANSWER_SECONDS)[0]:
+                questions.write(json.dumps([question, arguments]).encode() + b"\n")
+            if not select.select([answers], [], [], _ANSWER_SECONDS)[0]:
                 process.kill()
                 raise TaskError(f"Airflow gave no answer in {_ANSWER_SECONDS} s. Check its database.")
-            if not (line := process.stdout.readline()):
+            if not (line := answers.readline()):
                 output.seek(0)
                 raise TaskError(without_logins(f"Airflow's Python ended:\n{tail(output.read(), 10)}"))
             answer = json.loads(line)

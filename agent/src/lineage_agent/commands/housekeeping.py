@@ -22,9 +22,12 @@ class Config:
     log_days: int
     keep_releases: int
     metadata_days: int | None
+    foreign_airflow: bool = False  # /var/log/airflow and /opt/airflow are then someone else's
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
+            if name == "foreign_airflow":
+                continue
             if not (type(value) is int and value >= 1) and (name, value) != ("metadata_days", None):
                 raise ValueError(f"{name} is {value!r}, not a number from 1 up")
 
@@ -49,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _logs(config: Config, dry_run: bool) -> None:
-    if not _LOGS.is_dir():
+    if config.foreign_airflow or not _LOGS.is_dir():
         return
     with logs.acting_as("airflow"):
         tally = logs.prune(_LOGS, time.time() - config.log_days * 86400, dry_run)
@@ -60,7 +63,7 @@ def _logs(config: Config, dry_run: bool) -> None:
 
 
 def _releases(config: Config, dry_run: bool) -> None:
-    for line in releases.prune(Path("/"), config.keep_releases, time.time(), dry_run):
+    for line in releases.prune(Path("/"), config.keep_releases, time.time(), dry_run, config.foreign_airflow):
         print(line, flush=True)
 
 

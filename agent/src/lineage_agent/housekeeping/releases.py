@@ -21,10 +21,12 @@ _CACHE = "var/cache/lineage-stack/uv"
 _TRASH = ".removing"
 
 
-def prune(root: Path, keep: int, now: float, dry_run: bool = False) -> Iterator[str]:
+def prune(root: Path, keep: int, now: float, dry_run: bool = False, foreign_airflow: bool = False) -> Iterator[str]:
     """Yields a line for each thing that it does. ``root`` is the top of the file system."""
     environment_removed = False
     for name in _FOLDERS:
+        if foreign_airflow and name.startswith("opt/airflow/"):
+            continue
         with _unless_building(root / name) as free:
             if not free:
                 yield f"Skipped {root / name}: a play is building there."
