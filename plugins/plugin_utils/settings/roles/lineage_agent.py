@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..airflow.lineage import lineage
 from ..inventory import Host
 from ..registry import Needs, roles
 from ..schema import COLLECTION
@@ -18,7 +17,7 @@ def applies(host: Host) -> bool:
     others = (
         module for name, module in roles().items() if name not in ("airflow_existing", "lineage_agent", "stack_host")
     )
-    return lineage(host)["enabled"] or any(module.applies(host) for module in others)
+    return any(module.applies(host) for module in others)
 
 
 def needs(host: Host) -> Needs:
