@@ -105,6 +105,8 @@ def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> 
         return _block(name, value, spec["options"], folder, report)
     if kind == "path":
         return str(folder / os.path.expanduser(value))
+    if "choices" in spec and isinstance(value, str):
+        value = next((choice for choice in spec["choices"] if str(choice).lower() == value.strip().lower()), value)
     if "choices" in spec and value not in spec["choices"]:
         report(f"{name} is {shown(value)}. Write one of: {', '.join(map(str, spec['choices']))}.")
         return _fallback(name, spec, folder)

@@ -9,6 +9,7 @@ from .inventory import Host, Stack
 from .topology import ENGINE_GROUPS, GROUPS
 
 _PREFIXES = ("airflow_", "marquez_", "openlineage_", "gateway_", "stack_", "spark_lineage_", "trino_lineage_")
+_GROUP_PREFIXES = ("airflow_", "marquez_", "trino")
 _JOB_ALIASES = {"database": "db", "postgres": "db", "web": "webserver", "api": "webserver", "api_server": "webserver"}
 
 
@@ -40,6 +41,11 @@ def _check_groups(stack: Stack) -> None:
         meant = None if group in GROUPS else _group_meant(group)
         if meant and not set(hosts) <= set(stack.group(meant)):
             stack.fault(f"The group {group} means nothing to this collection. Did you mean {meant}?")
+        elif group.startswith(_GROUP_PREFIXES) and hosts and set(hosts).isdisjoint(stack.topology.members):
+            stack.warn(
+                f"The group {group} means nothing to this collection, so {hosts[0]} gets nothing. "
+                f"The groups are: {', '.join(GROUPS)}."
+            )
 
 
 def _group_meant(group: str) -> str | None:
