@@ -5,6 +5,7 @@ python tests/install/installs.py wheel -- -i /path/to/hosts.yml    # lineage.sta
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -108,7 +109,7 @@ def main():
         source = snapshot(Path(scratch, "source"))
         made = install(options.way, source, Path(scratch, "user"), options.core, options.python)
         shutil.rmtree(source)
-        print(made.run("ansible", "--version").splitlines()[0], made.collection, flush=True)
+        print(re.search(r"core [\d.]+", made.run("ansible", "--version"))[0], made.collection, flush=True)
         command = [made.program("ansible-playbook"), f"lineage.stack.{options.playbook}", *options.arguments]
         return subprocess.run(command, cwd=made.folder, env=made.environment()).returncode
 

@@ -66,6 +66,8 @@ def trial(way, source, folder):
     play = ("ansible-playbook", "-i", "mine/hosts.yml")
     output = {
         "validate": made.run(*play, "lineage.stack.validate"),
+        # This inventory turns on the settings that read the collection's own files.
+        "features": made.run("ansible-playbook", "-i", source / "molecule/engines/inventory", "lineage.stack.validate"),
         "syntax": made.run(*play, "--syntax-check", *names("playbooks/*.yml")),
         "unreached": made.run(*play, "lineage.stack.site", check=False, ANSIBLE_SSH_EXECUTABLE=str(ssh)),
         "docs": made.run("ansible-doc", "--metadata-dump", "lineage.stack", ANSIBLE_DEPRECATION_WARNINGS="0"),
@@ -111,6 +113,7 @@ def test_the_source_distribution_holds_none_either(trials):
 def test_an_inventory_is_judged_and_every_playbook_parses(tried):
     _, output = tried
     assert "ok: [one]" in output["validate"]
+    assert "ok: [solo]" in output["features"]
     assert output["syntax"].count("playbook: ") == len(names("playbooks/*.yml"))
 
 

@@ -175,6 +175,7 @@ REFUSED = [
     ({"airflow_port": "5000"}, "airflow_port and marquez_port", "both port 5000"),
     ({"marquez_web_port": 5010}, "marquez_web_port and openlineage_relay_port", "both port 5010"),
     ({"postgresql_port": 8974}, "scheduler_health_check_server_port and postgresql_port", "both port 8974"),
+    ({"airflow_port": 80}, "airflow_port is 80", "1024 or more"),
     ({"airflow_port": 70000}, "airflow_port is 70000", "1 to 65535"),
     ({"airflow_port": "http"}, 'airflow_port is "http"', "a whole number"),
     ({"airflow_adopt": "maybe"}, 'airflow_adopt is "maybe"', "true or false"),
@@ -308,3 +309,7 @@ def test_the_environment_has_the_same_name_in_every_clone(accept, directory, fil
 def test_every_default_is_sound(accept):
     defaults = {name: spec["default"] for name, spec in schema.variables().items() if "default" in spec}
     assert accept(defaults).everything() == accept().everything()
+
+
+def test_the_gateway_and_containers_may_take_a_low_port(accept):
+    accept({"gateway_enabled": True, "gateway_airflow_port": 443, "marquez_web_port": 80})
