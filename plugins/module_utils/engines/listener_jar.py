@@ -1,0 +1,93 @@
+"""Gets the jar of Spark's listener, and proves that it is the right one."""
+
+from __future__ import annotations
+
+import base64
+import http.client
+import io
+import re
+import time
+import urllib.error
+import urllib.request
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ..task import TaskError
+from .additions import File, digest
+
+CLASS = "io.openlineage.spark.agent.OpenLineageSparkListener"
+_ATTEMPTS = 3
+
+
+class UploadNeededError(Exception):
+    """The jar is on the controller, which sends it only when asked."""
+
+
+def name(jar: Mapping[str, Any], scala: str) -> str:
+    return f"openlineage-spark_{scala}-{jar['version']}.jar"
+
+
+def checksum(jar: Mapping[str, Any], scala: str) -> str:
+    if scala not in jar["sha256"]:
+        raise TaskError(
+            f"This Spark is built with Scala {scala}, and spark_lineage.checksum has none for that. "
+            f"Add the SHA-256 of {name(jar, scala)}."
+        )
+    # A jar for another Scala fails every job.
+    if (other := re.search(r"_(2\.1\d)\b", Path(jar["file"] or "").name)) and other[1] != scala:
+        raise TaskError(f"spark_lineage.jar is for Scala {other[1]}, and this Spark needs {name(jar, scala)}.")
+    return str(jar["sha256"][scala])
+
+
+def file(jar: Mapping[str, Any], scala: str, upload: str | None, network: Mapping[str, str]) -> File:
+    expected = checksum(jar, scala)
+    url = f"{jar['repository']}/io/openlineage/openlineage-spark_{scala}/{jar['version']}/{name(jar, scala)}"
+
+    def get() -> bytes:
+        if jar["file"] and not upload:
+            raise UploadNeededError
+        content = Path(upload).read_bytes() if upload else _download(url, network)
+        if digest(content) != expected:
+            raise TaskError(
+                f"{jar['file'] or url} has the SHA-256 {digest(content)}, and {name(jar, scala)} should have "
+                f"{expected}. Nothing was installed. Check the source, spark_lineage.version and .checksum."
+            )
+        if not _has_listener(content):
+            raise TaskError(f"{jar['file'] or url} is no jar with {CLASS}. Give {name(jar, scala)}.")
+        return content
+
+    return File(expected, get, shown=f"(SHA-256 {expected})\n")
+
+
+def _has_listener(content: bytes) -> bool:
+    try:
+        return f"{CLASS.replace('.', '/')}.class" in zipfile.ZipFile(io.BytesIO(content)).namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def _download(url: str, network: Mapping[str, str]) -> bytes:
+    parts = urlsplit(url)
+    login, _, place = parts.netloc.rpartition("@")
+    request = urllib.request.Request(parts._replace(netloc=place).geturl())
+    if login:
+        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(unquote(login).encode()).decode()}")
+    proxies = {name.removesuffix("_proxy"): value for name, value in network.items()}
+    direct = urllib.request.proxy_bypass_environment(place, proxies)  # type: ignore[attr-defined]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if direct else proxies or None))
+    attempt = 1
+    while True:
+        try:
+            with opener.open(request, timeout=60) as answer:
+                return bytes(answer.read())
+        except (OSError, http.client.HTTPException) as error:
+            if attempt == _ATTEMPTS or (isinstance(error, urllib.error.HTTPError) and error.code < 500):
+                raise TaskError(
+                    f"Cannot download {request.full_url} ({error}). Check spark_lineage.version and stack_proxy, "
+                    "or give a mirror as spark_lineage.repository, or a file as spark_lineage.jar."
+                ) from error
+        time.sleep(attempt)
+        attempt += 1
