@@ -1,0 +1,127 @@
+"""A real Spark, under Airflow and alone."""
+
+import uuid
+from urllib.parse import quote
+
+import pytest
+import yaml
+
+from stack import Airflow, wait_for
+
+WAREHOUSE = "postgres://127.0.0.1:5432"
+TABLES = """
+SET ROLE shop;
+DROP SCHEMA IF EXISTS spark_demo CASCADE;
+CREATE SCHEMA spark_demo;
+CREATE TABLE spark_demo.orders (customer_id int, amount int);
+CREATE TABLE spark_demo.incoming (customer_id int, amount int);
+INSERT INTO spark_demo.incoming VALUES (1, 20), (1, 5), (2, 30);
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tables(stack):
+    stack.airflow_sql("solo", TABLES, "shop")
+
+
+def marquez(stack, path):
+    status, answer = stack.request("solo", "GET", f"http://127.0.0.1:5000/api/v1{path}")
+    return answer if status == 200 else {}
+
+
+def dataset(table):
+    return f"dataset:{WAREHOUSE}:shop.spark_demo.{table}"
+
+
+def downstream(graph, start):
+    edges = {node["id"]: [edge["destination"] for edge in node["outEdges"]] for node in graph}
+    found = [start]
+    for node in found:
+        found += [later for later in edges.get(node, []) if later not in found]
+    return found
+
+
+def completed_writer(stack, table):
+    """The run that wrote the table, once Marquez has its end."""
+    graph = marquez(stack, f"/lineage?nodeId={quote(dataset(table))}").get("graph", [])
+    writers = [node for node in graph if dataset(table) in [edge["destination"] for edge in node["outEdges"]]]
+    runs = [node["data"]["latestRun"] for node in writers]
+    return next((run for run in runs if run and run["state"] == "COMPLETED"), None)
+
+
+def test_a_job_that_airflow_submits_joins_its_graph_as_a_child(stack):
+    airflow = Airflow(stack, "solo")
+    dag_run = airflow.trigger("spark_totals")
+    assert airflow.finish(dag_run) == "success"
+    assert stack.airflow_sql("solo", "SELECT * FROM spark_demo.totals ORDER BY 1", "shop").split() == ["1|25", "2|30"]
+
+    def family():
+        """The facets of the run that wrote the table, and of its ancestors up to this DAG run's task."""
+        run, found = completed_writer(stack, "totals"), []
+        while run and len(found) < 3:
+            found.append(marquez(stack, f"/jobs/runs/{run['id']}").get("facets", {}))
+            parent = found[-1].get("parent")
+            run = parent and {"id": parent["run"]["runId"]}
+        return len(found) == 3 and found[2].get("airflow", {}).get("dagRun", {}).get("run_id") == dag_run and found
+
+    action, application, task = wait_for("the Spark job under its task", family, 60)
+    assert action["processing_engine"]["name"] == "spark"
+    assert action["parent"]["job"]["name"].endswith("order_totals")
+    assert application["parent"]["job"] == {"namespace": "engines", "name": "spark_totals.submit"}
+    assert task["airflow"]["task"]["task_id"] == "submit"
+
+    graph = marquez(stack, f"/lineage?nodeId={quote(dataset('totals'))}")["graph"]
+    chain = downstream(graph, dataset("incoming"))
+    assert chain[:3] == [dataset("incoming"), "job:engines:spark_totals.load", dataset("orders")]
+    assert dataset("totals") in chain
+
+    total = f"datasetField:{WAREHOUSE}:shop.spark_demo.totals:total"
+    columns = {
+        node["id"].partition("spark_demo.")[2] for node in marquez(stack, f"/column-lineage?nodeId={total}")["graph"]
+    }
+    assert columns >= {"totals:total", "orders:amount", "incoming:amount"}
+
+
+def test_a_job_with_its_own_jars_loses_nothing_while_marquez_is_down(stack):
+    table = f"late_{uuid.uuid4().hex[:8]}"
+    submit = ["spark-submit", "--name", "outage", "--jars", "/usr/share/java/postgresql.jar", "/srv/spark/totals.py"]
+    as_spark = ["runuser", "-u", "spark", "--", "env", "-C", "/", "PGPASSWORD=shop-test-password"]
+    stack.run("solo", "systemctl stop marquez.service")
+    try:
+        output = stack.run("solo", [*as_spark, "sh", "-c", '"$@" 2>&1', "-", *submit, f"spark_demo.{table}"])
+        assert stack.request("solo", "GET", "http://127.0.0.1:5110/status")[1]["backlog"] >= 4
+    finally:
+        stack.run("solo", "systemctl start marquez.service marquez-web.service || systemctl start marquez.service")
+    assert "StatsReportListener: Finished stage" in output  # the owner's listener still runs
+    wait_for(
+        "the relay to catch up", lambda: not stack.request("solo", "GET", "http://127.0.0.1:5110/status")[1]["backlog"]
+    )
+    assert completed_writer(stack, table)
+
+
+def test_direct_delivery_and_then_removal(stack, tmp_path):
+    (tmp_path / "ca.pem").write_text(stack.run("solo", "cat /etc/lineage-stack/tls/ca.pem"))
+    token = stack.secret("solo", "gateway_token_1")
+    connection = {
+        "url": f"https://{stack.address('solo')}:5443",
+        "type": "marquez",
+        "ca_cert": str(tmp_path / "ca.pem"),
+        "token": token,
+        "reader": {"username": "admin", "password": stack.secret("solo", "gateway_admin_password")},
+    }
+    kept = stack.run("solo", "mktemp -d /opt/spark-evidence.XXXX")
+    try:
+        variables = {"gateway_connection": connection, "evidence": kept}
+        play = stack.play(stack.folder / "spark_direct.yml", "--diff", variables=variables)
+        assert "its lineage was stored by spark" in play.text
+        assert token not in play.output
+        holders = stack.run("solo", ["grep", "-rlF", "--", token, f"{kept}/direct"])
+        assert stack.run("solo", ["stat", "-c", "%a %G", holders]) == "640 spark"
+        assert holders.endswith("/lineage-stack-openlineage.yml")
+
+        prepared = yaml.safe_load((stack.folder / "prepare.yml").read_text())[0]["tasks"][1]["lineage.stack.files"]
+        own = next(file["content"] for file in prepared["files"] if file["path"].endswith("spark-defaults.conf"))
+        assert stack.run("solo", f"cat {kept}/removed/conf/*") == own.strip()
+        assert stack.run("solo", f"find {kept}/removed -iname '*lineage*' -o -name spark-env.sh") == ""
+    finally:
+        stack.run("solo", ["rm", "-r", kept])
