@@ -19,52 +19,8 @@ attributes:
   diff_mode:
     description: There is no change to show.
     support: none
+extends_documentation_fragment: lineage.stack.read_back
 options:
-  airflow:
-    description: The REST API of Airflow 2 or 3.
-    type: dict
-    required: true
-    suboptions:
-      url:
-        description: Its address, with any path prefix and without C(/api).
-        type: str
-        required: true
-      username:
-        description: A user who may read.
-        type: str
-      password:
-        description: That user's password.
-        type: str
-      token:
-        description: A bearer token, used in place of the login.
-        type: str
-      ca_cert:
-        description: The CA to trust, as PEM text or as a path on the host that runs the module.
-        type: str
-  marquez:
-    description: Where the runs are read back.
-    type: dict
-    suboptions:
-      url:
-        description: Its address, with any path prefix and without C(/api).
-        type: str
-        required: true
-      username:
-        description: A user who may read.
-        type: str
-      password:
-        description: That user's password.
-        type: str
-      token:
-        description: A bearer token, used in place of the login.
-        type: str
-      ca_cert:
-        description: The CA to trust, as PEM text or as a path on the host that runs the module.
-        type: str
-  namespace:
-    description: The job namespace of the runs.
-    type: str
-    required: true
   dags:
     description: The tests. What one leaves out is not checked.
     type: list
@@ -96,23 +52,6 @@ options:
       conf:
         description: The configuration of that run.
         type: dict
-  relays:
-    description: This host's relays. Without O(marquez), their record of a run is judged.
-    type: list
-    elements: dict
-    suboptions:
-      name:
-        description: The relay's connection.
-        type: str
-        required: true
-      url:
-        description: Where it listens.
-        type: str
-        required: true
-      stored:
-        description: Whether it delivers to O(marquez).
-        type: bool
-        default: false
   timeout:
     description: Seconds for each DAG.
     type: int

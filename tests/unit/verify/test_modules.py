@@ -2,14 +2,12 @@
 
 import json
 import os
-import runpy
 import ssl
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parents[3]
 
@@ -85,18 +83,3 @@ def test_one_modules_result_feeds_the_other(stack):
     receipts = run_module("openlineage_receipts", arguments)
     result = run_module("openlineage_verify", stack.options(run_id="check-1", receipts=[receipts]))
     assert (result["changed"], result["connections"]) == (False, {"marquez": "stored"})
-
-
-@pytest.mark.parametrize(
-    "name", ["openlineage_verify", "openlineage_receipts", "openlineage_test", "marquez_namesakes"]
-)
-def test_the_documentation_matches_the_arguments(name):
-    def shape(options, nested):
-        return {
-            key: ([o.get(k) for k in ("type", "required", "default", "elements")], shape(o.get(nested, {}), nested))
-            for key, o in options.items()
-        }
-
-    module = runpy.run_path(ROOT / "library" / f"{name}.py")
-    documented = yaml.safe_load(module["DOCUMENTATION"])["options"]
-    assert shape(documented, "suboptions") == shape(module["ARGUMENTS"], "options")

@@ -1,0 +1,71 @@
+"""The options of modules that read a DAG run's lineage back."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  airflow:
+    description: Airflow's REST API. Its version is detected.
+    type: dict
+    required: true
+    suboptions:
+      url:
+        description: The address of Airflow's UI, with any path prefix.
+        type: str
+        required: true
+      username:
+        description: A user who may read and trigger the DAG.
+        type: str
+      password:
+        description: That user's password.
+        type: str
+      token:
+        description: A bearer token, used in place of the login.
+        type: str
+      ca_cert:
+        description: The CA to trust, as PEM text or as a path on the host that runs the module.
+        type: str
+  marquez:
+    description: Where the run is read back.
+    type: dict
+    suboptions:
+      url:
+        description: The address of Marquez's API, without C(/api/v1).
+        type: str
+        required: true
+      username:
+        description: A user for basic authentication at a gateway.
+        type: str
+      password:
+        description: That user's password.
+        type: str
+      token:
+        description: A bearer token that may read, used in place of the login.
+        type: str
+      ca_cert:
+        description: The CA to trust, as PEM text or as a path on the host that runs the module.
+        type: str
+  namespace:
+    description: The job namespace in which the run must appear.
+    type: str
+    required: true
+  relays:
+    description: The relays on this host, when it is the only one that produces events.
+    type: list
+    elements: dict
+    suboptions:
+      name:
+        description: The connection's name.
+        type: str
+        required: true
+      url:
+        description: The address that the relay listens on.
+        type: str
+        required: true
+      stored:
+        description: Whether this connection leads to O(marquez).
+        type: bool
+        default: false
+"""
