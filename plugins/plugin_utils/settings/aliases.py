@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-import runpy
 from functools import cache
+from importlib.machinery import SourceFileLoader
 from itertools import permutations
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 from . import schema
@@ -20,7 +21,10 @@ VARIABLE = "openlineage_aliases"
 @cache
 def _agent() -> dict[str, Any]:
     # The agent ships inside the collection, but is not installed on the controller.
-    return runpy.run_path(str(schema.COLLECTION / "agent/src/lineage_agent/relay/aliases.py"))
+    # Ansible's path hook claims every path in an installed collection, so import and runpy cannot load this.
+    module = ModuleType("aliases")
+    SourceFileLoader("aliases", str(schema.COLLECTION / "agent/src/lineage_agent/relay/aliases.py")).exec_module(module)
+    return vars(module)
 
 
 @cache

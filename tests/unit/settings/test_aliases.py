@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import registry
+from ansible_collections.lineage.stack.plugins.plugin_utils.settings.roles.openlineage import engine_urls
 
 A, B, C = "postgres://10.0.0.5:5432", "postgres://db:5432", "postgres://db.example.com:5432"
 
@@ -56,7 +56,6 @@ def test_direct_delivery_gets_a_warning(accept, delivery):
     assert any("only a relay renames" in warning for warning in judged.stack.warnings) == (delivery == "direct")
 
 
-@pytest.mark.skipif("trino_lineage" not in registry.roles(), reason="needs the engines' roles")
 @pytest.mark.parametrize("spark", [[], ["one"]])
 @pytest.mark.parametrize("airflow", [["a"], ["b", "a"], ["c", "a", "b"]])
 def test_an_engines_port_leads_to_its_connection_whatever_else_there_is(accept, airflow, spark):
@@ -67,7 +66,7 @@ def test_an_engines_port_leads_to_its_connection_whatever_else_there_is(accept, 
         "trino_lineage": {"connection": "b"},
     }
     judged = accept(variables, {"airflow": ["one"], "spark": spark, "trino_coordinator": ["one"]})
-    assert judged.view("openlineage", "engine_urls", role="trino_lineage") == {"b": "http://127.0.0.1:5210"}
+    assert engine_urls(judged.stack.host("one"), "trino_lineage") == {"b": "http://127.0.0.1:5210"}
     units = relays(judged)["units"]
 
     def served_by(port):
