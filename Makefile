@@ -9,7 +9,8 @@ export LC_ALL := C.UTF-8
 
 PYTHON ?= python3
 SCENARIOS := $(filter-out default,$(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/molecule.yml))))
-COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+  $(if $(UPGRADE),--upgrade-package $(UPGRADE),--upgrade)
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -66,7 +67,7 @@ scenarios: tools ## Run every scenario but default, or those in NAMES
 bench: tools ## Measure the plays on a sandbox host
 	SANDBOX_IMAGES=$${SANDBOX_IMAGES:-local} python -m benchmarks.plays </dev/null
 
-lock: tools ## Write the lock files from their .in files
+lock: tools ## Refresh every pin in the lock files, or only UPGRADE=name
 	$(COMPILE) requirements/dev.in -o requirements/dev.txt
 	for file in $(wildcard roles/*/files/locks/*.in agent/requirements.in); do \
 	  $(COMPILE) --generate-hashes "$$file" -o "$${file%.in}.txt"; done

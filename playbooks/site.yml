@@ -2,6 +2,9 @@
 - name: Judge the inventory
   ansible.builtin.import_playbook: validate.yml
 
+- name: Check the engines
+  ansible.builtin.import_playbook: parts/check_engines.yml
+
 - name: Deploy
   ansible.builtin.import_playbook: parts/deploy.yml
 

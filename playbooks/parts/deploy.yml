@@ -11,12 +11,6 @@
         name: lineage.stack.stack_host
         tasks_from: check
 
-    - name: An Airflow that was already there can take the provider
-      ansible.builtin.include_role:
-        name: lineage.stack.airflow_existing
-        tasks_from: check
-      when: "'airflow_existing' in __stack_plan.roles[inventory_hostname]"
-
 - name: Marquez and the gateways run
   hosts: lineage_stack
   gather_facts: false

@@ -131,6 +131,8 @@ def check_for_roles(name: str, value: Any, spec: Spec, report: Report) -> None:
             check_for_roles(f"{name}[{index}]", item, {"type": "dict", "options": spec["options"]}, report)
     elif isinstance(value, str) and spec.get("type") in ("dict", "list"):
         report(f"{name} is text that Ansible does not read as {wanted}. Write it in a YAML file, or give -e JSON.")
+    elif "choices" in spec:
+        report(f"{name} is {shown(value)}. Write exactly one of: {', '.join(map(str, spec['choices']))}.")
     else:
         report(f"{name} holds a date or a line break that Ansible refuses here. Write it in quotes, on one line.")
 
