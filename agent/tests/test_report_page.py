@@ -166,7 +166,8 @@ def test_a_thousand_datasets(show):
         source = number - 1 if number % 10 else 0
         week.run(f"job{number}", 1, 1, [f"t{source}"], [f"t{number}"], column=f"only_in_{number}")
     page = show(week)
-    drawn(page, "201 of 1,000 datasets")
+    assert len(drawn(page, "1,000 of 1,000 datasets, 1,000 jobs")) == 2000
+    assert len(set(page.eval_on_selector_all(".node", "all => all.map((it) => it.getAttribute('transform'))"))) == 2000
 
     find(page, "ONLY_IN_555")
     assert drawn(page, "5 of 1,000")[4:] == ["t553", "t554", "t555", "t556", "t557"]
@@ -188,5 +189,4 @@ def test_a_thousand_datasets(show):
     page.fill("#datasets input", "t99")
     assert page.locator("#datasets tbody tr").count() == 11
     page.click("#whole")
-    assert len(drawn(page, "1,000 of 1,000 datasets, 1,000 jobs")) == 2000
-    assert len(set(page.eval_on_selector_all(".node", "all => all.map((it) => it.getAttribute('transform'))"))) == 2000
+    drawn(page, "1,000 of 1,000")

@@ -4,9 +4,9 @@ argument_specs:
     short_description: Write one HTML page about the last days' lineage on the controller
     options:
       lineage_report_path:
-        type: path
+        type: str
         default: lineage-report.html
-        description: The page, on the controller. A relative path starts at the inventory's folder.
+        description: The page, on the controller. A relative path starts at the current folder.
       lineage_report_days:
         type: int
         default: 7

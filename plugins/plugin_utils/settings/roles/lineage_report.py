@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from typing import Any
 
@@ -36,7 +37,8 @@ def settings(host: Host) -> dict[str, Any]:
         "marquez": login | {"proxy": stack_host.proxy(reader)},
         "network": stack_host.network(reader),
         "monitors": [name for name in stack.topology.members if monitor and monitor.applies(stack.host(name))],
-        "path": host["lineage_report_path"],
+        # Not from the inventory's folder, as other paths are: there Ansible would read the page as an inventory.
+        "path": os.path.abspath(os.path.expanduser(host["lineage_report_path"])),
         "days": host["lineage_report_days"],
         # One moment for all hosts, so that they count the same days even at midnight.
         "end": time.time(),

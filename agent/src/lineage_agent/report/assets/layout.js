@@ -10,8 +10,8 @@ function inBlocks(graph, aspect) {
     const blockers = (node) => graph.predecessors(node).filter((other) => waiting.has(other)).length;
     const ready = [...waiting].filter((node) => !blockers(node));
     // A cycle is entered where something already leads into it.
-    const entered = () => [...waiting].filter((node) => blockers(node) < graph.predecessors(node).length);
-    const rank = [ready, entered(), [...waiting].slice(0, 1)].find((nodes) => nodes.length);
+    const entered = ready.length ? ready : [...waiting].filter((node) => blockers(node) < graph.predecessors(node).length);
+    const rank = entered.length ? entered : [...waiting].slice(0, 1);
     rank.forEach((node) => waiting.delete(node));
     ranks.push(rank.map((node) => graph.node(node)));
   }

@@ -1,6 +1,5 @@
 // Search, focus, and the first view.
 
-const LARGEST_FIRST_VIEW = 150;
 const MOST_MATCHES = 30;
 
 let focused = null;
@@ -60,11 +59,4 @@ drawHeading();
 drawTiles();
 drawTables();
 drawCharts();
-const drawable = everything.filter(linked);
-if (drawable.length <= LARGEST_FIRST_VIEW) {
-  showWhole();
-} else {
-  const busiest = datasets.reduce((most, dataset) => (dataset.after.length > most.after.length ? dataset : most));
-  showAround(concerns().find(({ node }) => node && linked(node))?.node ?? busiest);
-  describe(null);
-}
+showWhole();
