@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from .. import addresses
 from ..inventory import Host
 from ..roles import gateway
-from ..schema import shown
+from ..schema import boolean, shown
 from . import lineage, paths, release
 
 Options = dict[tuple[str, str], str]
@@ -53,7 +53,10 @@ _OWNED = {
 }
 _OPTION = r"[A-Za-z0-9_.=-]+/[A-Za-z0-9_.-]+"
 _OWNED_VARIABLES = ("AIRFLOW_HOME", "AIRFLOW_CONFIG", "AIRFLOW_CONN_LINEAGE_CANARY")
-_ALWAYS_SET = ("HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "PWD", "PYTHONPATH", *_OWNED_VARIABLES)
+_ALWAYS_SET = (
+    *("HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "PWD", "PYTHONPATH", "_", "LINEAGE_STACK_ADDRESS"),
+    *("INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID", *_OWNED_VARIABLES),
+)
 
 
 def text(value: Any) -> str:
@@ -87,8 +90,13 @@ def user_environment(host: Host) -> dict[str, str]:
         found[name] = text(value)
         option = re.fullmatch(r"AIRFLOW__(.+?)__(.+)", name)
         if name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED"):
-            continue
-        if option:
+            if boolean(value) is None:
+                host.fault(f"{where} is {shown(value)}. Write true or false.")
+            # Airflow fails on yes, no, on and off.
+            found[name] = str(bool(boolean(value)))
+        elif name != name.upper() and name.upper().startswith(("AIRFLOW__", "OPENLINEAGE_")):
+            host.fault(f"{where} would be ignored. Write it in capitals: {name.upper()}.")
+        elif option:
             _check_option(host, where, (option[1].lower(), option[2].lower()), found[name])
         elif re.match(r"OPENLINEAGE_(URL|ENDPOINT|API_KEY|NAMESPACE|CONFIG|EXTRACTORS|_TRANSPORT)", name):
             host.fault(f"{where} would compete with openlineage.yml. Use airflow_lineage instead.")
@@ -104,10 +112,12 @@ def _check_option(host: Host, where: str, key: tuple[str, str], value: str) -> N
         host.fault(f"{where} would be ignored, or compete with openlineage.yml. Use airflow_lineage instead.")
     elif owner:
         host.fault(f"{where} is set by this collection. Use {owner}.")
+    elif key == ("lineage", "backend") and re.match("openlineage|marquez", value):
+        host.fault(f"{where} names the old integration, which breaks the provider. Use airflow_lineage instead.")
     # Airflow expands variables in every option and has no escape for it.
     names = {bare or braced for bare, braced in re.findall(r"\$(?:(\w+)|\{([^}]*)\})", value, re.ASCII)}
     expanded = sorted(name for name in names if name in _ALWAYS_SET or name in host["airflow_env"])
-    if expanded or re.match(r"~(/|$)", value):
+    if expanded or re.match(r"~(root|airflow|postgres|nobody)?(/|$)", value):
         found = f"${expanded[0]}" if expanded else "a leading ~"
         host.fault(f"{where} holds {found}, which Airflow would replace. Write the value itself.")
 
