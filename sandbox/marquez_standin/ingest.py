@@ -282,7 +282,7 @@ class _Writer:
                 self._column_lineage(version, facets.get("columnLineage", {}).get("fields") or {})
             elif not read_version:
                 self._make_current(version)
-        self._add_facets("dataset", version, facets)
+        self._add_facets("dataset", version, facets | (_facets(dataset, "inputFacets") if side == "inputs" else {}))
         return version
 
     def _make_current(self, version: UUID) -> None:

@@ -50,6 +50,13 @@ def test_dataset_is_updated_when_a_write_arrives_and_at_the_time_of_a_read(marqu
     assert marquez.read(route)["updatedAt"] == read["eventTime"]
 
 
+def test_dataset_has_the_facets_of_its_reads_but_not_of_its_writes(marquez, namespace):
+    written = table(namespace) | {"outputFacets": {"outputStatistics": facet(rowCount=1)}}
+    read = table(namespace) | {"inputFacets": {"dataQualityMetrics": facet(rowCount=1, columnMetrics={})}}
+    marquez.store(event(namespace, outputs=[written]), event(namespace, job="reader", second=1, inputs=[read]))
+    assert marquez.read(path("namespaces", namespace, "datasets", "table"))["facets"] == read["inputFacets"]
+
+
 def test_listed_job_has_the_datasets_of_its_latest_run(marquez, namespace):
     marquez.store(event(namespace, outputs=[table(namespace)]), event(namespace, "START", second=1))
     (listed,) = marquez.read(path("namespaces", namespace, "jobs"))["jobs"]
