@@ -18,6 +18,7 @@ Row = tuple[str, str, bool]  # a name, its value, and whether all is well
 
 _DAY = 86400
 _UNITS = ("airflow*", "marquez*", "lineage-*", "postgresql@*")
+_TRIGGERS = (".timer", ".socket")
 _UNITS_OF_ROLE = {
     "airflow": "airflow-",
     "marquez": "marquez.service",
@@ -25,6 +26,7 @@ _UNITS_OF_ROLE = {
     "postgresql": "postgresql@",
     "redis": "lineage-redis.service",
     "housekeeping": "lineage-housekeeping.timer",
+    "lineage_monitor": "lineage-monitor-pulse.timer",
 }
 _CERTIFICATES = {
     "host": "etc/lineage-stack/tls/host.pem",
@@ -43,6 +45,7 @@ def report(roles: list[str], check_mode: bool, root: Path = Path("/")) -> dict[s
         "Relays": lambda: _relays(root),
         "Certificates": lambda: _certificates(root),
         "Backups": lambda: _backups(root),
+        "Monitor": lambda: _monitor(root),
     }
     rows: list[dict[str, Any]] = []
     for section, read in sections.items():
@@ -78,14 +81,14 @@ def _text(environment: str, rows: list[dict[str, Any]]) -> str:
 def _units(roles: list[str]) -> Iterator[Row]:
     loaded = run(["systemctl", "list-units", "--all", "--no-legend", "--plain", "--", *_UNITS]).stdout.splitlines()
     found = {*systemd.unit_files(_UNITS), *(line.split()[0] for line in loaded if line.split()[1:2] == ["loaded"])}
-    names = sorted(name for name in found if name.endswith((".service", ".timer")) and "@." not in name)
+    names = sorted(name for name in found if name.endswith((".service", *_TRIGGERS)) and "@." not in name)
     states = systemd.show(names)
     for name in names:
         state, stem = states[name], name.rpartition(".")[0]
-        if name.endswith(".service") and f"{stem}.timer" in states:
+        if name.endswith(".service") and any(stem + trigger in states for trigger in _TRIGGERS):
             continue
         value, ok = f"{state['ActiveState']} ({state['SubState']})", state["ActiveState"] in ("active", "reloading")
-        if name.endswith(".timer") and states.get(f"{stem}.service", {}).get("ActiveState") == "failed":
+        if name.endswith(_TRIGGERS) and states.get(f"{stem}.service", {}).get("ActiveState") == "failed":
             value, ok = f"{value}; its last run failed: journalctl -u {stem}", False
         yield name, value, ok
     for role in roles:
@@ -145,6 +148,18 @@ def _backups(root: Path) -> Iterator[Row]:
             yield name, f"{record['time']} ({_span(age)} ago), {record['path']}", True
         except (ValueError, LookupError, TypeError):
             yield name, f"{path} is damaged. The next backup writes it again.", False
+
+
+def _monitor(root: Path) -> Iterator[Row]:
+    board = root / "var/lib/lineage-monitor/board/latest.json"
+    if not (board.exists() and (root / "etc/lineage-stack/monitor.json").exists()):
+        return
+    results = json.loads(board.read_bytes())["results"]
+    yield "checks", f"{sum(result['status'] == 'ok' for result in results)} of {len(results)} ok", True
+    for result in results:
+        if result["status"] != "ok":
+            age = _span(time.time() - datetime.fromisoformat(result["checked_at"]).timestamp())
+            yield result["name"], f"{result['status']}, {age} ago: {result['message']}", False
 
 
 def _span(seconds: float) -> str:

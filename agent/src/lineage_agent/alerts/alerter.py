@@ -37,6 +37,13 @@ class Alerter:
             log.error("%s", failure)
         return turn.failures
 
+    def open_sources(self) -> list[str]:
+        """The sources whose problem has not ended."""
+        turn = _Turn(self._config)
+        with ExitStack() as stack:
+            turn.load(stack)
+        return turn.open_sources
+
 
 @dataclass
 class _Pending:
@@ -53,6 +60,10 @@ class _Turn:
         self._changed = False
         self._open: dict[str, Alert] = {}
         self._pending: list[_Pending] = []
+
+    @property
+    def open_sources(self) -> list[str]:
+        return list(self._open)
 
     def load(self, stack: ExitStack) -> None:
         try:

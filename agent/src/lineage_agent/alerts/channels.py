@@ -69,15 +69,27 @@ def _post(webhook: Webhook, timeout: float, alert: Alert) -> None:
         # Slack reads <!channel> and <url|label> even with its markup off.
         text = html.escape(f"{alert.title}: {alert.message}", quote=False)
         body = {"text": text, "mrkdwn": False, "link_names": False, "unfurl_links": False, "unfurl_media": False}
+    _call(url, json.dumps(body).encode(), webhook.ca_cert, timeout)
+
+
+def ping(url: str, timeout: float = 15) -> None:
+    """Tells a dead-man service that all goes on."""
+    try:
+        _call(url, None, None, timeout)
+    except AgentError as error:
+        raise AgentError(f"The dead-man URL was not pinged. {error}") from None
+
+
+def _call(url: str, body: bytes | None, ca_cert: StrPath | None, timeout: float) -> None:
     # No handler for redirects: it would turn the POST into a GET, and report success.
     opener = request.OpenerDirector()
     opener.add_handler(request.ProxyHandler())
     opener.add_handler(request.UnknownHandler())
     secure = urlsplit(url).scheme == "https"
-    opener.add_handler(request.HTTPSHandler(context=_tls(webhook.ca_cert)) if secure else request.HTTPHandler())
+    opener.add_handler(request.HTTPSHandler(context=_tls(ca_cert)) if secure else request.HTTPHandler())
     headers = {"Content-Type": "application/json", "User-Agent": "lineage-agent"}
     try:
-        with opener.open(request.Request(url, json.dumps(body).encode(), headers), timeout=timeout) as response:
+        with opener.open(request.Request(url, body, headers), timeout=timeout) as response:
             status = response.status
     except (OSError, HTTPException, ValueError) as error:
         raise AgentError(f"No answer: {_reason(error)}.") from None

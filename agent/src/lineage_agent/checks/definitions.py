@@ -31,10 +31,13 @@ class Check:
         need_number("timeout_seconds", self.timeout_seconds, 0.01, 86400)
 
     @property
+    def subject(self) -> str:
+        return ".".join(filter(None, (self.schema, self.table, getattr(self, "column", None))))
+
+    @property
     def label(self) -> str:
         """The name, or one such as freshness:raw.orders.created_at."""
-        parts = (self.schema, self.table, getattr(self, "column", None))
-        return self.name or f"{self.kind}:{'.'.join(part for part in parts if part)}"
+        return self.name or f"{self.kind}:{self.subject}"
 
 
 @dataclass(frozen=True, kw_only=True)

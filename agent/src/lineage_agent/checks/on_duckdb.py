@@ -1,8 +1,10 @@
 """Reads DuckDB in a read-only transaction, from a file or through a caller's connection."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from lineage_agent.checks.definitions import Check
 from lineage_agent.checks.table import Column, Table, no_such_table, quote, too_slow
 from lineage_agent.errors import AgentError
 
+# The monitor's role installs the driver here, on the hosts that need it.
+_ON_HOSTS = Path("/opt/lineage-agent/duckdb/current/lib/python{}.{}/site-packages".format(*sys.version_info))
 # Without the last, a large query would spill into a folder beside the file.
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
 # Only what the catalog lists is queried: DuckDB would take an unknown name such as "x.csv" for a file.
@@ -20,6 +24,8 @@ WHERE database_name = ? AND schema_name COLLATE nocase = ? AND table_name COLLAT
 
 @contextmanager
 def connect(location: str, check: Check) -> Iterator[Table]:
+    if _ON_HOSTS.is_dir() and not find_spec("duckdb"):
+        sys.path.append(str(_ON_HOSTS.resolve()))
     try:
         import duckdb
     except ImportError:

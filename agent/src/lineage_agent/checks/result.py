@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from lineage_agent.alerts.conditions import Fine, Problem, Severity
 from lineage_agent.errors import AgentError
@@ -45,6 +45,10 @@ class Result:
         line = f"{self.status.upper()} {self.name}: {self.message}"
         return "".join(character if character.isprintable() else "?" for character in line)
 
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls(**data | {"status": Status(data["status"])})
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"status": self.status.value}
 
@@ -52,11 +56,12 @@ class Result:
         """Raise CheckFailedError on a breach, and on unknown."""
         raise_for_status(self)
 
-    def condition(self, dag: str | None = None) -> Problem | Fine:
-        """What to tell an Alerter."""
+    def condition(self, dag: str | None = None, source: str | None = None) -> Problem | Fine:
+        """What to tell an Alerter. The source is the check's name, unless given."""
+        source = source or self.name
         if self.ok:
-            return Fine(self.name, self.message, dag=dag)
-        return Problem(self.name, f"{self.status.capitalize()}: {self.message}", severity=self.severity, dag=dag)
+            return Fine(source, self.message, dag=dag)
+        return Problem(source, f"{self.status.capitalize()}: {self.message}", severity=self.severity, dag=dag)
 
 
 class CheckFailedError(AgentError):

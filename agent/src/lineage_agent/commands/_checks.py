@@ -70,5 +70,12 @@ def reporter(args: argparse.Namespace) -> Callable[[list[Result]], int]:
     return conclude
 
 
+def show(results: list[Result], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"status": worst(results), "results": [result.to_dict() for result in results]}))
+    else:
+        print(*results, sep="\n")
+
+
 def worst(results: list[Result]) -> Status:
     return max((result.status for result in results), key=[Status.OK, Status.UNKNOWN, Status.BREACH].index)

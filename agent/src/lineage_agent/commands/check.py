@@ -1,24 +1,46 @@
-"""Run the table checks that a JSON file lists."""
+"""Run table checks: those that the inventory declares, by name, or those that a JSON file lists."""
 
 import argparse
-import json
+import os
+from functools import partial
 
-from lineage_agent.checks import load_suite
-from lineage_agent.commands._checks import add_report_options, reporter, worst
+from lineage_agent.checks import ConfigError, Result, load_suite
+from lineage_agent.commands._checks import add_report_options, reporter, show
+from lineage_agent.commands._monitor import conclude
+from lineage_agent.monitor import config, run_declared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--config", required=True, metavar="FILE", help="the checks and their databases")
+    add("names", nargs="*", metavar="NAME", help="checks of lineage_checks (default: all on this host)")
+    add("--config", metavar="FILE", help="other checks and their databases")
     add("--accept", action="append", default=[], metavar="NAME", help="renew that check's baseline; may be repeated")
     add_report_options(parser)
+    parser.epilog = f"{parser.epilog} Declared checks exit with 3 when the monitor itself failed."
 
 
 def run(args: argparse.Namespace) -> int:
-    suite, conclude = load_suite(args.config), reporter(args)
+    if args.config is None:
+        if args.alerts:
+            raise ConfigError("--alerts needs --config. Declared checks alert as lineage_alerts says.")
+        if not config.PATH.exists() and not args.names:
+            raise ConfigError("This host has no declared checks. Give --config, or set lineage_checks.")
+        return conclude(partial(_declared, args), args.json)
+    if args.names:
+        raise ConfigError("Give names of declared checks or --config, not both.")
+    suite, finish = load_suite(args.config), reporter(args)
     results = suite.run(accept=args.accept)
-    if args.json:
-        print(json.dumps({"status": worst(results), "results": [result.to_dict() for result in results]}))
-    else:
-        print(*results, sep="\n")
-    return conclude(results)
+    show(results, args.json)
+    return finish(results)
+
+
+def _declared(args: argparse.Namespace) -> tuple[list[Result], list[str]]:
+    if args.names and not args.accept and not os.access(config.PATH, os.R_OK):
+        return [run_declared(name, dag=args.dag) for name in args.names], []
+    from lineage_agent.monitor.rounds import Monitor
+
+    settings = config.load(config.PATH)
+    if not (names := args.names or args.accept or list(settings.checks)):
+        raise ConfigError("This host has no declared checks. Give --config, or set lineage_checks.")
+    monitor = Monitor(settings, args.dag)
+    return monitor.tables(names, args.accept), monitor.failures

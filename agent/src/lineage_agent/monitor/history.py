@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from lineage_agent.errors import AgentError
+from lineage_agent.monitor.config import PATH, load
 from lineage_agent.monitor.journal import Journal
 from lineage_agent.monitor.record import Record
-
-CONFIG = Path("/etc/lineage-stack/monitor.json")
+from lineage_agent.monitor.store import Store
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,21 @@ class History:
     warnings: list[str]  # why some may be missing
 
 
-def read(days: float = 7, config: Path = CONFIG) -> History:
+def read(days: float = 7, config: Path = PATH) -> History:
     """Needs root. A host without the monitor has no records, and a store that is down gives a warning."""
+    if not config.exists():
+        return History([], [])
     try:
-        return History(Journal("/var/lib/lineage-monitor").since(datetime.now(UTC) - timedelta(days=days)), [])
+        settings = load(config)
     except AgentError as error:
         return History([], [str(error)])
+    sources: dict[str, Journal | Store] = {"journal": Journal(settings.state_dir)}
+    if settings.store:
+        sources["store"] = Store(settings.store, settings.host)
+    found, warnings = {}, []
+    for name, source in sources.items():
+        try:
+            found |= {record.id: record for record in source.since(datetime.now(UTC) - timedelta(days=days))}
+        except AgentError as error:
+            warnings.append(f"The monitor's {name} on {settings.host} cannot be read, so results may lack. {error}")
+    return History(sorted(found.values(), key=lambda record: record.checked_at), warnings)

@@ -30,10 +30,10 @@ class Journal:
     def of_day(self, day: date) -> list[Record]:
         return self._between(day.isoformat(), (day + timedelta(days=1)).isoformat())
 
-    def ids_by_day(self) -> dict[date, list[str]]:
+    def count_by_day(self) -> dict[date, int]:
         with self._open() as database:
-            rows = database.execute("SELECT substr(checked_at, 1, 10), group_concat(id) FROM results GROUP BY 1")
-            return {date.fromisoformat(day): ids.split(",") for day, ids in rows}
+            rows = database.execute("SELECT substr(checked_at, 1, 10), count(*) FROM results GROUP BY 1")
+            return {date.fromisoformat(day): count for day, count in rows}
 
     def forget_before(self, day: date) -> None:
         with self._open() as database:
@@ -50,7 +50,9 @@ class Journal:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(mode=0o711, parents=True, exist_ok=True)
-            self.path.touch(mode=0o600)
+            # Closing any descriptor of the file would drop the locks of this process's other threads.
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
             with closing(sqlite3.connect(self.path, timeout=60)) as database:
                 database.executescript(_SETUP)
                 with database:

@@ -10,6 +10,7 @@ from lineage_agent.checks.result import Result, Status
 
 # "health" is the four-hourly round, "pulse" the five-minute one, and "table" a declared check.
 Round = Literal["health", "pulse", "table"]
+_OF_RESULT = ("name", "kind", "status", "severity", "message", "values")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,15 +23,20 @@ class Record:
     kind: str
     # A table check's schema, table and column, joined by dots.
     subject: str | None = None
+    dag: str | None = None
     status: Status
     severity: str
     message: str
     values: dict[str, Any]
 
     @classmethod
-    def of(cls, result: Result, host: str, round: Round, subject: str | None = None) -> Self:
-        taken = {key: getattr(result, key) for key in ("name", "kind", "status", "severity", "message", "values")}
-        return cls(checked_at=datetime.now(UTC), host=host, round=round, subject=subject, **_storable(taken))
+    def of(cls, result: Result, host: str, round: Round, subject: str | None = None, dag: str | None = None) -> Self:
+        taken = {key: getattr(result, key) for key in _OF_RESULT} | {"subject": subject, "dag": dag}
+        return cls(checked_at=datetime.now(UTC), host=host, round=round, **_storable(taken))
+
+    def result(self) -> Result:
+        moment = self.checked_at.isoformat(timespec="seconds")
+        return Result(database=None, checked_at=moment, **{key: getattr(self, key) for key in _OF_RESULT})
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

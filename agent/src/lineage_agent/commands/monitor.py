@@ -1,0 +1,41 @@
+"""Run one of the monitor's rounds now, as its timers do."""
+
+import argparse
+import socket
+
+from lineage_agent.checks import Result
+from lineage_agent.commands._config import add_config_option
+from lineage_agent.commands._monitor import EXITS, conclude
+
+_SYSTEMD_SOCKET = 3
+_ROUNDS = {
+    "health": "whether lineage flows (the default)",
+    "pulse": "what cannot wait",
+    "test-alerts": "send a test alert and its end",
+    "serve": "answer tasks, on the socket that systemd passes",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EXITS
+    described = "; ".join(f"{name}: {meaning}" for name, meaning in _ROUNDS.items())
+    parser.add_argument("round", nargs="?", choices=list(_ROUNDS), default="health", help=described)
+    parser.add_argument("--no-canary", action="store_true", help="do not run the canary DAG")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_config_option(parser, "monitor")
+
+
+def run(args: argparse.Namespace) -> int:
+    def work() -> tuple[list[Result], list[str]]:
+        from lineage_agent.monitor import config, rounds, server
+
+        if args.round == "serve":
+            server.serve(socket.socket(fileno=_SYSTEMD_SOCKET), args.config)
+            return [], []
+        monitor = rounds.Monitor(config.load(args.config))
+        if args.round == "test-alerts":
+            monitor.test_alerts()
+            return [], monitor.failures
+        return monitor.pulse() if args.round == "pulse" else monitor.health(not args.no_canary), monitor.failures
+
+    return conclude(work, args.json)

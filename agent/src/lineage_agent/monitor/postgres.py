@@ -1,0 +1,69 @@
+"""Runs a script on one of the stack's own databases."""
+
+import json
+import re
+import subprocess
+from typing import Any
+from urllib.parse import quote
+
+import psycopg
+
+from lineage_agent.errors import AgentError
+from lineage_agent.monitor.config import Block
+from lineage_agent.monitor.host import unit_is
+from lineage_agent.shapes import read_secret
+
+_SECONDS = 60
+_LIMITS = f"SET LOCAL statement_timeout = '{_SECONDS // 2}s'; SET LOCAL lock_timeout = '5s';"
+
+
+class Server:
+    """It has `url` or `url_file`. A container's server publishes no port, so it has `psql` and its `unit` instead."""
+
+    def __init__(self, access: Block) -> None:
+        self._access = access
+
+    def ask(self, script: str) -> Any:
+        """Runs in one transaction. Only the last statement returns a row, which holds one JSON value."""
+        script = f"{_LIMITS} {script};"
+        return self._through_psql(script) if "psql" in self._access else self._through_driver(script)
+
+    def _through_driver(self, script: str) -> Any:
+        options: dict[str, Any] = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "keepalives_idle": 10}
+        try:
+            with psycopg.connect(url_of(self._access), application_name="lineage-monitor", **options) as connection:
+                cursor = connection.execute(script.encode())
+                while cursor.nextset():
+                    pass
+                return cursor.fetchall()[0][0]
+        except psycopg.Error as error:
+            raise AgentError("PostgreSQL: " + str(error).partition("\n")[0]) from None
+
+    def _through_psql(self, script: str) -> Any:
+        # Asking a Docker engine that is stopped would start it.
+        if not unit_is("active", self._access["unit"]):
+            raise AgentError(f"{self._access['unit']} is not running.")
+        command = [*self._access["psql"], "-XAtq", "--single-transaction", "-vON_ERROR_STOP=1", "--file=-"]
+        try:
+            done = subprocess.run(command, input=script.encode(), capture_output=True, timeout=_SECONDS)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise AgentError(f"PostgreSQL: psql gave no answer ({type(error).__name__}).") from None
+        if done.returncode:
+            lines = done.stderr.decode(errors="replace").splitlines()
+            reason = next((line for line in lines if "NOTICE" not in line), f"psql ended with {done.returncode}.")
+            raise AgentError(f"PostgreSQL: {reason}")
+        return json.loads(done.stdout)
+
+
+def url_of(access: Block) -> str:
+    """The files are read at each run, so a changed password needs no play here."""
+    url = read_secret(access["url_file"]).strip() if access.get("url_file") else str(access["url"])
+    url = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)
+    if access.get("password_file"):
+        url += f"{'&' if '?' in url else '?'}password={quote(read_secret(access['password_file']), safe='')}"
+    return url
+
+
+def literal(text: str) -> str:
+    """In hex, text means the same to the driver and to psql, whatever their settings."""
+    return f"convert_from(decode('{text.encode().hex()}', 'hex'), 'UTF8')"

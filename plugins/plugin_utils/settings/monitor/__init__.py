@@ -1,0 +1,1 @@
+"""The monitor's settings: its checks, its alerts, and what each host watches."""
