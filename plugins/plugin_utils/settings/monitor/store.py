@@ -24,11 +24,11 @@ def component(host: Host) -> str | None:
 def settings(host: Host) -> dict[str, Any] | None:
     if not (name := component(host)):
         return None
-    monitored = list(placement.monitored(host.stack))
-    first = next((other for other in monitored if component(other) == name), host)
+    first = next((other for other in placement.monitored(host.stack) if component(other) == name), host)
+    others = (other.name for other in placement.monitored(host.stack) if other is not host)
     return {
         "access": _airflow(host) if name == "airflow" else _marquez(host),
-        "others": [other.name for other in monitored if other is not host] if first is host else None,
+        "others": list(others) if first is host else None,
     }
 
 

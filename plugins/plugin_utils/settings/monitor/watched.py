@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from typing import Any
-from urllib.parse import urlsplit
 
-from .. import components, connections, secrets
+from .. import addresses, components, connections, secrets
 from ..airflow import database as airflow_database
 from ..airflow import paths, services
 from ..airflow.lineage import lineage
@@ -58,8 +57,9 @@ def _within(host: Host, variable: str, low: int, high: int) -> int:
 
 def _proxy(host: Host, duty: flow.Duty) -> dict[str, str]:
     found = stack_host.proxy(host)
-    if found and duty.marquez and duty.marquez["through_gateway"]:  # the stack's own hosts are never behind it
-        found["no_proxy"] += f",{urlsplit(duty.marquez['url']).hostname}"
+    # The stack's own hosts are never behind it.
+    if found and duty.marquez and duty.marquez["through_gateway"] and (parts := addresses.parse(duty.marquez["url"])):
+        found["no_proxy"] += f",{parts.hostname}"
     return found
 
 

@@ -1,0 +1,179 @@
+"""Which host watches what, and which checks and alerts an inventory may declare."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+import yaml
+
+from lineage_agent.alerts import load_alert_config
+from lineage_agent.monitor import declared
+from lineage_agent.monitor.config import Config
+
+DOCS = Path(__file__).parents[3] / "docs"
+SERVER = {"host": "db.example.com", "name": "shop", "user": "reader", "password": "s3cr3t@/ ?"}
+FRESH = {"name": "fresh", "kind": "freshness", "database": SERVER, "table": "t", "column": "c", "sla_minutes": 90}
+DUCK = {"name": "duck", "kind": "schema-drift", "database": {"path": "/srv/w.duckdb"}, "table": "t"}
+MAIL = {"host": "smtp.example.com", "sender": "a@example.com", "to": ["b@example.com"]}
+ENGINES = {"airflow": ["one"], "marquez": ["one"], "spark": ["spark"]}
+
+
+def files(judged, host="one"):
+    found = judged.view("lineage_monitor", host=host)["files"]
+    found += judged.view("lineage_monitor", "marquez_files", host, gateway=judged.read("marquez"))
+    return {Path(file["path"]).name: file["content"] for file in found if "content" in file}
+
+
+def config(judged, host="one"):
+    return Config(**json.loads(files(judged, host)["monitor.json"]))
+
+
+def hosts_with(judged, unit):
+    monitored = [host for host, roles in judged.plan.items() if "lineage_monitor" in roles]
+    return [host for host in monitored if {"name": unit} in judged.view("lineage_monitor", host=host)["triggers"]]
+
+
+@pytest.mark.parametrize(
+    ("groups", "expected"),
+    [("single", ["one"]), ("apart", ["one"]), ("cluster", ["one"]), ("bare", []), ({"marquez": ["m"]}, ["m"])],
+)
+def test_every_host_has_a_pulse_and_one_watches_the_lineage(accept, groups, expected):
+    judged = accept({}, groups)
+    assert hosts_with(judged, "lineage-monitor-pulse.timer") == list(judged.plan)
+    assert hosts_with(judged, "lineage-monitor.timer") == expected
+    assert [host for host in judged.plan if (config(judged, host).marquez or {}).get("watched")] == expected
+
+
+def test_marquez_watches_itself_when_airflow_does_not(accept):
+    for variables in ({"airflow_lineage": {"enabled": False}}, {"lineage_monitor_enabled": False}):
+        judged = accept({}, "apart", hosts={"one": variables})
+        assert hosts_with(judged, "lineage-monitor.timer") == ["lineage"]
+        assert config(judged, "lineage").canary is None
+
+
+def test_each_host_of_a_cluster_watches_what_it_has(accept):
+    judged = accept({}, "cluster")
+    found = {host: config(judged, host) for host in judged.plan}
+    assert [host for host in found if found[host].scheduler_url] == ["one"]
+    assert {host: list(c.backups["records"]) for host, c in found.items() if c.backups["records"]} == {
+        "db": ["airflow"],
+        "lineage": ["marquez"],
+    }
+    assert {host for host in found if found[host].certificates["files"]} == {"db", "web", "lineage"}
+    assert {host for host in found if found[host].spools} == {"one", "web", "worker"}
+    assert {host for host in found if found[host].store["others"] is not None} == {"one", "lineage"}
+    assert "lineage-verify:generated-gateway_verify_password@" in files(judged)["marquez.url"]
+    assert "marquez.url" not in files(judged, "web")
+    assert judged.view("lineage_monitor", "marquez_files", gateway={"unreachable": True}) == []
+
+
+def test_a_check_has_one_timer_and_is_wherever_tasks_run(accept):
+    judged = accept({"lineage_checks": [FRESH, DUCK | {"host": "lineage"}]}, "cluster")
+    assert hosts_with(judged, "lineage-check-fresh.timer") == ["one"]
+    assert hosts_with(judged, "lineage-check-duck.timer") == ["lineage"]
+    assert [host for host in judged.plan if "fresh" in config(judged, host).checks] == ["one", "worker"]
+    assert [host for host in judged.plan if judged.view("lineage_monitor", host=host)["duckdb"]] == ["lineage"]
+    assert {"fresh", "canary"} <= set(config(judged).adopted) & set(config(judged, "worker").delegated)
+
+
+def test_an_engines_host_has_the_monitor_only_for_checks_of_its_own(accept):
+    assert "lineage_monitor" not in accept({"lineage_checks": [FRESH]}, ENGINES).plan["spark"]
+    judged = accept({}, ENGINES, hosts={"spark": {"lineage_checks": [FRESH]}})
+    assert hosts_with(judged, "lineage-check-fresh.timer") == ["spark"]
+    assert config(judged, "spark").store is None
+
+
+def test_a_shared_deadman_url_has_one_caller(accept):
+    own = {"lineage": {"lineage_monitor_deadman_url": "https://example.com/b"}}
+    judged = accept({"lineage_monitor_deadman_url": "https://example.com/a"}, "cluster", own)
+    assert [host for host in judged.plan if config(judged, host).deadman_url] == ["one", "lineage"]
+
+
+def test_the_agent_reads_what_the_inventory_gives(accept, tmp_path):
+    connection = {"id": "shop", "type": "postgres", "host": "::1", "schema": "a b", "login": "u", "password": "p"}
+    nulls = {"name": "n", "kind": "distribution", "table": "t", "column": "c", "max_null_percent": "0.5"}
+    judged = accept(
+        {
+            "airflow_connections": [connection],
+            "lineage_checks": [FRESH, nulls | {"database": {"connection": "shop"}, "every_minutes": 0}],
+            "lineage_alerts": {
+                "webhook": {"url": "https://hooks.slack.com/services/x"},
+                "email": MAIL | {"user": "u", "password": "p"},
+            },
+        }
+    )
+    checks = config(judged).checks
+    assert unquote(urlsplit(checks["fresh"]["database"]["url"]).password) == SERVER["password"]
+    assert checks["n"]["database"]["url"] == "postgresql://u:p@[::1]:5432/a%20b?sslmode=prefer"
+    assert declared.definition(checks["n"]).max_null_percent == 0.5
+    assert hosts_with(judged, "lineage-check-n.timer") == []
+    for name, content in files(judged).items():
+        (tmp_path / name).write_text(content)
+    alerts = load_alert_config(tmp_path / "alerts.json")
+    assert (alerts.webhook.format, Path(alerts.email.password_file).read_text()) == ("slack", "p")
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"kind": "fresh"}, "kind is"),
+        ({"name": "a b"}, "It names a unit"),
+        ({"name": "canary"}, "one of the monitor's own"),
+        ({"sla_minutes": None}, "sla_minutes is missing. A freshness check needs it"),
+        ({"sla_minutes": 0}, "lineage_checks[0]: sla_minutes must be a number"),
+        ({"sla_minute": 5}, "Did you mean sla_minutes?"),
+        ({"periods": 3}, "periods has no effect on a freshness check"),
+        ({"timezone": "Mars/Olympus"}, "timezone 'Mars/Olympus' is unknown"),
+        ({"every_minutes": -1}, "0 for no timer"),
+        ({"at": 360}, "times of day in quotes"),
+        ({"at": "06:00", "every_minutes": 5}, "both at and every_minutes"),
+        ({"host": "nowhere"}, "not in the stack's groups"),
+        ({"database": {}}, "has no source"),
+        ({"database": "postgresql://a:s3cr3t@b/c"}, "Write a mapping"),
+        ({"database": SERVER | {"path": "/a"}}, "has host and path"),
+        ({"database": {"path": "w.duckdb"}}, "absolute path"),
+        ({"database": {"path": "/w.duckdb", "user": "a"}}, "user has no effect beside path"),
+        ({"database": {"host": "db"}}, "needs name and user"),
+        ({"database": {"connection": "shop"}}, "no postgres entry of airflow_connections"),
+    ],
+)
+def test_a_wrong_check_is_refused(judge, change, fault):
+    check = {key: value for key, value in (FRESH | change).items() if value is not None}
+    faults = "\n".join(judge({"lineage_checks": [check]}).faults)
+    assert fault in faults
+    assert "s3cr3t" not in faults
+
+
+@pytest.mark.parametrize(
+    ("variables", "fault"),
+    [
+        ({"lineage_checks": [FRESH, FRESH]}, "2 times"),
+        ({"lineage_alerts": {"webhook": {"url": "example.com/s3cr3t"}}}, "webhook.url is no URL"),
+        ({"lineage_alerts": {"email": MAIL | {"to": ["Ada <a@b>"]}}}, "bare addresses"),
+        ({"lineage_alerts": {"email": MAIL | {"user": "a"}}}, "only one of user and password"),
+        ({"lineage_alerts": {"email": MAIL | {"user": "a", "password": "s3cr3t", "security": "none"}}}, "in the clear"),
+        ({"lineage_monitor_deadman_url": "s3cr3t"}, "deadman_url is no URL"),
+        ({"lineage_monitor_disk": {"warning_percent": 99}}, "at most critical_percent"),
+        ({"lineage_monitor_every_minutes": 4}, "Write 5 to"),
+    ],
+)
+def test_a_wrong_setting_is_refused(judge, variables, fault):
+    (found,) = judge(variables).faults
+    assert fault in found
+    assert "s3cr3t" not in found
+
+
+def test_one_name_is_one_check(judge):
+    judged = judge({"lineage_checks": [FRESH]}, "apart", {"lineage": {"lineage_checks": [FRESH | {"table": "u"}]}})
+    assert judged.faults == ['The check "fresh" differs between one and lineage. Give each its own name.']
+
+
+@pytest.mark.parametrize("page", ["monitor", "checks", "alerts"])
+def test_the_docs_examples_are_sound(accept, page):
+    examples = re.findall(r"(?s)```yaml\n(lineage_.*?)```", (DOCS / f"{page}.md").read_text())
+    assert examples
+    for text in examples:
+        judged = accept(yaml.safe_load(re.sub(r"{{ (\w+) }}", r"\1", text)))
+        assert files(judged) != files(accept())
