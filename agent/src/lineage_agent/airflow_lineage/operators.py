@@ -87,7 +87,7 @@ class QualityOperator(LineageOperator):
             "columns": list(columns),
             "results_table": results_table,
         }
-        super().__init__(**kwargs | {"python_callable": _check, "op_kwargs": settings})
+        super().__init__(python_callable=_check, op_kwargs=settings, **kwargs)
 
 
 def _check(
