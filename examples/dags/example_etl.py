@@ -40,7 +40,7 @@ def segment_customers(lineage: Lineage) -> None:
         cursor.execute("DELETE FROM analytics.customer_segments")
         cursor.executemany(
             "INSERT INTO analytics.customer_segments (customer_id, total_spent, segment) VALUES (%s, %s, %s)",
-            [(customer_id, spent, segment_of(spent or 0)) for customer_id, spent in rows],
+            [(customer_id, spent, segment_of(spent or Decimal(0))) for customer_id, spent in rows],
         )
         connection.commit()
     lineage.rows_read = lineage.rows_written = len(rows)

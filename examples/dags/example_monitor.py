@@ -6,11 +6,10 @@ from airflow import DAG
 from airflow.providers.standard.operators.python import PythonOperator
 
 from lineage_agent.checks import raise_for_status
+from lineage_agent.monitor import run_monitor
 
 
 def check_lineage_health() -> None:
-    from lineage_agent.monitor import run_monitor
-
     results = run_monitor(dag="example_monitor")
     print(*results, sep="\n")
     raise_for_status(*results)
