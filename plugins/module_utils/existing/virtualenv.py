@@ -12,6 +12,8 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
@@ -73,7 +75,7 @@ class Virtualenv:
         )
         self._versions = None
         uv, env = python_release.installer(network)
-        with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
+        with self._without_lock_file(record), tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
             Path(scratch, "pins.txt").write_text("".join(f"{n}=={v}\n" for n, v in self.versions().items()))
             os.chown(scratch, self._owner.get("user", -1), self._owner.get("group", -1))
 
@@ -92,6 +94,21 @@ class Virtualenv:
                 install("Cannot download the provider. Airflow is unchanged.", "--no-deps", "--prefix=new", *new)
                 self.adopt(Path(scratch, "new"), record)
         return new
+
+    @contextmanager
+    def _without_lock_file(self, record: Record) -> Iterator[None]:
+        """uv leaves one in the virtualenv, even after a dry run."""
+        lock = str(self.path / ".lock")
+        if not os.path.exists(lock) and lock not in record.files:
+            record.files.append(lock)
+            record.save()
+        try:
+            yield
+        finally:
+            if lock in record.files:
+                owners.delete([lock])
+                record.files.remove(lock)
+                record.save()
 
     def adopt(self, prefix: Path, record: Record) -> None:
         """Copies the packages that are installed under another prefix."""
