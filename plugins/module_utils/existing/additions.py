@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from typing import Any
 
 from .. import agent
+from ..task import TaskError
 from .installation import Config, Installation
 from .session import SPOOL_GROUP
 from .units import ENVIRONMENT_FILE
@@ -14,12 +16,26 @@ from .units import ENVIRONMENT_FILE
 SPOOLS = "/var/spool/lineage"
 DROP_IN = "zz-lineage-stack.conf"
 _HEADER = "# Managed by lineage.stack. Set airflow_lineage.\n"
+_REPLACED_BY_POLICY = ("disable_source_code", "disabled_for_operators")
 _LISTS = ("extractors", "custom_run_facets", "disabled_for_operators")
 
 
-def variables(config: Config, options: dict[str, str]) -> dict[str, str]:
+def variables(airflow: Installation, options: dict[str, str]) -> dict[str, str]:
     """The owner's lists are kept, and their own timeout. Empty values outrank their sources of a transport."""
     found = {"disabled": "False", "config_conn_id": "", "transport": "", **options}
+    config, provider = airflow.main, airflow.virtualenv.site / "airflow/providers/openlineage"
+    policy = json.loads(found.pop("emission_policy", "[]"))
+    # A provider that has emission_policy warns in every task's log about the options that it replaces.
+    if policy and ((provider / "utils/emission_policy.py").exists() or not provider.exists()):
+        found = {name: value for name, value in found.items() if name not in _REPLACED_BY_POLICY}
+        try:
+            found["emission_policy"] = json.dumps(
+                policy + json.loads(config.get("openlineage", "emission_policy") or "[]")
+            )
+        except (ValueError, TypeError):
+            raise TaskError(
+                f"[openlineage] emission_policy of {config.unit.name} is no JSON list. Correct it."
+            ) from None
     for option in set(_LISTS) & set(found):
         items = (item.strip() for item in f"{config.get('openlineage', option)};{found[option]}".split(";"))
         found[option] = ";".join(dict.fromkeys(filter(None, items)))
@@ -30,7 +46,7 @@ def variables(config: Config, options: dict[str, str]) -> dict[str, str]:
 
 
 def settings(airflow: Installation, provider: dict[str, Any]) -> list[dict[str, Any]]:
-    values = variables(airflow.main, provider["options"])
+    values = variables(airflow, provider["options"])
     escaped = {name: re.sub(r'(["\\$`])', r"\\\1", value) for name, value in values.items()}
     return [
         *provider["files"],

@@ -78,7 +78,7 @@ class Switch:
             if lacks_provider or self._differ(settings):
                 self._will_change(using)
             try:
-                self._prepare(airflow, provider, settings, lacks_provider)
+                self._prepare(airflow, provider, lacks_provider)
             except TaskError:
                 if not (using or record.stale or self._check_mode):  # no unit has read any of it
                     self._take_out()
@@ -99,18 +99,16 @@ class Switch:
         if airflow.main.is_on("selective_enable"):
             self.warnings.append("[openlineage] selective_enable is set, so only DAGs that call enable_lineage emit.")
 
-    def _prepare(
-        self, airflow: Installation, provider: dict[str, Any], settings: list[dict[str, Any]], lacks_provider: bool
-    ) -> None:
+    def _prepare(self, airflow: Installation, provider: dict[str, Any], lacks_provider: bool) -> None:
         if lacks_provider and self._check_mode:
             self.done.append(f"install the newest {virtualenv.PROVIDER} that fits {airflow.virtualenv.path}")
         elif lacks_provider:
             self.done += [
                 f"install {name}" for name in airflow.virtualenv.add_provider(self.record, provider["network"])
             ]
-        self._write(settings)
+        self._write(additions.settings(airflow, provider))  # they depend on the provider's version
         if not self._check_mode:
-            with session(airflow, additions.variables(airflow.main, provider["options"])) as ask:
+            with session(airflow, additions.variables(airflow, provider["options"])) as ask:
                 try:
                     ask("transport")
                 except TaskError as error:

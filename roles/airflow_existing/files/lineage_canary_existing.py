@@ -29,14 +29,14 @@ class CanaryOperator(BaseOperator):
         from openlineage.client.facet_v2 import column_lineage_dataset, datasource_dataset, schema_dataset
 
         facets = {
-            "dataSource": datasource_dataset.DatasourceDatasetFacet(name=NAMESPACE, uri=NAMESPACE),
+            "dataSource": datasource_dataset.DatasourceDatasetFacet(name=NAMESPACE, uri="lineage://canary"),
             "schema": schema_dataset.SchemaDatasetFacet([schema_dataset.SchemaDatasetFacetFields("value", "integer")]),
         }
         source = column_lineage_dataset.InputField(NAMESPACE, "canary_source", "value")
         columns = column_lineage_dataset.ColumnLineageDatasetFacet({"value": column_lineage_dataset.Fields([source])})
         return OperatorLineage(
-            inputs=[Dataset(NAMESPACE, "canary_source", facets)],
-            outputs=[Dataset(NAMESPACE, "canary_copy", facets | {"columnLineage": columns})],
+            inputs=[Dataset(NAMESPACE, "canary_source", facets=facets)],
+            outputs=[Dataset(NAMESPACE, "canary_copy", facets=facets | {"columnLineage": columns})],
         )
 
 

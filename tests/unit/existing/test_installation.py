@@ -135,12 +135,24 @@ def test_a_replaced_transport_cannot_leak_into_ours_and_the_owners_lists_stay(fi
     cfg = "[openlineage]\nextractors = own.A; new.B\nexecution_timeout = 90\nconfig_conn_id = theirs"
     found = find(cfg=cfg, environment="OPENLINEAGE__TRANSPORT__URL=http://a", replace_transport=True)
     assert found.problems(Record()) == []
-    values = additions.variables(found.main, {"extractors": "new.B;new.C", "execution_timeout": "60"})
+    values = additions.variables(found, {"extractors": "new.B;new.C", "execution_timeout": "60"})
     chosen = [values[f"AIRFLOW__OPENLINEAGE__{name}"] for name in ("EXTRACTORS", "EXECUTION_TIMEOUT", "CONFIG_CONN_ID")]
     assert chosen == ["own.A;new.B;new.C", "90", ""]
     drop_in = additions.drop_in(found.main, {"spools": ["a"], "event_file": None})["content"]
     assert "UnsetEnvironment=OPENLINEAGE__TRANSPORT__URL\n" in drop_in
     assert "ReadWritePaths" not in drop_in
+
+
+@pytest.mark.parametrize(
+    ("file", "option"), [("utils/emission_policy.py", "EMISSION_POLICY"), ("conf.py", "DISABLE_SOURCE_CODE")]
+)
+def test_the_provider_gets_the_option_that_it_knows(find, env, file, option):
+    install(env, PROVIDER, "2.0.0", [f"airflow/providers/openlineage/{file}"])
+    found = find(cfg='[openlineage]\nemission_policy = ["theirs"]')
+    values = additions.variables(found, {"emission_policy": '["ours"]', "disable_source_code": "True"})
+    expected = {"EMISSION_POLICY": '["ours", "theirs"]', "DISABLE_SOURCE_CODE": "True"}
+    given = {name: values.get(f"AIRFLOW__OPENLINEAGE__{name}") for name in expected}
+    assert given == dict.fromkeys(expected) | {option: expected[option]}
 
 
 def test_only_a_scheduler_that_waits_for_its_tasks_is_stopped_while_they_run(find):

@@ -97,8 +97,7 @@ def provider(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     """The provider's options and files, given what was read from Marquez's host."""
     block, client = lineage(host), client_config(host, gateway, _FOLDER)
     options = provider_options(host, [])
-    # Providers that fit an older Airflow ignore emission_policy. All of them know the options that it replaces.
-    del options["emission_policy"]
+    # Providers that fit an older Airflow lack emission_policy. The host chooses between it and what it replaces.
     options |= {"config_path": f"{_FOLDER}/openlineage.yml", "disable_source_code": not block["source_code"]}
     options["spark_inject_parent_job_info"] = True
     if block["disabled_operators"]:
