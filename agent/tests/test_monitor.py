@@ -15,6 +15,7 @@ import psycopg
 import pytest
 
 from lineage_agent import catalog, certificates
+from lineage_agent.backup.postgres import Database
 from lineage_agent.cli import main
 from lineage_agent.errors import AgentError
 from lineage_agent.monitor import canary, config, declared, history, host, run_declared, run_monitor, server
@@ -197,6 +198,18 @@ def test_the_store_keeps_out_of_a_restore_and_of_an_empty_database(tmp_path, db,
     db.execute("SELECT pg_advisory_unlock_all(); DROP TABLE t")
     assert "the database is empty" in one.monitor().pulse()[0].message
     assert db.execute("SELECT to_regnamespace('monitoring')").fetchone() == (None,)
+
+
+def test_a_dump_holds_the_history_and_loading_it_loses_no_later_result(tmp_path, db, store, postgresql_socket):
+    database = Database("postgres", "postgres", [f"--host={postgresql_socket}", "--port=5432", "--username=postgres"])
+    one = Host(tmp_path / "a", store=store)
+    one.command("pulse")
+    database.dump(tmp_path / "dump")
+    one.command("pulse")
+    database.replace(tmp_path / "dump")
+    assert db.execute(STORED).rowcount == 1
+    one.command("pulse")
+    assert db.execute(STORED).rowcount == 3
 
 
 def test_psql_serves_as_well_as_the_driver(tmp_path, db, store, fresh, postgresql_programs, monkeypatch):

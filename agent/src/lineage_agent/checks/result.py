@@ -47,7 +47,8 @@ class Result:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"status": Status(data["status"])})
+        fields: dict[str, Any] = data | {"status": Status(data["status"])}
+        return cls(**fields)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"status": self.status.value}

@@ -28,7 +28,8 @@ def read(days: float = 7, config: Path = PATH) -> History:
     sources: dict[str, Journal | Store] = {"journal": Journal(settings.state_dir)}
     if settings.store:
         sources["store"] = Store(settings.store, settings.host)
-    found, warnings = {}, []
+    found: dict[str, Record] = {}
+    warnings = []
     for name, source in sources.items():
         try:
             found |= {record.id: record for record in source.since(datetime.now(UTC) - timedelta(days=days))}

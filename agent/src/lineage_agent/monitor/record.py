@@ -41,7 +41,8 @@ class Record:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         moment = datetime.fromisoformat(data["checked_at"]).astimezone(UTC)
-        return cls(**data | {"checked_at": moment, "status": Status(data["status"])})
+        fields: dict[str, Any] = data | {"checked_at": moment, "status": Status(data["status"])}
+        return cls(**fields)
 
     def to_dict(self) -> dict[str, Any]:
         moment = self.checked_at.astimezone(UTC).isoformat(timespec="microseconds")

@@ -88,7 +88,7 @@ def _scheduler_url(host: Host) -> str | None:
 
 
 def _disks(host: Host) -> dict[str, Any]:
-    given = host["lineage_monitor_disk"]
+    given: dict[str, Any] = host["lineage_monitor_disk"]
     if not 0 < given["warning_percent"] <= given["critical_percent"] <= 100:
         host.fault("lineage_monitor_disk needs percents from 1 to 100, with warning_percent at most critical_percent.")
     found = ["/", "/opt", agent.STATE, "/var/log", connections.SPOOLS, paths.HOME, paths.LOGS, "/var/lib/postgresql"]
