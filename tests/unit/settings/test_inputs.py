@@ -44,6 +44,7 @@ def connection_of(judged, host="one"):
             [{"airflow_packages": form} for form in ("pandas>=2,<3, dask[a,b]", '["pandas>=2,<3", "dask[a,b]"]')],
         ),
         ({"airflow_version": "2.11.2"}, [{"airflow_version": form} for form in ("v2.11.2", "2.11.2 ")]),
+        (backend(host="h", scheme="https"), [backend(host="h", scheme="HTTPS")]),
         ({"airflow_packages": ["pandas"]}, [{"airflow_packages": [" pandas "]}]),
         ({"airflow_admin": {"password": "p"}}, [{"airflow_admin": {"password": form}} for form in ("p\n", "p\r\n")]),
         ({"airflow_env": {"TOKEN": "t"}}, [{"airflow_env": {"TOKEN": "t\n"}}]),
@@ -175,6 +176,14 @@ REFUSED = [
     ({"airflow_port": "5000"}, "airflow_port and marquez_port", "both port 5000"),
     ({"marquez_web_port": 5010}, "marquez_web_port and openlineage_relay_port", "both port 5010"),
     ({"postgresql_port": 8974}, "scheduler_health_check_server_port and postgresql_port", "both port 8974"),
+    ({"marquez_log_level": "info"}, 'marquez_log_level is "info"', "DEBUG, INFO"),
+    ({"airflow_env": {"AIRFLOW__OPENLINEAGE__DISABLED": "maybe"}}, 'DISABLED is "maybe"', "true or false"),
+    ({"airflow_env": {"airflow__core__parallelism": 4}}, "would be ignored", "AIRFLOW__CORE__PARALLELISM"),
+    ({"airflow_config": {"lineage": {"backend": "openlineage.Backend"}}}, "lineage.backend", "Use airflow_lineage"),
+    *(
+        ({"airflow_config": {"smtp": {"smtp_password": text}}}, "smtp.smtp_password", "Airflow would replace")
+        for text in ("~root", "a$_", "${INVOCATION_ID}")
+    ),
     ({"airflow_port": 80}, "airflow_port is 80", "1024 or more"),
     ({"airflow_port": 70000}, "airflow_port is 70000", "1 to 65535"),
     ({"airflow_port": "http"}, 'airflow_port is "http"', "a whole number"),
@@ -263,10 +272,11 @@ def test_users_own_names_are_left_alone(accept):
     assert [warning.split()[0] for warning in judged.stack.warnings] == ["airflow_env_eu"]
 
 
-@pytest.mark.parametrize("value", [True, "true", "t"])
+@pytest.mark.parametrize("value", [True, "true", "t", "yes"])
 def test_the_providers_own_switch_turns_lineage_off(accept, value):
     judged = accept({}, "cluster", {"worker": {"airflow_env": {"AIRFLOW__OPENLINEAGE__DISABLED": value}}})
     assert judged.runtime("worker")["sections"]["openlineage"] == {"disabled": "True"}
+    assert judged.runtime("worker")["environment"]["AIRFLOW__OPENLINEAGE__DISABLED"] == "True"
     assert judged.runtime("one")["sections"]["openlineage"]["namespace"] == "prod"
 
 
@@ -313,3 +323,9 @@ def test_every_default_is_sound(accept):
 
 def test_the_gateway_and_containers_may_take_a_low_port(accept):
     accept({"gateway_enabled": True, "gateway_airflow_port": 443, "marquez_web_port": 80})
+
+
+@pytest.mark.parametrize("group", ["marquez_server", "airflow_triggerer", "trino"])
+def test_a_group_that_only_sounds_like_ours_gets_a_warning(accept, group):
+    (warning,) = accept({}, {"airflow": ["one"], group: ["two"]}).stack.warnings
+    assert warning.startswith(f"The group {group} means nothing")
