@@ -45,8 +45,10 @@ def completed_writer(stack, table):
     """The run that wrote the table, once Marquez has its end."""
     graph = marquez(stack, f"/lineage?nodeId={quote(dataset(table))}").get("graph", [])
     writers = [node for node in graph if dataset(table) in [edge["destination"] for edge in node["outEdges"]]]
-    runs = [node["data"]["latestRun"] for node in writers]
-    return next((run for run in runs if run and run["state"] == "COMPLETED"), None)
+    # In the graph, Marquez gives a child job the latest run of its parent.
+    jobs = ["/namespaces/{}/jobs/{}".format(*node["id"].split(":", 2)[1:]) for node in writers]
+    runs = [run for job in jobs for run in marquez(stack, f"{job}/runs?limit=1").get("runs", [])]
+    return next((run for run in runs if run["state"] == "COMPLETED"), None)
 
 
 def test_a_job_that_airflow_submits_joins_its_graph_as_a_child(stack):
