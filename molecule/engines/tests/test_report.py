@@ -7,6 +7,7 @@ import re
 def test_the_page_shows_what_marquez_holds(stack, tmp_path):
     path = tmp_path / "new folder" / "report.html"
     ended = "SELECT count(*) FROM runs WHERE job_name = 'lineage_canary.copy' AND current_run_state = 'COMPLETED'"
+    stack.run("solo", "systemctl start lineage-monitor-pulse.service", check=False)
     before = int(stack.marquez_sql("solo", ended))
     play = stack.play("report", "-v", variables={"lineage_report_path": str(path)})
 

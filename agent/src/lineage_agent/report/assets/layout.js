@@ -61,16 +61,21 @@ function place({ sizes, edges, aspect }) {
     return { points, width: extent("x", "width") + GAP, height: extent("y", "height") + GAP };
   });
 
-  const area = parts.reduce((sum, part) => sum + part.width * part.height, 0);
-  const widest = parts.reduce((most, part) => Math.max(most, part.width), Math.sqrt(area * aspect));
-  let [left, top, width, height] = [0, 0, 0, 0];
-  for (const part of parts) {
-    if (left + part.width > widest) [left, top] = [0, height];
-    for (const point of part.points) Object.assign(point, { x: point.x + left, y: point.y + top });
-    left += part.width;
-    [width, height] = [Math.max(width, left), Math.max(height, top + part.height)];
+  function pack(widest) {
+    let [left, top, width, height] = [0, 0, 0, 0];
+    const corners = parts.map((part) => {
+      if (left + part.width > widest) [left, top] = [0, height];
+      left += part.width;
+      [width, height] = [Math.max(width, left), Math.max(height, top + part.height)];
+      return { x: left - part.width, y: top };
+    });
+    return { corners, width, height, extent: Math.max(width, height * aspect) };
   }
-  return { boxes: sizes, lines: lines.map((line) => line.points), width: width - GAP, height: height - GAP };
+  const ideal = Math.sqrt(parts.reduce((sum, part) => sum + part.width * part.height, 0) * aspect);
+  const [best] = [1, 1.15, 1.3, 1.5, 1.75, 2].map((slack) => pack(ideal * slack)).sort((a, b) => a.extent - b.extent);
+  best.corners.forEach(({ x, y }, part) =>
+    parts[part].points.forEach((point) => Object.assign(point, { x: point.x + x, y: point.y + y })));
+  return { boxes: sizes, lines: lines.map((line) => line.points), width: best.width - GAP, height: best.height - GAP };
 }
 
 // dagre expects a window, which a worker lacks.
