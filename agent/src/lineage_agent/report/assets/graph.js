@@ -132,11 +132,12 @@ async function show(nodes, centre) {
   });
   const boxes = nodes.map((node, place) => drawNode(node, placed.boxes[place], touching[place], node === centre));
   byId("scene").replaceChildren(svg("g", { class: lines.length > MANY_EDGES ? "many" : "" }, lines), svg("g", {}, boxes));
+  // Before the fit, as a text that wraps takes height from the graph.
+  byId("shown").textContent = `Showing ${summary}. Drag to pan, Ctrl and scroll to zoom.`;
   Object.assign(view, { width: placed.width, height: placed.height });
   const middle = placed.boxes[places.get(centre)];
   if (middle && fittingScale() < READABLE_SCALE) centreOn(middle.x, middle.y, READABLE_SCALE);
   else fit();
-  byId("shown").textContent = `Showing ${summary}. Drag to pan, Ctrl and scroll to zoom.`;
 }
 
 graph.addEventListener("pointerdown", (down) => {
