@@ -25,6 +25,7 @@ from .record import Record
 PROVIDER = "apache-airflow-providers-openlineage"
 # The first whose DAG events carry the facets by which a run is read back.
 OLDEST_PROVIDER = "1.11.0"
+_SCRATCH = Path("/var/tmp/lineage-stack-provider-")
 _DESCRIBE = (
     "import json, platform, sys, sysconfig; "
     "print(json.dumps([platform.python_version(), sysconfig.get_path('purelib'), sys.path]))"
@@ -75,7 +76,10 @@ class Virtualenv:
         )
         self._versions = None
         uv, env = python_release.installer(network)
-        with self._without_lock_file(record), tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
+        with (
+            self._without_lock_file(record),
+            tempfile.TemporaryDirectory(prefix=_SCRATCH.name, dir=_SCRATCH.parent) as scratch,
+        ):
             Path(scratch, "pins.txt").write_text("".join(f"{n}=={v}\n" for n, v in self.versions().items()))
             os.chown(scratch, self._owner.get("user", -1), self._owner.get("group", -1))
 
@@ -173,6 +177,8 @@ def remove_packages(record: Record, keep: list[str]) -> None:
 
 
 def _drop(record: Record, names: list[str]) -> None:
+    for left_by_a_killed_play in _SCRATCH.parent.glob(f"{_SCRATCH.name}*"):
+        shutil.rmtree(left_by_a_killed_play, ignore_errors=True)
     for name in names:
         record.packages[name]["complete"] = False
     record.save()
