@@ -52,7 +52,7 @@ class Wheels:
         (self._scratch / "wanted.txt").write_text(requirements)
         (self._scratch / "pins.txt").write_text(pins)
         target = ["--python-version", PYTHONS[system], "--python-platform", f"{self._architecture}-{_OLDEST_GLIBC}"]
-        command = [self._uv, "pip", "compile", "--python", sys.executable, *target, "--format", "pylock.toml"]
+        command = [str(self._uv), "pip", "compile", "--python", sys.executable, *target, "--format", "pylock.toml"]
         failure = f"Cannot find the packages for {system}. If no host runs that, remove it from bundle_systems."
         done = run([*command, "wanted.txt", "-c", "pins.txt"], failure, env=self._env, cwd=self._scratch)
         return list(tomllib.loads(done.stdout).get("packages", ()))
