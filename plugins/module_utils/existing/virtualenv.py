@@ -41,8 +41,8 @@ def _normal(name: str) -> str:
 
 
 def _distributions(folders: list[str]) -> dict[str, metadata.Distribution]:
-    named = ((found.metadata.get("Name"), found) for found in metadata.distributions(path=folders[::-1]))
-    return {_normal(name): found for name, found in named if name}
+    installed = metadata.distributions(path=folders[::-1])
+    return {_normal(name): found for found in installed for name in found.metadata.get_all("Name") or []}
 
 
 class Virtualenv:

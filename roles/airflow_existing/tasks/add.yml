@@ -6,7 +6,7 @@
 
 - name: Read the gateway's secrets
   ansible.builtin.import_tasks: gateway.yml
-  when: __airflow_existing.direct
+  when: __airflow_existing_config.direct
 
 - name: The provider's settings are known
   lineage.stack.settings:
@@ -19,10 +19,10 @@
 - name: Airflow runs with the provider, its settings and the canary
   lineage.stack.airflow_existing:
     state: present
-    airflow: "{{ __airflow_existing.airflow }}"
+    airflow: "{{ __airflow_existing_config.airflow }}"
     provider: "{{ __airflow_existing_provider.value }}"
     canary: "{{ lookup('ansible.builtin.file', 'lineage_canary_existing.py', rstrip=false) }}"
-    run_as_users: "{{ __airflow_existing.run_as_users }}"
-    restart: "{{ __airflow_existing.restart }}"
-    drain_timeout: "{{ __airflow_existing.drain_timeout }}"
+    run_as_users: "{{ __airflow_existing_config.run_as_users }}"
+    restart: "{{ __airflow_existing_config.restart }}"
+    drain_timeout: "{{ __airflow_existing_config.drain_timeout }}"
   throttle: 1

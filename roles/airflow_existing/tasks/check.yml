@@ -5,7 +5,7 @@
 - name: That Airflow can take the provider
   lineage.stack.airflow_existing:
     state: checked
-    airflow: "{{ __airflow_existing.airflow }}"
-    run_as_users: "{{ __airflow_existing.run_as_users }}"
-  when: __airflow_existing.enabled
+    airflow: "{{ __airflow_existing_config.airflow }}"
+    run_as_users: "{{ __airflow_existing_config.run_as_users }}"
+  when: __airflow_existing_config.enabled
   register: __airflow_existing_checked

@@ -4,4 +4,4 @@
   when: __airflow_existing_checked is not defined
 
 - name: Switch lineage on or off
-  ansible.builtin.include_tasks: "{{ 'add' if __airflow_existing.enabled else 'remove' }}.yml"
+  ansible.builtin.include_tasks: "{{ 'add' if __airflow_existing_config.enabled else 'remove' }}.yml"

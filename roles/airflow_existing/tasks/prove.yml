@@ -5,7 +5,7 @@
 - name: Marquez's host answers
   ansible.builtin.fail:
     msg: >-
-      Lineage is unproven: {{ __airflow_existing.gateway_secrets.host }} cannot be reached, or has no gateway yet.
+      Lineage is unproven: {{ __airflow_existing_config.gateway_secrets.host }} cannot be reached, or has no gateway yet.
       Run site.yml again when it is back.
   when: __airflow_existing_gateway is unreachable or __airflow_existing_gateway.problem | default(none) is not none
 
@@ -20,7 +20,7 @@
 # With several hosts, a run that started is judged again below, with the relays' records to name the hop.
 - name: The canary's lineage arrives
   lineage.stack.airflow_existing_verify:
-    airflow: "{{ __airflow_existing.airflow }}"
+    airflow: "{{ __airflow_existing_config.airflow }}"
     proof: "{{ __airflow_existing_plan.proof }}"
     alone: "{{ __airflow_existing_plan.hosts | length == 1 }}"
   register: __airflow_existing_run
@@ -56,7 +56,7 @@
 
 - name: Every connection has the run from every host
   lineage.stack.airflow_existing_verify:
-    airflow: "{{ __airflow_existing.airflow }}"
+    airflow: "{{ __airflow_existing_config.airflow }}"
     proof: "{{ __airflow_existing_plan.proof }}"
     run_id: "{{ __airflow_existing_run.run_id }}"
     receipts: "{{ __airflow_existing_receipts.results }}"
