@@ -65,7 +65,8 @@ class Bench:
         def run(count: int) -> Timing:
             workers = {f"worker{number}": {"ansible_host": f"worker{number}.invalid"} for number in range(count - 3)}
             groups = {"airflow_db": {"db": None}, "airflow_scheduler": {"main": None}, "marquez": {"marquez": None}}
-            tree = {group: {"hosts": members} for group, members in (groups | {"airflow_worker": workers}).items()}
+            tree: dict[str, Any] = {group: {"hosts": members} for group, members in groups.items()}
+            tree["airflow_worker"] = {"hosts": workers}
             # Any attempt to reach a host fails the play.
             tree["all"] = {"vars": {"ansible_ssh_executable": "/bin/false"}}
             return play("validate", [self.write(f"many/{count}.yml", tree)])

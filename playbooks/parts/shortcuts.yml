@@ -9,7 +9,7 @@
     - name: The options are changed
       tags: [never, config]
       block:
-        - name: airflow_config and airflow_env are live
+        - name: The options and the environment are live
           ansible.builtin.include_role:
             name: lineage.stack.airflow
             tasks_from: only_config
@@ -18,7 +18,7 @@
     - name: The DAGs are changed
       tags: [never, dags]
       block:
-        - name: airflow_dags are live
+        - name: The DAGs are live
           ansible.builtin.include_role:
             name: lineage.stack.airflow
             tasks_from: only_dags
