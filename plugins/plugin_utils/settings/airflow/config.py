@@ -95,7 +95,7 @@ def user_environment(host: Host) -> dict[str, str]:
             # Airflow fails on yes, no, on and off.
             found[name] = str(bool(boolean(value)))
         elif name != name.upper() and name.upper().startswith(("AIRFLOW__", "OPENLINEAGE_")):
-            host.fault(f"{where} would be ignored. Write it in capitals: {name.upper()}.")
+            host.stack.warn(f"Airflow ignores {where}. If it is meant for Airflow, write {name.upper()}.")
         elif option:
             _check_option(host, where, (option[1].lower(), option[2].lower()), found[name])
         elif re.match(r"OPENLINEAGE_(URL|ENDPOINT|API_KEY|NAMESPACE|CONFIG|EXTRACTORS|_TRANSPORT)", name):
