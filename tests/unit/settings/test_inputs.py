@@ -178,7 +178,6 @@ REFUSED = [
     ({"postgresql_port": 8974}, "scheduler_health_check_server_port and postgresql_port", "both port 8974"),
     ({"marquez_log_level": "info"}, 'marquez_log_level is "info"', "DEBUG, INFO"),
     ({"airflow_env": {"AIRFLOW__OPENLINEAGE__DISABLED": "maybe"}}, 'DISABLED is "maybe"', "true or false"),
-    ({"airflow_env": {"airflow__core__parallelism": 4}}, "would be ignored", "AIRFLOW__CORE__PARALLELISM"),
     ({"airflow_config": {"lineage": {"backend": "openlineage.Backend"}}}, "lineage.backend", "Use airflow_lineage"),
     *(
         ({"airflow_config": {"smtp": {"smtp_password": text}}}, "smtp.smtp_password", "Airflow would replace")
@@ -329,3 +328,8 @@ def test_the_gateway_and_containers_may_take_a_low_port(accept):
 def test_a_group_that_only_sounds_like_ours_gets_a_warning(accept, group):
     (warning,) = accept({}, {"airflow": ["one"], group: ["two"]}).stack.warnings
     assert warning.startswith(f"The group {group} means nothing")
+
+
+def test_a_lower_case_airflow_variable_gets_a_warning(accept):
+    (warning,) = accept({"airflow_env": {"airflow__core__parallelism": 4}}).stack.warnings
+    assert "write AIRFLOW__CORE__PARALLELISM" in warning
