@@ -49,6 +49,12 @@ def connect(path):
     return connection
 
 
+def listens(path):
+    """The file appears a moment before its server listens."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 @contextmanager
 def server(command_for):
     """Yields the path of its socket, which must be short."""
@@ -56,7 +62,7 @@ def server(command_for):
         path = Path(folder, "socket")
         with subprocess.Popen(command_for(path), cwd=folder, stdout=subprocess.DEVNULL) as process:
             try:
-                while not path.exists():
+                while not listens(path):
                     assert process.poll() is None, "it refused its configuration"
                     time.sleep(0.005)
                 yield path
