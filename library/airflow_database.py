@@ -54,6 +54,10 @@ resumed:
   description: Whether a migration began and did not end.
   returned: success
   type: bool
+current:
+  description: Whether it needs no migration, and the canary's database exists.
+  returned: when the database was read
+  type: bool
 rekey:
   description: Whether the Fernet key has changed.
   returned: success

@@ -71,6 +71,14 @@ postgresql:
   description: Major version of the main cluster, or null.
   returned: success
   type: str
+packages:
+  description: The system packages that are installed.
+  returned: success
+  type: list
+airflow_release:
+  description: Folder of the live Airflow release, or null.
+  returned: success
+  type: str
 retired_units:
   description: The matching units that this collection wrote.
   returned: success

@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from . import systemd
+from . import packages, systemd
 from .existing.record import Record
 from .task import STATE, TaskError, run
 from .uninstall import own_units
 
 SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "Ubuntu 24.04"}
+_LIVE_RELEASE = Path("/opt/airflow/current")
 _WORKING_ROOM_MB = 100
 _TABLES = (
     "SELECT count(*) > 0 AND NOT bool_or(tablename = 'lineage_stack_state') FROM pg_tables WHERE schemaname = 'public'"
@@ -52,6 +53,8 @@ def check(
         "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
         "ipv6": Path("/proc/net/if_inet6").exists(),
         "postgresql": next((path.parent.name for path in sorted(Path("/etc/postgresql").glob("*/main"))[::-1]), None),
+        "packages": sorted(packages.installed()),
+        "airflow_release": os.readlink(_LIVE_RELEASE) if _LIVE_RELEASE.is_symlink() else None,
         "retired_units": retired(retired_units) if (STATE / "environment").exists() else [],
     }
 

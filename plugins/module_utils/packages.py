@@ -16,7 +16,8 @@ _FRESH_SECONDS = 600
 
 
 def install(names: list[str], mask: list[str], network: dict[str, str], check_mode: bool) -> dict[str, Any]:
-    missing = _missing(names)
+    present = installed()
+    missing = [name for name in dict.fromkeys(names) if name not in present]
     if missing and not check_mode:
         env = {**network, "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
         if mask:
@@ -40,7 +41,8 @@ def _install(names: list[str], env: dict[str, str]) -> None:
     _UPDATED.touch()
 
 
-def _missing(names: list[str]) -> list[str]:
+def installed() -> set[str]:
+    """The packages, and the names that they provide."""
     present: set[str] = set()
     for line in run(
         ["dpkg-query", "--show", "--showformat=${db:Status-Status},${Package},${Provides}\n"]
@@ -48,7 +50,7 @@ def _missing(names: list[str]) -> list[str]:
         status, *provided = line.split(",")
         if status == "installed":
             present.update(name.split()[0] for name in provided if name.strip())
-    return [name for name in dict.fromkeys(names) if name not in present]
+    return present
 
 
 def _update(env: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
   lineage.stack.packages:
     names: "{{ __airflow_config.release.system_packages }}"
     network: "{{ __stack_host_settings.value.network }}"
+  when: __airflow_config.release.system_packages is not subset(__stack_host_facts.packages)
 
 - name: Airflow's environment is built
   lineage.stack.python_release:

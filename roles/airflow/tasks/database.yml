@@ -6,6 +6,7 @@
     database: "{{ __airflow_run.database }}"
     adopt: "{{ __airflow_run.adopt }}"
     environment: "{{ __airflow_run.environment }}"
+  when: not __airflow_database.current | default(false)
   run_once: true  # noqa: run-once[task]
 
 - name: The release and the code are switched in

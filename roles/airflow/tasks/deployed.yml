@@ -1,16 +1,8 @@
 ---
-- name: The live release is read
-  ansible.builtin.stat:
-    path: /opt/airflow/current
-    get_checksum: false
-    get_mime: false
-    get_attributes: false
-  register: __airflow_live
-
-- name: The host has one
+- name: The host has a live release
   ansible.builtin.fail:
     msg: The tags dags and config change a running Airflow, and this host has none. Run site.yml without tags first.
-  when: not __airflow_live.stat.exists
+  when: __stack_host_facts.airflow_release is none
 
 - name: Airflow's secrets are known
   ansible.builtin.import_tasks: secrets.yml
@@ -23,6 +15,6 @@
 - name: The live release is the inventory's
   ansible.builtin.fail:
     msg: >-
-      airflow_version is {{ __airflow_config.release.version }}, and {{ __airflow_live.stat.lnk_source | basename }} is live.
-      An upgrade takes more than the tags dags and config: run site.yml without tags.
-  when: not (__airflow_live.stat.lnk_source | basename).startswith(__airflow_config.release.version ~ '-')
+      airflow_version is {{ __airflow_config.release.version }}, and
+      {{ __stack_host_facts.airflow_release | basename }} is live. An upgrade takes more than the tags dags and config: run site.yml without tags.
+  when: not (__stack_host_facts.airflow_release | basename).startswith(__airflow_config.release.version ~ '-')

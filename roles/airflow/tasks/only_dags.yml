@@ -13,7 +13,7 @@
 # Declared connections and variables are not applied here, so the test sees only the stored ones.
 - name: They import under the live release
   lineage.stack.airflow_import_test:
-    release: "{{ __airflow_live.stat.lnk_source }}"
+    release: "{{ __stack_host_facts.airflow_release }}"
     code: "{{ __airflow_code.path }}"
     environment: "{{ __airflow_run.candidate_environment }}"
     content: {variables: {}, connections: []}

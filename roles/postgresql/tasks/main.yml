@@ -13,6 +13,7 @@
   lineage.stack.packages:
     names: ["postgresql-{{ __postgresql_major }}"]
     network: "{{ __stack_host_settings.value.network }}"
+  when: ('postgresql-' ~ __postgresql_major) not in __stack_host_facts.packages
   register: __postgresql_packages
 
 - name: Other hosts can log in, over TLS alone

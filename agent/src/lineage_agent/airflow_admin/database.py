@@ -33,6 +33,7 @@ def main(
         # A migration that a killed play left running ends first.
         database.execute("SELECT pg_advisory_lock(hashtext(%s))", [STATE_TABLE])
         found = _inspect(database, metadata["dbname"], fernet_keys, adopt)
+        found["current"] = found["plan"] == "none" and _exists(database, canary["dbname"])
         if state == "migrated":
             changed = _create_canary(database, canary["dbname"], check_mode) or found["plan"] != "none"
             if found["plan"] != "none" and not check_mode:
@@ -91,8 +92,12 @@ def _migrate(database: store.Connection, found: dict[str, Any], key: str) -> Non
             _record(database, key=_fingerprint(key))
 
 
+def _exists(database: store.Connection, name: str) -> bool:
+    return bool(database.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount)
+
+
 def _create_canary(database: store.Connection, name: str, check_mode: bool) -> bool:
-    if database.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+    if _exists(database, name):
         return False
     try:
         if not check_mode:
