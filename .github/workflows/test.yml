@@ -21,7 +21,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, scenarios]
+        target:
+          - test
+          - scenario NAME=cluster
+          - scenario NAME=engines
+          - scenario NAME=faults
+          - scenario NAME=lifecycle
     env:
       SANDBOX_IMAGES: registry
     steps:
@@ -31,4 +36,5 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends age nginx redis-server
       - run: make ${{ matrix.target }}
