@@ -89,17 +89,17 @@ def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
 def constraints(lock: str, packages: list[str]) -> str:
     """The lock's pins without their hashes, but for packages to which the user gave another version."""
     versioned = (re.match(r"([\w.-]+)\s*(\[[^\]]*\])?\s*[<>=!~@(]", package) for package in packages)
-    overridden = {_normal(match[1]) for match in versioned if match}
+    overridden = {normal_name(match[1]) for match in versioned if match}
     pins = re.finditer(r"^([\w.-]+)(\[[^\]]*\])?(==[^\\#\n]*?)\s*(\\\r?|--hash.*|#.*)?$", lock, re.MULTILINE)
-    return "".join(f"{pin[1]}{pin[3]}\n" for pin in pins if _normal(pin[1]) not in overridden)
+    return "".join(f"{pin[1]}{pin[3]}\n" for pin in pins if normal_name(pin[1]) not in overridden)
 
 
-def _normal(name: str) -> str:
+def normal_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _test(path: Path, imports: list[str], forbidden: list[str]) -> None:
-    installed = {_normal(info.name.split("-")[0]) for info in path.glob("lib/*/site-packages/*.dist-info")}
+    installed = {normal_name(info.name.split("-")[0]) for info in path.glob("lib/*/site-packages/*.dist-info")}
     if found := installed.intersection(forbidden):
         raise TaskError(f"One of the extra packages brings in {found.pop()}, which must not be installed. Remove it.")
     if imports:

@@ -18,6 +18,7 @@ from importlib import metadata
 from pathlib import Path
 
 from .. import python_release
+from ..python_release import normal_name
 from ..task import TaskError, run
 from . import owners
 from .record import Record
@@ -36,13 +37,9 @@ def release(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:3]))
 
 
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def _distributions(folders: list[str]) -> dict[str, metadata.Distribution]:
     installed = metadata.distributions(path=folders[::-1])
-    return {_normal(name): found for found in installed for name in found.metadata.get_all("Name") or []}
+    return {normal_name(name): found for found in installed for name in found.metadata.get_all("Name") or []}
 
 
 class Virtualenv:
@@ -162,7 +159,7 @@ def still_needed(record: Record) -> list[str]:
     needed = set(waiting)
     while waiting:
         for requirement in present[waiting.pop()].requires or []:
-            name = _normal(re.split(r"[^\w.-]", requirement)[0])
+            name = normal_name(re.split(r"[^\w.-]", requirement)[0])
             if name in record.packages and name in present and name not in needed and "extra ==" not in requirement:
                 needed.add(name)
                 waiting.append(name)

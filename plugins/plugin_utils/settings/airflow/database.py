@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses
 from ..databases import database
 from ..inventory import Host
 from . import paths
-
-_SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 
 
 def metadata(host: Host) -> dict[str, Any]:
@@ -19,7 +18,7 @@ def metadata(host: Host) -> dict[str, Any]:
     if block["name"] == block["canary_name"]:
         host.fault("airflow_database.canary_name is the metadata database's name. The canary needs one of its own.")
     if topology.database is None:
-        trust = paths.TRUST if block["ca_cert"] else _SYSTEM_TRUST
+        trust = paths.TRUST if block["ca_cert"] else SYSTEM_TRUST
         checked = block["sslmode"].startswith("verify") or block["ca_cert"]
         return block | {"tls": {"sslmode": block["sslmode"]} | ({"sslrootcert": trust} if checked else {})}
     server = host.stack.host(topology.database)

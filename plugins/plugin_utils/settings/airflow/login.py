@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses
 from ..inventory import Host
 from ..schema import shown
@@ -42,9 +43,7 @@ def _ldap(host: Host, block: dict[str, Any]) -> dict[str, Any]:
         "AUTH_LDAP_SERVER": block["url"],
         "AUTH_LDAP_USE_TLS": block["starttls"] and block["url"].startswith("ldap:"),
         "AUTH_LDAP_TLS_DEMAND": True,
-        "AUTH_LDAP_TLS_CACERTFILE": f"{paths.CONFIG}/ldap-ca.pem"
-        if ca_cert(host)
-        else "/etc/ssl/certs/ca-certificates.crt",
+        "AUTH_LDAP_TLS_CACERTFILE": f"{paths.CONFIG}/ldap-ca.pem" if ca_cert(host) else SYSTEM_TRUST,
         "AUTH_LDAP_SEARCH": block["search_base"],
         "AUTH_LDAP_SEARCH_FILTER": block["search_filter"] or "",
         "AUTH_LDAP_UID_FIELD": block["uid_field"],

@@ -9,12 +9,12 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses
 from ..inventory import Host, Stack
 from ..schema import shown
 from . import agent, placement
 
-_SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 _OWN_KEYS = ("kind", "database", "every_minutes", "at", "host")
 _SOURCES = ("host", "connection", "url_file", "path")
 _MONITORS_OWN = ("scheduler", "marquez", "store", "jobs", "datasets", "stale-datasets", "canary")
@@ -163,7 +163,7 @@ def _server(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, An
     files = [agent.file(f"database-{hashlib.sha256(pem.encode()).hexdigest()[:12]}.pem", pem)] if pem else []
     tls = {"sslmode": given.get("sslmode", "verify-full" if pem else "prefer")}
     if files or tls["sslmode"].startswith("verify"):
-        tls["sslrootcert"] = files[0]["path"] if files else given.get("sslrootcert", _SYSTEM_TRUST)
+        tls["sslrootcert"] = files[0]["path"] if files else given.get("sslrootcert", SYSTEM_TRUST)
     server = {"host": host.hostname(f"{where}.host", given["host"]), "port": given.get("port") or 5432}
     return {"url": url(given | server, tls), "password_file": given.get("password_file")}, files
 

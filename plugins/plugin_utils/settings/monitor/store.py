@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses, secrets
 from ..airflow import database as airflow_database
 from ..airflow import paths
@@ -49,5 +50,5 @@ def _marquez(host: Host) -> dict[str, Any]:
         }
     tls = {"sslmode": block["sslmode"]}
     if block["sslmode"].startswith("verify"):
-        tls["sslrootcert"] = "/etc/marquez/db-ca.pem" if block["ca_cert"] else "/etc/ssl/certs/ca-certificates.crt"
+        tls["sslrootcert"] = "/etc/marquez/db-ca.pem" if block["ca_cert"] else SYSTEM_TRUST
     return {"url": checks.url(block | {"password": host["marquez_database"]["password"]}, tls)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ....module_utils.task import SYSTEM_TRUST
 from ..databases import database
 from ..inventory import Host
 from ..topology import ENGINE_GROUPS, GROUPS
@@ -56,7 +57,7 @@ def _close_runs(host: Host) -> dict[str, Any]:
         environment = {"PGPASSWORD": password, "PGSSLMODE": db["sslmode"], "PGCONNECT_TIMEOUT": "20"}
         # Given a CA, libpq verifies under "require" too. Marquez's driver does not, and both must reach the server.
         if db["sslmode"].startswith("verify"):
-            trust = "/etc/marquez/db-ca.pem" if db["ca_cert"] else "/etc/ssl/certs/ca-certificates.crt"
+            trust = "/etc/marquez/db-ca.pem" if db["ca_cert"] else SYSTEM_TRUST
             environment["PGSSLROOTCERT"] = trust
     else:
         psql = ["docker", "exec", "--interactive", "marquez-db", *psql]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses, aliases, connections, registry, secrets
 from ..inventory import Host, Stack
 from ..registry import Needs, Port
@@ -150,7 +151,7 @@ def _ca(host: Host, relay: dict[str, Any]) -> dict[str, Any] | None:
     if relay["ca_cert"]:
         return {"content": relay["ca_cert"]}
     if relay["through_gateway"] and not host.stack.host(host.stack.topology.marquez[0])["gateway_tls"]["cert"]:
-        return {"state": "link", "target": "/etc/ssl/certs/ca-certificates.crt", "keep": True}
+        return {"state": "link", "target": SYSTEM_TRUST, "keep": True}
     return None
 
 
