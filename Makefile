@@ -22,13 +22,14 @@ demo: tools ## Deploy Airflow and Marquez on a sandbox host, and open them to a 
 # The two halves run side by side, since a play keeps only one core busy.
 test: tools ## Run everything but the further scenarios
 	python -m sandbox programs
-	$(MAKE) --jobs=2 --output-sync=recurse without-hosts with-hosts
+	$(MAKE) --jobs=2 --output-sync=target without-hosts with-hosts
 
+# Make holds this half's output until it ends, as it would not for $(MAKE). The other half's shows as it comes.
 without-hosts:
-	$(MAKE) --jobs=1 lint sanity unit parsers install-test SANITY=--offline
+	MAKEFLAGS= make lint sanity unit parsers install-test SANITY=--offline
 
 with-hosts:
-	$(MAKE) --jobs=1 contract sandbox-test scenario NAME=default
+	MAKEFLAGS= $(MAKE) contract sandbox-test scenario NAME=default
 
 test-all: test ## test, then the other scenarios
 	$(MAKE) scenarios
