@@ -135,7 +135,7 @@ def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
 
 
 def test_host_is_refused_before_any_change(stack):
-    play = stack.play("site", variables={"stack_environment": "staging", "airflow_port": 22}, fails=True)
+    play = stack.play("site", variables={"stack_environment": "staging", "marquez_port": 22}, fails=True)
     assert "belongs to the environment default" in play.text
     assert "Port 22 is in use by sshd" in play.text
     assert play.changed == 0
