@@ -7,6 +7,7 @@ from typing import Any
 from werkzeug.security import check_password_hash
 
 from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.answer import serve
 from lineage_agent.errors import AgentError
 
@@ -119,4 +120,5 @@ def _pool(pool: Fields) -> Fields:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     serve(main)

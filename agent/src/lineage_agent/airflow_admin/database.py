@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
 
 import psycopg
@@ -134,7 +133,7 @@ def _fingerprint(key: str) -> str:
 
 
 def _airflow(*arguments: str) -> None:
-    command = [str(Path(sys.executable).with_name("airflow")), *arguments]
+    command = [sys.executable, "-P", "-m", "lineage_agent.airflow_admin.launch", *arguments]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode:
         raise AgentError("\n".join([f"airflow {' '.join(arguments)} failed:", *done.stdout.splitlines()[-25:]]))

@@ -8,6 +8,7 @@ from typing import Any
 import psycopg
 
 from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.answer import serve
 from lineage_agent.errors import AgentError
 
@@ -56,4 +57,5 @@ def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) ->
 
 
 if __name__ == "__main__":
+    collect_seldom()
     serve(main)

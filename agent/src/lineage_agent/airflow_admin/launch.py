@@ -1,4 +1,4 @@
-"""Runs Airflow's command line so that a request to stop cannot get lost.
+"""Runs Airflow's command line so that it starts sooner, and a request to stop cannot get lost.
 
 The scheduler answers SIGTERM by raising SystemExit. When the signal arrives during a garbage collector's callback,
 Python discards that exception and the scheduler goes on, while systemd waits out the whole drain timeout. Signalling
@@ -11,6 +11,8 @@ import sys
 import threading
 from pathlib import Path
 
+from lineage_agent.airflow_admin.garbage import collect_seldom
+
 
 def repeat_lost_stop(discarded: "sys.UnraisableHookArgs") -> None:
     if isinstance(discarded.exc_value, SystemExit):
@@ -21,6 +23,7 @@ def repeat_lost_stop(discarded: "sys.UnraisableHookArgs") -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     sys.unraisablehook = repeat_lost_stop
     sys.argv[0] = str(Path(sys.executable).with_name("airflow"))
     from airflow.__main__ import main

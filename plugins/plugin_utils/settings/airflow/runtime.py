@@ -19,7 +19,7 @@ RESIDENT = (
     "transport.py",
     "airflow_lineage/extractor.py",
     *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "writer")),
-    *(f"airflow_admin/{name}.py" for name in ("address", "auth", "launch")),
+    *(f"airflow_admin/{name}.py" for name in ("address", "auth", "garbage", "launch")),
 )
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 

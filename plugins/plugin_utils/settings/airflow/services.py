@@ -14,7 +14,6 @@ from . import code, config, paths, release
 from .lineage import lineage
 
 NAMES = ("webserver", "scheduler", "dag-processor", "triggerer", "worker")
-_AIRFLOW = (f"{paths.RELEASE}/bin/airflow",)
 _LAUNCHER = (f"{paths.RELEASE}/bin/python", "-P", "-m", "lineage_agent.airflow_admin.launch")
 
 
@@ -92,7 +91,7 @@ def units(host: Host) -> list[dict[str, Any]]:
             {
                 "service": name,
                 "name": f"airflow-{name}.service",
-                "command": [*(_LAUNCHER if name == "scheduler" else _AIRFLOW), *_arguments(host, name)],
+                "command": [*_LAUNCHER, *_arguments(host, name)],
                 "runs_tasks": tasks,
                 "stop_timeout": host.positive("airflow_drain_timeout") if tasks else 45,
                 "sudo": tasks and bool(run_as_users(host)),
