@@ -51,6 +51,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+new:
+  description: Whether no play has prepared this host yet.
+  returned: success
+  type: bool
 system:
   description: Such as debian-12.
   returned: success
@@ -75,6 +79,18 @@ packages:
   description: The system packages that are installed.
   returned: success
   type: list
+trusted:
+  description: Whether the system's trust store has the collection's file of CAs as it now is.
+  returned: success
+  type: bool
+accounts:
+  description: The services' accounts that exist and allow no login.
+  returned: success
+  type: list
+groups:
+  description: The members of each of the collection's groups that exists.
+  returned: success
+  type: dict
 airflow_release:
   description: Folder of the live Airflow release, or null.
   returned: success

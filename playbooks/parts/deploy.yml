@@ -15,9 +15,17 @@
   hosts: lineage_stack
   gather_facts: false
   become: true
-  vars:
-    __stack_roles: "{{ [] if __stack_host_facts is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  vars_files: [vars/roles.yml]
   tasks:
+    - name: A new host starts its long installs at once
+      ansible.builtin.include_tasks: tasks/head_start.yml
+      tags: [marquez, airflow]
+      when:
+        - __stack_host_facts.new | default(false) and not ansible_check_mode
+        - "['docker_engine', 'airflow', 'postgresql'] | intersect(__stack_roles) | length > 0"
+        # A background task's arguments pass through a file, so a URL with a login gets no head start.
+        - "'@' not in __stack_host_settings.value.network | to_json"
+
     - name: The base is there
       tags: [marquez, gateway, lineage, airflow]
       block:
@@ -32,15 +40,6 @@
           lineage.stack.services:
             exclusive: "{{ __stack_host_facts.retired_units }}"
           when: __stack_host_facts.retired_units | default([]) | length > 0
-
-    - name: A new host uses the time that Marquez takes
-      tags: [airflow]
-      block:
-        - name: Airflow's environment has a head start
-          ansible.builtin.include_role:
-            name: lineage.stack.airflow
-            tasks_from: head_start
-          when: "'airflow' in __stack_roles and __lineage_agent_environment is changed and not ansible_check_mode"
 
     - name: Marquez is deployed
       tags: [marquez]
@@ -63,8 +62,7 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  vars:
-    __stack_roles: "{{ __stack_plan.roles[inventory_hostname] }}"
+  vars_files: [vars/roles.yml]
   tasks:
     - name: Lineage has its way out
       tags: [lineage, airflow]

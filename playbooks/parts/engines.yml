@@ -3,8 +3,7 @@
   hosts: lineage_stack
   gather_facts: false
   become: true
-  vars:
-    __stack_roles: "{{ [] if __stack_host_facts | default({}) is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  vars_files: [vars/roles.yml]
   tasks:
     - name: An Airflow that was already there is set up
       tags: [lineage, airflow_existing]

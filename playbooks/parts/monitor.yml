@@ -4,8 +4,7 @@
   gather_facts: false
   become: true
   tags: [monitor]
-  vars:
-    __stack_roles: "{{ [] if __stack_host_facts | default({}) is unreachable else __stack_plan.roles[inventory_hostname] }}"
+  vars_files: [vars/roles.yml]
   tasks:
     - name: The monitor's timers run
       ansible.builtin.include_role:

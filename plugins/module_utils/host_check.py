@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import fnmatch
+import grp
 import os
+import pwd
 import shlex
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from . import packages, systemd
+from . import packages, system_trust, systemd
 from .existing.record import Record
 from .task import STATE, TaskError, run
 from .uninstall import own_units
 
 SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "Ubuntu 24.04"}
 _LIVE_RELEASE = Path("/opt/airflow/current")
+_ACCOUNTS = ("airflow", "lineage-relay", "lineage-gateway")
+_GROUPS = ("lineage-spool", "lineage-tls")
 _WORKING_ROOM_MB = 100
 _TABLES = (
     "SELECT count(*) > 0 AND NOT bool_or(tablename = 'lineage_stack_state') FROM pg_tables WHERE schemaname = 'public'"
@@ -46,16 +50,21 @@ def check(
     if problems:
         raise TaskError("Nothing was changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
     apparmor = Path("/sys/module/apparmor/parameters/enabled")
+    new = not (STATE / "environment").exists()
     return {
         "changed": False,
+        "new": new,
         "system": system,
         "docker": bool(systemd.unit_files(["docker.service"])),
         "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
         "ipv6": Path("/proc/net/if_inet6").exists(),
         "postgresql": next((path.parent.name for path in sorted(Path("/etc/postgresql").glob("*/main"))[::-1]), None),
         "packages": sorted(packages.installed()),
+        "trusted": system_trust.is_current(system_trust.OUR_CAS),
+        "accounts": [user.pw_name for user in _found(pwd.getpwnam, _ACCOUNTS) if user.pw_shell == "/usr/sbin/nologin"],
+        "groups": {group.gr_name: group.gr_mem for group in _found(grp.getgrnam, _GROUPS)},
         "airflow_release": os.readlink(_LIVE_RELEASE) if _LIVE_RELEASE.is_symlink() else None,
-        "retired_units": retired(retired_units) if (STATE / "environment").exists() else [],
+        "retired_units": [] if new else retired(retired_units),
     }
 
 
@@ -65,6 +74,12 @@ def retired(patterns: list[str], root: Path = Path("/")) -> list[str]:
     held = [f"lineage-relay-{name}.service" for name in Record.load().spools]
     names = [unit.name for unit in own_units(root) if unit.name not in held]
     return [name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns)]
+
+
+def _found(look_up: Callable[[str], Any], names: tuple[str, ...]) -> Iterator[Any]:
+    for name in names:
+        with suppress(KeyError):
+            yield look_up(name)
 
 
 def _system() -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fcntl
+import os
 import time
 from pathlib import Path
 from typing import Any
@@ -13,20 +15,38 @@ _LOCK_SECONDS = 300
 # One play installs packages several times, and needs to read apt's lists only once.
 _UPDATED = Path("/run/lineage-stack-apt-updated")
 _FRESH_SECONDS = 600
+_TURN = Path("/run/lineage-stack-apt.lock")
 
 
 def install(names: list[str], mask: list[str], network: dict[str, str], check_mode: bool) -> dict[str, Any]:
-    present = installed()
-    missing = [name for name in dict.fromkeys(names) if name not in present]
+    missing = _missing(names)
     if missing and not check_mode:
         env = {**network, "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
         if mask:
             run(["systemctl", "mask", "--", *mask], f"Cannot mask {', '.join(mask)}:")
-        # A killed play can leave dpkg half-way.
-        run(["dpkg", "--configure", "--pending"], env=env)
-        _install(missing, env)
+        with os.fdopen(os.open(_TURN, os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
+            # A head start may be installing these. Once they are there, its further packages are no reason to wait.
+            while not _take(turn.fileno()) and _missing(missing):
+                time.sleep(0.5)
+            if left := _missing(missing):
+                # A killed play can leave dpkg half-way.
+                run(["dpkg", "--configure", "--pending"], env=env)
+                _install(left, env)
     diff = {"prepared": f"install {', '.join(missing)}"} if missing else {}
     return {"changed": bool(missing), "installed": missing, "diff": diff}
+
+
+def _missing(names: list[str]) -> list[str]:
+    present = installed()
+    return [name for name in dict.fromkeys(names) if name not in present]
+
+
+def _take(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _install(names: list[str], env: dict[str, str]) -> None:

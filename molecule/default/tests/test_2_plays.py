@@ -134,6 +134,16 @@ def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
     assert "airflow_fernet_key: missing" in play.text
 
 
+def test_drift_in_what_a_play_usually_skips_is_mended(stack):
+    state = "getent passwd lineage-relay; id -Gn airflow"
+    before = stack.run("solo", state)
+    stack.run("solo", "usermod --shell /bin/sh lineage-relay && gpasswd --delete airflow lineage-spool")
+    stack.run("solo", "echo interrupted > /var/lib/lineage-stack/trusted")
+    stack.play("site", "--tags=airflow")
+    assert stack.run("solo", state) == before
+    assert stack.run("solo", "cat /var/lib/lineage-stack/trusted") != "interrupted"
+
+
 def test_host_is_refused_before_any_change(stack):
     play = stack.play("site", variables={"stack_environment": "staging", "marquez_port": 22}, fails=True)
     assert "belongs to the environment default" in play.text

@@ -18,6 +18,7 @@
       - path: /opt/airflow/code/current
         state: link
         target: "{{ __airflow_code.path }}"
+  when: __airflow_is_new
   register: __airflow_links
 
 - name: The declared users, connections, variables and pools exist

@@ -15,6 +15,6 @@
 - name: The live release is the inventory's
   ansible.builtin.fail:
     msg: >-
-      airflow_version is {{ __airflow_config.release.version }}, and
-      {{ __stack_host_facts.airflow_release | basename }} is live. An upgrade takes more than the tags dags and config: run site.yml without tags.
+      airflow_version is {{ __airflow_config.release.version }}, and {{ __stack_host_facts.airflow_release | basename }}
+      is live. An upgrade takes more than the tags dags and config: run site.yml without tags.
   when: not (__stack_host_facts.airflow_release | basename).startswith(__airflow_config.release.version ~ '-')

@@ -8,6 +8,12 @@
     shell: /usr/sbin/nologin
     groups: "{{ omit if ansible_check_mode else ['lineage-spool'] }}"
     append: "{{ not ansible_check_mode }}"
+  when: >-
+    'airflow' not in __stack_host_facts.accounts
+    or 'airflow' not in __stack_host_facts.groups['lineage-spool'] | default([])
+
+- name: The system packages are there
+  ansible.builtin.import_tasks: packages.yml
 
 - name: The environment is there
   ansible.builtin.import_tasks: build.yml

@@ -23,4 +23,4 @@
     code: "{{ __airflow_code.path }}"
     environment: "{{ __airflow_run.candidate_environment }}"
     content: "{{ __airflow_run.content }}"
-  when: __airflow_release.path != __stack_host_facts.airflow_release or __airflow_code.files | length > 0
+  when: __airflow_is_new

@@ -16,12 +16,14 @@
     home: /nonexistent
     create_home: false
     shell: /usr/sbin/nologin
+  when: "'lineage-gateway' not in __stack_host_facts.accounts"
 
 - name: The program nginx is installed
   lineage.stack.packages:
     names: [nginx, openssl]
     mask: [nginx.service]
     network: "{{ __stack_host_settings.value.network }}"
+  when: "['nginx', 'openssl'] is not subset(__stack_host_facts.packages)"
 
 - name: Marquez's producers and readers are known
   ansible.builtin.include_tasks: access.yml

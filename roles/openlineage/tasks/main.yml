@@ -13,6 +13,7 @@
   ansible.builtin.group:
     name: lineage-spool
     system: true
+  when: "'lineage-spool' not in __stack_host_facts.groups"
 
 - name: The relay has its own account
   ansible.builtin.user:
@@ -21,6 +22,7 @@
     home: /nonexistent
     create_home: false
     shell: /usr/sbin/nologin
+  when: "'lineage-relay' not in __stack_host_facts.accounts"
 
 - name: The token and the CA are read from Marquez's host, if it answers
   lineage.stack.secrets:

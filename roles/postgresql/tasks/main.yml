@@ -9,12 +9,8 @@
     role: postgresql
   register: __postgresql_settings
 
-- name: PostgreSQL is installed
-  lineage.stack.packages:
-    names: ["postgresql-{{ __postgresql_major }}"]
-    network: "{{ __stack_host_settings.value.network }}"
-  when: ('postgresql-' ~ __postgresql_major) not in __stack_host_facts.packages
-  register: __postgresql_packages
+- name: PostgreSQL is there
+  ansible.builtin.import_tasks: install.yml
 
 - name: Other hosts can log in, over TLS alone
   when:

@@ -14,6 +14,7 @@
     names: [redis-server]
     mask: [redis-server.service]
     network: "{{ __stack_host_settings.value.network }}"
+  when: "'redis-server' not in __stack_host_facts.packages"
 
 - name: Redis is configured
   lineage.stack.files:

@@ -12,11 +12,13 @@
         state: "{{ 'file' if __stack_host_settings.value.ca_cert else 'absent' }}"
         content: "{{ __stack_host_settings.value.ca_cert }}"
         quiet: true
+  register: __stack_host_files
 
 - name: The system trusts those CAs
   lineage.stack.system_trust:
     source: /usr/local/share/ca-certificates/lineage-stack.crt
     network: "{{ __stack_host_settings.value.network }}"
+  when: __stack_host_files is changed or not __stack_host_facts.trusted or 'ca-certificates' not in __stack_host_facts.packages
 
 - name: A host without internet has its wheels
   ansible.builtin.include_role:

@@ -13,6 +13,7 @@
   ansible.builtin.group:
     name: lineage-tls
     system: true
+  when: "'lineage-tls' not in __stack_host_facts.groups"
 
 - name: The host has a current certificate
   lineage.stack.host_certificate:

@@ -333,3 +333,21 @@ def test_a_group_that_only_sounds_like_ours_gets_a_warning(accept, group):
 def test_a_lower_case_airflow_variable_gets_a_warning(accept):
     (warning,) = accept({"airflow_env": {"airflow__core__parallelism": 4}}).stack.warnings
     assert "write AIRFLOW__CORE__PARALLELISM" in warning
+
+
+def test_an_environment_value_that_yaml_may_have_shortened_is_pointed_out(accept):
+    environment = {"TOOL_VERSION": 1.10, "QUOTED": "1.10", "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": 45.5}
+    (warning,) = accept({"airflow_env": environment}).stack.warnings
+    assert warning.startswith("airflow_env.TOOL_VERSION is a number")
+
+
+@pytest.mark.parametrize(
+    ("variables", "waits"),
+    [
+        ({"airflow_system_packages": ["jq"]}, False),
+        ({"airflow_packages": ["pyodbc"]}, False),
+        ({"airflow_packages": ["pyodbc"], "airflow_system_packages": ["unixodbc-dev"]}, True),
+    ],
+)
+def test_a_build_waits_for_system_packages_that_it_may_compile_against(accept, variables, waits):
+    assert accept(variables).view("airflow")["release"]["build_needs_system"] is waits

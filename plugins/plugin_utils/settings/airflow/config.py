@@ -88,6 +88,8 @@ def user_environment(host: Host) -> dict[str, str]:
         name, where = str(name), f"airflow_env.{name}"
         host.require("A name in airflow_env", name, r"[A-Za-z_][A-Za-z0-9_]*", "Use letters, digits and underscores.")
         found[name] = text(value)
+        if isinstance(value, float) and not name.startswith("AIRFLOW__"):
+            host.stack.warn(f"{where} is a number, and YAML reads an unquoted 1.10 as 1.1. Write it in quotes.")
         option = re.fullmatch(r"AIRFLOW__(.+?)__(.+)", name)
         if name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED"):
             if boolean(value) is None:

@@ -41,22 +41,26 @@ def settings(host: Host) -> dict[str, Any]:
         if text and not re.search(rf"^apache-airflow=={re.escape(version(host))}\b", text, re.MULTILINE):
             host.fault(f"airflow_lock_file names {lock_file}, which does not pin apache-airflow=={version(host)}.")
     packages = [_requirement(host, text) for text in host["airflow_packages"]]
-    system = ["python3-venv"]  # for PythonVirtualenvOperator
+    for_running = ["python3-venv"]  # for PythonVirtualenvOperator
     if host["airflow_dags"]["git"]:
-        system += ["git", "openssh-client"]
-    for name in host["airflow_system_packages"]:
-        system.append(host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names."))
+        for_running += ["git", "openssh-client"]
+    for_building = [
+        host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names.")
+        for name in host["airflow_system_packages"]
+    ]
     imports = ["airflow.providers.openlineage.plugins.listener", "airflow.providers.postgres.hooks.postgres"]
     if host.stack.topology.celery:
         imports.append("airflow.providers.celery.executors.celery_executor")
     if host["airflow_ldap"]:
         packages.append("python-ldap==3.4.5")  # it has no wheels
-        system += ["gcc", "libldap-dev", "libsasl2-dev", "python3-dev"]
+        for_building += ["gcc", "libldap-dev", "libsasl2-dev", "python3-dev"]
     return {
         "version": version(host),
         "lock_file": lock_file,
         "packages": packages,
-        "system_packages": system,
+        "system_packages": for_running + for_building,
+        # A package that is compiled here takes the libraries that it finds, so these must come first.
+        "build_needs_system": bool(for_building and (packages or host["airflow_lock_file"])),
         "imports": imports,
         "forbidden": list(_FORBIDDEN),
     }
