@@ -1,6 +1,6 @@
 ---
 # The role delegates each step, so any one host can carry it: under --limit, or with Marquez's host away.
-- name: Lineage works
+- name: The lineage is proven
   hosts: lineage_stack
   gather_facts: false
   become: true
