@@ -10,7 +10,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 def collect_seldom() -> None:
     """Saves a second of each start, and two of each exit, which would collect everything once more.
 
-    Tasks, triggers and the DAGs' parsers run in forks. They get the usual rate back: their garbage can be large.
+    Tasks and the DAGs' parsers run in forks. They get the usual rate back, since their garbage can be large.
     """
     usual = gc.get_threshold()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, *usual[1:])
