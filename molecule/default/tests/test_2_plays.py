@@ -108,6 +108,7 @@ def test_tag_dags_switches_dags_in_and_restarts_nothing(stack, tmp_path):
     before = stack.invocations("solo")
     stack.play("site", "--tags=dags", variables={"airflow_dags": {"path": str(tmp_path)}})
     wait_for("the new DAG", lambda: stack.airflow_sql("solo", "SELECT 1 FROM dag WHERE dag_id = 'added'"))
+    assert stack.run("solo", "cd /opt/airflow/code && find current/dags/added.py -newer current"), "Airflow would wait"
     assert stack.invocations("solo") == before
 
 

@@ -21,6 +21,9 @@
   when: __airflow_is_new
   register: __airflow_links
 
+- name: The new DAGs are parsed at once
+  ansible.builtin.import_tasks: reparse.yml
+
 - name: The declared users, connections, variables and pools exist
   lineage.stack.airflow_content:
     release: "{{ __airflow_release.path }}"

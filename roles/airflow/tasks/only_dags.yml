@@ -24,3 +24,6 @@
       - path: /opt/airflow/code/current
         state: link
         target: "{{ __airflow_code.path }}"
+
+- name: The new DAGs are parsed at once
+  ansible.builtin.import_tasks: reparse.yml
