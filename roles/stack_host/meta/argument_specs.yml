@@ -8,6 +8,14 @@ argument_specs:
         description: >-
           Name of this installation. A host belongs to one environment. Defaults to C(x) for
           C(inventories/x), and to C(default) for an inventory kept elsewhere.
+      stack_allow:
+        type: list
+        elements: str
+        default: []
+        choices: [no_dags, empty_database, other_installation, upgrade_again, kill_tasks, docker_restart, drop_backlog]
+        description: >-
+          Destructive changes that this one play may make. A play that refuses one names what would go, and its word.
+          Give it with C(-e), and keep it out of the inventory.
       stack_address:
         type: str
         description: Name or address at which other hosts reach this one. Defaults to C(ansible_host).
