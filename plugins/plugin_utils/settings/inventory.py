@@ -34,6 +34,8 @@ class Host:
     def __getitem__(self, variable: str) -> Any:
         if variable not in self._values:
             spec, value = schema.variables()[variable], self._given(variable, _UNSET)
+            if not self.is_set(variable) and self.installed.get(variable):
+                spec = {**spec, "default": self.installed[variable]}
             faults: list[str] = []
             typed = schema.convert(variable, None if value is _UNSET else value, spec, self.folder, faults.append)
             if value is not _UNSET and not faults:
@@ -42,6 +44,15 @@ class Host:
                 self.fault(fault)
             self._values[variable] = typed
         return self._values[variable]
+
+    def is_set(self, variable: str) -> bool:
+        """Whether the inventory, the play or -e gives the variable a value that is not empty."""
+        return self._given(variable) not in (None, "", [], {})
+
+    @cached_property
+    def installed(self) -> Mapping[str, Any]:
+        """What the host already runs, by variable. It takes the place of the defaults."""
+        return self._given("__stack_installed") or {}
 
     def _given(self, variable: str, default: Any = None) -> Any:
         try:
