@@ -211,7 +211,10 @@ MAIL = {"host": "127.0.0.1", "sender": "a@x.test", "to": ["b@x.test"]}
         ({"email": MAIL | {"to": "b@x.test"}}, "must be a list"),
         ({"email": MAIL | {"to": ["b@x.test\nBcc: c@x.test"]}}, "bare addresses"),
         ({"email": MAIL | {"password": "s3cr3t"}}, "unknown key 'password'"),
-        ({"email": MAIL | {"username": "me", "password_file": "p", "security": "none"}}, "in the clear"),
+        (
+            {"email": MAIL | {"host": "x.test", "username": "me", "password_file": "p", "security": "none"}},
+            "in the clear",
+        ),
     ],
 )
 def test_wrong_settings_are_refused(configure, settings, words):

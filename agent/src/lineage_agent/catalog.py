@@ -1,6 +1,5 @@
 """Reads Marquez's listings, to their last page."""
 
-import http.client
 import json
 import time
 from collections.abc import Iterator
@@ -11,8 +10,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from lineage_agent.errors import AgentError
-from lineage_agent.relay.backend import Backend
 from lineage_agent.relay.endpoint import Endpoint
+from lineage_agent.web import Client, NoAnswerError
 
 Json = dict[str, Any]
 
@@ -119,7 +118,7 @@ def parse_time(text: str) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class Catalog(Backend):
+class Catalog:
     """Takes a connection as the relay does: a basic login goes in the URL, and a token in a file."""
 
     def __init__(
@@ -131,7 +130,8 @@ class Catalog(Backend):
         timeout: float = 60,
         page_size: int = 200,
     ) -> None:
-        super().__init__(Endpoint.parse(url, "Marquez's URL"), timeout, token_file, ca_cert)
+        self._endpoint = Endpoint.parse(url, "Marquez's URL")
+        self._client = Client(self._endpoint, timeout, token_file, ca_cert)
         self._page_size = page_size
 
     def namespaces(self) -> list[str]:
@@ -183,7 +183,10 @@ class Catalog(Backend):
         target = path + "?" + "&".join(filter(None, (self._endpoint.query, urlencode(query))))
         for pause in _PAUSES:
             time.sleep(pause)
-            status, body = self._ask(target)
+            try:
+                status, body = self._client.request("GET", target)
+            except NoAnswerError as error:
+                raise CatalogError(str(error)) from None
             if status < 500:
                 break
         if status != 200:
@@ -196,27 +199,6 @@ class Catalog(Backend):
         if not isinstance(answer, dict):
             raise self._not_marquez(route)
         return answer
-
-    def _ask(self, target: str) -> tuple[int, bytes]:
-        headers = {
-            "Host": self._endpoint.authority,
-            "User-Agent": "lineage-agent",
-            "Authorization": self._authorization,
-        }
-        if self._proxy and self._endpoint.scheme == "http":
-            target = f"http://{self._endpoint.authority}{target}"
-            headers["Proxy-Authorization"] = self._proxy.basic_auth
-        connection = None
-        try:
-            connection = self._connect()
-            connection.request("GET", target, headers={name: value for name, value in headers.items() if value})
-            with connection.getresponse() as response:
-                return response.status, response.read()
-        except (OSError, http.client.HTTPException) as error:
-            raise CatalogError(self._failure(error, connected=connection is not None).message) from None
-        finally:
-            if connection:
-                connection.close()
 
     def _page(self, field: str, route: tuple[str, ...], **query: str | int) -> list[Json]:
         page = self.get(*route, **query).get(field)

@@ -89,6 +89,11 @@ def need_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
         raise ConfigError(f"{name} must be one of {', '.join(choices)}.")
 
 
+def need_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise ConfigError(f"{name} must be true or false.")
+
+
 def need_number(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
     if isinstance(value, bool) or not isinstance(value, int if whole else (int, float)) or not low <= value <= high:
         raise ConfigError(f"{name} must be a {'whole ' if whole else ''}number from {low:,} to {high:,}.")

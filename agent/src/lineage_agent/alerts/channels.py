@@ -5,7 +5,6 @@ import html
 import json
 import os
 import smtplib
-import ssl
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -14,17 +13,14 @@ from datetime import datetime
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
 from functools import partial
-from http.client import HTTPException
-from urllib import request
-from urllib.error import URLError
-from urllib.parse import urlsplit
 
 from lineage_agent.alerts.conditions import Alert
-from lineage_agent.alerts.config import AlertConfig, Email, Webhook, need_url
+from lineage_agent.alerts.config import AlertConfig, Email, Webhook, need_private, need_url
 from lineage_agent.errors import AgentError
 from lineage_agent.shapes import StrPath, read_secret
 from lineage_agent.spool.folder import write_all
 from lineage_agent.spool.layout import try_lock
+from lineage_agent.web import Client, NoAnswerError, Url, tls_context
 
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
@@ -64,6 +60,7 @@ def _log(path: StrPath | None, alert: Alert) -> None:
 def _post(webhook: Webhook, timeout: float, alert: Alert) -> None:
     url = read_secret(webhook.url_file).strip() if webhook.url_file else str(webhook.url)
     need_url(url)
+    need_private(url, webhook.allow_http)
     body: dict[str, object] = asdict(alert)
     if webhook.format == "slack":
         # Slack reads <!channel> and <url|label> even with its markup off.
@@ -81,18 +78,11 @@ def ping(url: str, timeout: float = 15) -> None:
 
 
 def _call(url: str, body: bytes | None, ca_cert: StrPath | None, timeout: float) -> None:
-    # No handler for redirects: it would turn the POST into a GET, and report success.
-    opener = request.OpenerDirector()
-    opener.add_handler(request.ProxyHandler())
-    opener.add_handler(request.UnknownHandler())
-    secure = urlsplit(url).scheme == "https"
-    opener.add_handler(request.HTTPSHandler(context=_tls(ca_cert)) if secure else request.HTTPHandler())
-    headers = {"Content-Type": "application/json", "User-Agent": "lineage-agent"}
+    client = Client(Url.parse(url, "The URL"), timeout, ca_cert=ca_cert)
     try:
-        with opener.open(request.Request(url, body, headers), timeout=timeout) as response:
-            status = response.status
-    except (OSError, HTTPException, ValueError) as error:
-        raise AgentError(f"No answer: {_reason(error)}.") from None
+        status = client.request("GET" if body is None else "POST", body=body, limit=0).status
+    except NoAnswerError as error:
+        raise AgentError(f"No answer: {error.reason}.") from None
     if not 200 <= status < 300:
         raise AgentError(f"It answered {status}. Check its URL and format.")
 
@@ -113,12 +103,12 @@ def _mail(email: Email, timeout: float, alert: Alert) -> None:
     port = email.port or _SMTP_PORTS[email.security]
     try:
         with closing(
-            smtplib.SMTP_SSL(email.host, port, timeout=timeout, context=_tls(email.ca_cert))
+            smtplib.SMTP_SSL(email.host, port, timeout=timeout, context=tls_context(email.ca_cert))
             if email.security == "tls"
             else smtplib.SMTP(email.host, port, timeout=timeout)
         ) as server:
             if email.security == "starttls":
-                server.starttls(context=_tls(email.ca_cert))
+                server.starttls(context=tls_context(email.ca_cert))
             if email.username:
                 server.login(email.username, password)
             refused = server.send_message(message, email.sender, list(email.to))
@@ -131,20 +121,8 @@ def _mail(email: Email, timeout: float, alert: Alert) -> None:
         raise PartlyDeliveredError(f"The server refused {', '.join(refused)}. The others got the alert.")
 
 
-def _tls(ca_cert: StrPath | None) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    if ca_cert:
-        try:
-            context.load_verify_locations(ca_cert)
-        except OSError as error:
-            raise AgentError(f"Cannot load certificates from {ca_cert}: {error.strerror}.") from None
-    return context
-
-
 def _reason(error: BaseException) -> str:
     """Never a server's own words, which may repeat what it was sent."""
-    if isinstance(error, URLError) and isinstance(error.reason, BaseException):
-        error = error.reason
     match error:
         case smtplib.SMTPAuthenticationError():
             return "the login was refused; check username and password_file"

@@ -13,11 +13,13 @@ from lineage_agent.shapes import (
     beside,
     build,
     need_choice,
+    need_flag,
     need_number,
     need_path,
     need_text,
     read_json,
 )
+from lineage_agent.web import is_loopback
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", re.ASCII)
 _NOT_IN_NAME = re.compile(r"[^\w.-]", re.ASCII)
@@ -29,6 +31,7 @@ class Webhook:
     url_file: StrPath | None = None
     format: Literal["json", "slack"] = "json"
     ca_cert: StrPath | None = None
+    allow_http: bool = False
 
     def __post_init__(self) -> None:
         if (self.url is None) == (self.url_file is None):
@@ -37,6 +40,7 @@ class Webhook:
             need_url(self.url)
         need_path("url_file", self.url_file)
         need_choice("format", self.format, ("json", "slack"))
+        need_flag("allow_http", self.allow_http)
         need_path("ca_cert", self.ca_cert)
 
 
@@ -50,6 +54,7 @@ class Email:
     username: str | None = None
     password_file: StrPath | None = None
     ca_cert: StrPath | None = None
+    allow_plaintext: bool = False
 
     def __post_init__(self) -> None:
         need_text("host", self.host)
@@ -65,8 +70,11 @@ class Email:
         need_path("ca_cert", self.ca_cert)
         if (self.username is None) != (self.password_file is None):
             raise ConfigError("Set both username and password_file, or neither.")
-        if self.username and self.security == "none":
-            raise ConfigError("The password would travel in the clear. Set security to starttls or tls.")
+        need_flag("allow_plaintext", self.allow_plaintext)
+        if self.username and self.security == "none" and not (self.allow_plaintext or is_loopback(self.host)):
+            raise ConfigError(
+                "The password would travel in the clear. Set security to starttls or tls, or allow_plaintext to true."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,3 +121,10 @@ def need_url(url: str) -> None:
     except ValueError:
         pass
     raise ConfigError("The webhook's URL must be http:// or https://, in ASCII, with no space and no user name.")
+
+
+def need_private(url: str, allow_http: bool) -> None:
+    """Whoever reads a webhook's URL can post to it."""
+    parts = urlsplit(url)
+    if parts.scheme == "http" and not (allow_http or is_loopback(parts.hostname or "")):
+        raise ConfigError("The URL is a credential, and would travel in the clear. Use https, or set allow_http.")

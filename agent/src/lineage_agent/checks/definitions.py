@@ -6,7 +6,7 @@ from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from lineage_agent.alerts.conditions import SEVERITIES, Severity
-from lineage_agent.shapes import ConfigError, need_choice, need_number, need_text
+from lineage_agent.shapes import ConfigError, need_choice, need_flag, need_number, need_text
 
 _YEAR_MINUTES = 366 * 1440
 
@@ -56,8 +56,7 @@ class Freshness(Check):
         need_text("column", self.column)
         need_number("sla_minutes", self.sla_minutes, 0.01, 100 * _YEAR_MINUTES)
         zone(self.timezone)
-        if not isinstance(self.ignore_future, bool):
-            raise ConfigError("ignore_future must be true or false.")
+        need_flag("ignore_future", self.ignore_future)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,16 +5,14 @@ import os
 import subprocess
 import time
 from datetime import datetime
-from http.client import HTTPException
 from pathlib import Path
-from urllib import request
-from urllib.error import HTTPError
 
 from cryptography import x509
 
 from lineage_agent.checks.result import Result, Status
 from lineage_agent.commands.status import inspect
 from lineage_agent.monitor.finding import judged, result
+from lineage_agent.web import Client, NoAnswerError, Url
 
 _DAY = 86400
 _LAST_DAYS = 3
@@ -25,12 +23,11 @@ def scheduler(url: str) -> Result:
     """The scheduler's own health server answers 503 once the heartbeat in the database is too old."""
     advice = "Read: journalctl -u airflow-scheduler"
     try:
-        request.build_opener(request.ProxyHandler({})).open(url, timeout=15).close()
-    except HTTPError as error:
-        error.close()
-        return judged("scheduler", False, f"Airflow's scheduler has no recent heartbeat, or no database. {advice}")
-    except (OSError, HTTPException):
+        answer = Client(Url.parse(url, "The scheduler's URL"), timeout=15).request("GET", limit=0)
+    except NoAnswerError:
         return judged("scheduler", False, f"Airflow's scheduler does not answer, so no task starts. {advice}")
+    if answer.status != 200:
+        return judged("scheduler", False, f"Airflow's scheduler has no recent heartbeat, or no database. {advice}")
     return judged("scheduler", True, "Airflow's scheduler has a heartbeat.")
 
 

@@ -3,7 +3,6 @@
 import http.client
 import logging
 import re
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from lineage_agent.errors import AgentError
 from lineage_agent.relay.endpoint import Endpoint
 from lineage_agent.relay.failure import Blame, Failure
+from lineage_agent.web import FAULTS, Client
 
 log = logging.getLogger(__name__)
 
@@ -23,32 +23,26 @@ class Backend:
     def __init__(
         self, endpoint: Endpoint, timeout: float, token_file: Path | None = None, ca_cert: Path | None = None
     ) -> None:
-        self._endpoint = endpoint
-        self._timeout = timeout
-        self._token_file = token_file
-        self._ca_cert = ca_cert
-        self._proxy = endpoint.proxy()
+        self._client = Client(endpoint, timeout, token_file, ca_cert)
         self._connection: http.client.HTTPConnection | None = None
         self._response: http.client.HTTPResponse | None = None
-        self._authorization = self._read_authorization()
         self._head = self._build_head()
-        self._tls = self._read_trust()
 
     def post(self, body: bytes, meanwhile: Callable[[], None] | None = None) -> Failure | None:
         """None means that the backend took the event. `meanwhile` runs while the backend works on it."""
         if self._connection:
             try:
                 return self._exchange(self._connection, body, meanwhile)
-            except (OSError, http.client.HTTPException) as error:
+            except FAULTS as error:
                 self.close()
                 # Servers close idle connections. Anything but a timeout deserves a new one at once.
                 if isinstance(error, TimeoutError):
                     return self._failure(error, connected=True)
         connection = None
         try:
-            connection = self._connection = self._connect()
+            connection = self._connection = self._client.connect()
             return self._exchange(connection, body, meanwhile)
-        except (OSError, http.client.HTTPException) as error:
+        except FAULTS as error:
             self.close()
             return self._failure(error, connected=connection is not None)
 
@@ -59,23 +53,6 @@ class Backend:
         if self._connection:
             self._connection.close()
             self._connection = None
-
-    def _connect(self) -> http.client.HTTPConnection:
-        endpoint, hop = self._endpoint, self._proxy or self._endpoint
-        connection: http.client.HTTPConnection
-        if endpoint.scheme == "https":
-            connection = http.client.HTTPSConnection(hop.host, hop.port, timeout=self._timeout, context=self._tls)
-            if self._proxy:
-                headers = {"Proxy-Authorization": hop.basic_auth} if hop.basic_auth else {}
-                connection.set_tunnel(endpoint.host, endpoint.port, headers)
-        else:
-            connection = http.client.HTTPConnection(hop.host, hop.port, timeout=self._timeout)
-        try:
-            connection.connect()
-        except BaseException:
-            connection.close()
-            raise
-        return connection
 
     def _exchange(
         self, connection: http.client.HTTPConnection, body: bytes, meanwhile: Callable[[], None] | None
@@ -99,19 +76,8 @@ class Backend:
         return self._judge(response, answer)
 
     def _build_head(self) -> bytes:
-        endpoint = self._endpoint
-        target = endpoint.target
-        headers = {
-            "Host": endpoint.authority,
-            "Content-Type": "application/json",
-            "Accept-Encoding": "identity",
-            "User-Agent": "lineage-agent",
-            "Authorization": self._authorization,
-        }
-        if self._proxy and endpoint.scheme == "http":
-            target = f"http://{endpoint.authority}{target}"
-            headers["Proxy-Authorization"] = self._proxy.basic_auth
-        lines = [f"POST {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items() if value), ""]
+        target, headers = self._client.envelope(self._client.url.target, has_body=True)
+        lines = [f"POST {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), ""]
         return "\r\n".join(lines).encode()
 
     def _judge(self, response: http.client.HTTPResponse, answer: bytes) -> Failure | None:
@@ -131,59 +97,22 @@ class Backend:
             detail = re.sub(r"<[^<>]*>", " ", answer.decode(errors="replace"))
         wait = response.getheader("Retry-After", "").strip()
         retry_after = min(int(wait), _MAX_RETRY_AFTER) if re.fullmatch(r"[0-9]{1,9}", wait) else 0
-        return Failure.of_status(status, self._printable(detail), retry_after)
+        return Failure.of_status(status, self._client.printable(detail), retry_after)
 
     def _failure(self, error: Exception, connected: bool) -> Failure:
-        where = self._endpoint.authority + (f" through the proxy {self._proxy.authority}" if self._proxy else "")
-        blame = Blame.UNCLEAR if connected else Blame.CONNECTION
-        if isinstance(error, TimeoutError):
-            message = f"No answer from {where} within {self._timeout:g} s."
-            return Failure("timeout", blame, message, may_still_land=connected)
-        detail = self._printable(str(error) or type(error).__name__)
-        if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
+        found = self._client.diagnose(error, connected)
+        if found.kind == "tls":
             self._reload()
-            message = f"TLS with {where} failed: {detail}. Check the connection's URL and CA certificate."
-            return Failure("tls", Blame.CONNECTION, message)
-        return Failure("unreachable", blame, f"Cannot reach {where}: {detail}", may_still_land=connected)
-
-    def _printable(self, detail: str) -> str:
-        for secret in (self._authorization, self._proxy and self._proxy.basic_auth, self._endpoint.query):
-            if secret:
-                detail = detail.replace(secret.rpartition(" ")[2], "***")
-        return "".join(filter(str.isprintable, " ".join(detail.split())[:300]))
+            return Failure("tls", Blame.CONNECTION, str(found))
+        blame = Blame.UNCLEAR if connected else Blame.CONNECTION
+        return Failure(found.kind, blame, str(found), may_still_land=connected)
 
     def _reload(self) -> None:
-        """Pick up a token or a CA that has been rotated."""
         try:
-            self._authorization = self._read_authorization()
-            self._head = self._build_head()
-            self._tls = self._read_trust()
+            self._client.reload()
         except AgentError as error:
             log.warning("%s", error)
-
-    def _read_authorization(self) -> str | None:
-        if self._token_file is None:
-            return self._endpoint.basic_auth
-        try:
-            token = self._token_file.read_bytes().strip()
-        except OSError as error:
-            raise AgentError(f"Cannot read --token-file {self._token_file}: {error.strerror}.") from None
-        if not re.fullmatch(rb"[ -~]+", token):
-            raise AgentError(f"--token-file {self._token_file} must hold the token alone, as one line of ASCII.")
-        return f"Bearer {token.decode()}"
-
-    def _read_trust(self) -> ssl.SSLContext | None:
-        if self._endpoint.scheme != "https":
-            return None
-        context = ssl.create_default_context()
-        # Python 3.13 turns the first on, and then refuses many company CAs that curl and older Pythons accept.
-        context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
-        if self._ca_cert:
-            try:
-                context.load_verify_locations(self._ca_cert)
-            except OSError as error:
-                raise AgentError(f"--ca-cert {self._ca_cert} is no readable PEM certificate: {error}") from None
-        return context
+        self._head = self._build_head()
 
 
 def _is_plain_success(received: bytes) -> bool:
