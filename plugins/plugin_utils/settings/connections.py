@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import SplitResult, quote
 
 from . import addresses, secrets
 from .inventory import Host
@@ -13,6 +13,9 @@ from .schema import shown
 ENDPOINT = "/api/v1/lineage"
 SPOOLS = "/var/spool/lineage"
 TOKEN = r"[\x21-\x7e]+"
+# The end of a URL that was pasted whole. Any other path, such as /lineage, is a prefix.
+_PASTED = re.compile(r"(.*)(/api/v\d+(?:/[^/]+)*/lineage)")
+_OF_ANOTHER_BACKEND = ("port", "path", "endpoint", "scheme", "token", "ca_cert", "reader")
 
 CONNECTION = {
     "type": "dict",
@@ -23,10 +26,13 @@ CONNECTION = {
         "host": {"type": "str"},
         "port": {"type": "int"},
         "path": {"type": "str"},
+        "endpoint": {"type": "str"},
         "scheme": {"type": "str", "choices": ["http", "https"]},
         "type": {"type": "str", "choices": ["marquez", "generic"]},
         "ca_cert": {"type": "path"},
         "token": {"type": "str", "no_log": True},
+        "allow_http": {"type": "bool", "default": False},
+        "prove": {"type": "bool", "default": True},
         "timeout": {"type": "int", "default": 10},
         "verify": {"type": "raw"},
         "reader": {
@@ -103,21 +109,34 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
         "token": token,
         "ca_cert": host.certificates(f"{where}.ca_cert", block["ca_cert"]),
         "reader": block["reader"],
+        "allow_http": block["allow_http"],
+        "prove": block["prove"],
+        "endpoint": ENDPOINT,
         "through_gateway": False,
     }
     if name == "marquez" and host.stack.topology.marquez and not (block["url"] or block["host"]):
-        if ignored := [key for key in ("port", "path", "scheme", "token", "ca_cert", "reader") if block[key]]:
+        if ignored := [key for key in _OF_ANOTHER_BACKEND if block[key]]:
             host.fault(
                 f"{where}.{ignored[0]} would be ignored: without a url, this is the group marquez. "
                 "Remove it, and use the marquez_ and gateway_ variables."
             )
         return connection | _own_marquez(host)
-    base = _base_url(host, where, block)
-    parts = addresses.parse(base)
-    if token and parts and parts.scheme == "http" and not addresses.is_loopback(parts.hostname or ""):
-        host.stack.warn(f"{where} sends its token over plain HTTP. Use an https URL.")
-    looks_like_marquez = "marquez" in f"{name} {base}".lower() or (parts is not None and parts.port == 5000)
-    return connection | {"url": base, "type": block["type"] or ("marquez" if looks_like_marquez else "generic")}
+    parts = _url(host, where, block)
+    if parts is None:
+        return connection | {"url": "", "type": block["type"] or "marquez"}
+    secret = "its token" if token else "its reader's password" if block["reader"] else None
+    if secret and parts.scheme == "http" and not (addresses.is_loopback(parts.hostname or "") or block["allow_http"]):
+        host.fault(
+            f"{where} would send {secret} to {parts.hostname} over plain HTTP, unencrypted. "
+            "Use an https URL, or set allow_http: true in that connection."
+        )
+    prefix, endpoint = _paths(host, where, parts.path, block["endpoint"])
+    url = f"{parts.scheme}://{parts.netloc}{_encoded(prefix)}"
+    looks_like_marquez = endpoint.endswith(ENDPOINT) and ("marquez" in f"{name} {url}".lower() or parts.port == 5000)
+    kind = block["type"] or ("marquez" if looks_like_marquez else "generic")
+    if kind == "marquez" and block["endpoint"] and endpoint.endswith(ENDPOINT):  # it is read under the same prefix
+        url, endpoint = url + _encoded(endpoint.removesuffix(ENDPOINT)), ENDPOINT
+    return connection | {"url": url, "endpoint": _encoded(endpoint), "type": kind}
 
 
 def _own_marquez(host: Host) -> dict[str, Any]:
@@ -134,7 +153,7 @@ def _own_marquez(host: Host) -> dict[str, Any]:
     }
 
 
-def _base_url(host: Host, where: str, block: dict[str, Any]) -> str:
+def _url(host: Host, where: str, block: dict[str, Any]) -> SplitResult | None:
     if block["url"]:
         text = block["url"].strip()
         if any(block[key] for key in ("host", "port", "path", "scheme")):
@@ -143,24 +162,45 @@ def _base_url(host: Host, where: str, block: dict[str, Any]) -> str:
         name = block["host"].strip().strip("[]")
         if not addresses.is_host(name):
             host.fault(f"{where}.host is {shown(name)}. host takes a bare name, beside port; write a whole URL as url.")
-            return ""
+            return None
         secure = block["ca_cert"] or block["token"] or block["port"] == 443
         scheme = block["scheme"] or ("https" if secure else "http")
         port = block["port"] or (443 if scheme == "https" else 5000)
         text = f"{addresses.url(scheme, name, port)}/{(block['path'] or '').lstrip('/')}"
     else:
         host.fault(f"{where} has neither url nor host. Give one of them.")
-        return ""
+        return None
     parts = addresses.parse(text)
     if parts is None:
         host.fault(f"{where}.url is {shown(text)}. url starts with http:// or https://; write a bare name as host.")
-        return ""
-    if "@" in parts.netloc or re.search("[?#]", text):
+    elif "@" in parts.netloc or re.search("[?#]", text):
         host.fault(f"{where}.url holds a login or a query. Write the URL without it, and give a token as token.")
     elif parts.port == 3000:
         host.stack.warn(f"{where}.url has port 3000, which is Marquez's UI. Its API is at 5000.")
-    prefix = re.sub(r"(/+api/v1(/lineage)?)?/*$", "", parts.path, count=1)
-    return f"{parts.scheme}://{parts.netloc}{quote(prefix, safe='/%:@+=,;')}"
+    return parts
+
+
+def _paths(host: Host, where: str, path: str, given: str | None) -> tuple[str, str]:
+    """The prefix of the backend's URL, and the path below it to which events are posted."""
+    path = path.rstrip("/")
+    if given := (given or "").strip():
+        advice = "Write a path alone, such as /api/v1/openlineage/lineage, with no host, query or space."
+        host.require(f"{where}.endpoint", given, r"(?!.*://|//|(.*/)?\.\.?(/|$))[^?#\s]+", advice)
+        endpoint = f"/{given.removeprefix('/')}"
+        return path.removesuffix(endpoint.rstrip("/")).rstrip("/"), endpoint
+    if pasted := _PASTED.fullmatch(path):
+        return pasted[1].rstrip("/"), pasted[2]
+    return path.removesuffix("/api/v1").rstrip("/"), ENDPOINT
+
+
+def _encoded(path: str) -> str:
+    return quote(path, safe="/%:@+=,;")
+
+
+def read_access(connection: dict[str, Any]) -> dict[str, Any]:
+    """How the proof reads a Marquez."""
+    login = connection["reader"] or {"token": connection["token"]}
+    return {key: connection[key] for key in ("url", "ca_cert", "allow_http")} | login
 
 
 def with_gateway_access(host: Host, connection: dict[str, Any], found: dict[str, Any]) -> dict[str, Any]:

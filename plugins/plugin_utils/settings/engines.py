@@ -51,7 +51,8 @@ def targets(host: Host, variable: str, gateway: dict[str, Any]) -> list[dict[str
         target: dict[str, Any]
         if connection["name"] in relays:
             # Neither the backend's timeout nor its name: a change of connection leaves the engine's files alone.
-            target = {"url": relays[connection["name"]], "timeout": 10, "token": None, "ca_cert": None}
+            target = {"url": relays[connection["name"]], "endpoint": connections.ENDPOINT, "timeout": 10}
+            target |= {"token": None, "ca_cert": None}
         else:
             target = connections.with_gateway_access(host, connection, gateway)
         parts = urlsplit(target["url"])
@@ -59,7 +60,7 @@ def targets(host: Host, variable: str, gateway: dict[str, Any]) -> list[dict[str
             {
                 "name": connection["name"],
                 "url": f"{parts.scheme}://{parts.netloc}",
-                "endpoint": unquote(parts.path) + connections.ENDPOINT,
+                "endpoint": unquote(parts.path + target["endpoint"]),
                 "timeout": target["timeout"],
                 "token": target["token"],
                 "ca_cert": target["ca_cert"],
