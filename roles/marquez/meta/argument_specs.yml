@@ -50,9 +50,10 @@ argument_specs:
           password: {type: str, no_log: true, description: Generated unless the server is external.}
           sslmode:
             type: str
-            default: require
             choices: [disable, prefer, require, verify-ca, verify-full]
-            description: How to secure the connection to an external server.
+            description: >-
+              How to secure the connection to an external server. Unset, it is C(verify-full), against C(ca_cert)
+              or else the system's CAs.
           ca_cert: {type: path, description: CA of an external server.}
       marquez_pool_size:
         type: int

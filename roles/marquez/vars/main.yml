@@ -10,7 +10,7 @@ __marquez_database_units:
     digest: "{{ __marquez_images.ids.db | default('') }}"
 __marquez_server_units:
   - name: marquez.service
-    watch: [/etc/marquez/marquez.yml, /etc/marquez/marquez.env, /etc/marquez/db-ca.pem]
+    watch: "{{ ['/etc/marquez/marquez.yml', '/etc/marquez/marquez.env', __marquez_config.database.trust] | select | list }}"
     digest: "{{ __marquez_images.ids.server }}"
     url: http://127.0.0.1:{{ __marquez_config.admin_port }}/healthcheck
   - name: marquez-web.service

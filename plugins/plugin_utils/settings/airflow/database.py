@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses
-from ..databases import database
+from ..databases import database, tls
 from ..inventory import Host
 from . import paths
 
@@ -18,9 +17,7 @@ def metadata(host: Host) -> dict[str, Any]:
     if block["name"] == block["canary_name"]:
         host.fault("airflow_database.canary_name is the metadata database's name. The canary needs one of its own.")
     if topology.database is None:
-        trust = paths.TRUST if block["ca_cert"] else SYSTEM_TRUST
-        checked = block["sslmode"].startswith("verify") or block["ca_cert"]
-        return block | {"tls": {"sslmode": block["sslmode"]} | ({"sslrootcert": trust} if checked else {})}
+        return block | {"tls": tls(block, paths.TRUST)}
     server = host.stack.host(topology.database)
     if block["port"] not in (5432, server["postgresql_port"]):
         host.fault("airflow_database.port is for an external server. Set postgresql_port instead.")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....module_utils.task import SYSTEM_TRUST
-from ..databases import database
+from ..databases import MARQUEZ_CA, database, tls
 from ..inventory import Host
 from ..topology import ENGINE_GROUPS, GROUPS
 from . import stack_host
@@ -40,6 +39,11 @@ def settings(host: Host) -> dict[str, Any]:
     }
 
 
+def retention_days(host: Host) -> int | None:
+    """Of several hosts that share Marquez's database, the first deletes from it."""
+    return _days(host, "marquez_retention_days") if host.stack.topology.marquez[:1] == [host.name] else None
+
+
 def _days(host: Host, variable: str) -> int | None:
     days: int | None = host.positive(variable)
     if days and days > _LONGEST_DAYS:
@@ -54,11 +58,8 @@ def _close_runs(host: Host) -> dict[str, Any]:
     if db["external"]:
         psql += [f"--host={db['host']}", f"--port={db['port']}"]
         password = host["marquez_database"]["password"]
-        environment = {"PGPASSWORD": password, "PGSSLMODE": db["sslmode"], "PGCONNECT_TIMEOUT": "20"}
-        # Given a CA, libpq verifies under "require" too. Marquez's driver does not, and both must reach the server.
-        if db["sslmode"].startswith("verify"):
-            trust = "/etc/marquez/db-ca.pem" if db["ca_cert"] else SYSTEM_TRUST
-            environment["PGSSLROOTCERT"] = trust
+        environment = {"PGPASSWORD": password, "PGCONNECT_TIMEOUT": "20"}
+        environment |= {f"PG{name.upper()}": value for name, value in tls(db, MARQUEZ_CA).items()}
     else:
         psql = ["docker", "exec", "--interactive", "marquez-db", *psql]
     state_dir = "/var/lib/lineage-close-runs"

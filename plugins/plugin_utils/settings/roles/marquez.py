@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from .. import addresses, secrets
-from ..databases import database
+from ..databases import MARQUEZ_CA, database, tls
 from ..inventory import Host, Stack
 from ..registry import Needs, Port
 from . import bundle
@@ -31,9 +32,11 @@ def settings(host: Host) -> dict[str, Any]:
     images = {"server": _image(host, "marquez_image")}
     if host["marquez_web_enabled"]:
         images["web"] = _image(host, "marquez_web_image")
+    secured = tls(db, MARQUEZ_CA) if db["external"] else {}
+    db["trust"] = secured.get("sslrootcert")
     if db["external"]:
         db["url"] = f"jdbc:postgresql://{addresses.bracketed(db['host'])}:{db['port']}/{db['name']}"
-        db["url"] += f"?sslmode={db['sslmode']}" + ("&sslrootcert=/etc/marquez/db-ca.pem" if db["ca_cert"] else "")
+        db["url"] += f"?{urlencode(secured, safe='/')}"
         if addresses.is_loopback(db["host"]):
             host.fault(f"marquez_database.host is {db['host']}, which is the container itself. Write another address.")
     else:
