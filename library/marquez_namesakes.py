@@ -40,6 +40,10 @@ options:
       ca_cert:
         description: The CA to trust, as PEM text or as a path on the host that runs the module.
         type: str
+      allow_http:
+        description: Lets the login or token travel over C(http://) beyond loopback, which is otherwise refused.
+        type: bool
+        default: false
   timeout:
     description: The most seconds to read for.
     type: int

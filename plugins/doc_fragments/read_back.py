@@ -27,6 +27,10 @@ options:
       ca_cert:
         description: The CA to trust, as PEM text or as a path on the host that runs the module.
         type: str
+      allow_http:
+        description: Lets the login or token travel over C(http://) beyond loopback, which is otherwise refused.
+        type: bool
+        default: false
   marquez:
     description: Where the run is read back.
     type: dict
@@ -47,6 +51,10 @@ options:
       ca_cert:
         description: The CA to trust, as PEM text or as a path on the host that runs the module.
         type: str
+      allow_http:
+        description: Lets the login or token travel over C(http://) beyond loopback, which is otherwise refused.
+        type: bool
+        default: false
   namespace:
     description: The job namespace in which the run must appear.
     type: str

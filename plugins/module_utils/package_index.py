@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import html
-import http.client
 import netrc
 import re
-import time
-import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
-from urllib.error import HTTPError
 from urllib.parse import unquote, urljoin, urlsplit
 
+from . import http_client
 from .task import TaskError
 
 ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
-_PAUSES = (1, 4)
 
 
 class Index:
     def __init__(self, env: Mapping[str, str]) -> None:
         parts = urlsplit(env.get("UV_DEFAULT_INDEX") or env.get("UV_INDEX_URL") or "https://pypi.org/simple")
         self._url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl().rstrip("/")
-        self._proxies = {
-            name.lower().removesuffix("_proxy"): value for name, value in env.items() if name.lower().endswith("_proxy")
-        }
+        self._proxies = http_client.proxies_in(env)
         given = (unquote(parts.username or ""), unquote(parts.password or ""))
-        self._login = given if any(given) else _netrc_login(parts.hostname or "")
+        login = given if any(given) else _netrc_login(parts.hostname or "")
+        self._logins = {http_client.origin(self._url): http_client.basic(*login)} if login else {}
 
     def find(self, project: str, file: str) -> str:
         on_disk = self._url.startswith("file:")
@@ -45,26 +40,12 @@ class Index:
             raise TaskError(f"{_shown(url)} is not the file that was published: its checksum differs. {ADVICE}")
         return data
 
-    def _opener(self, url: str) -> urllib.request.OpenerDirector:
-        """One for each download, because threads cannot share it. The login goes to the index's own host alone."""
-        logins = urllib.request.HTTPPasswordMgrWithPriorAuth()
-        if self._login:
-            logins.add_password(None, urljoin(self._url, "/"), *self._login, is_authenticated=True)
-        direct = urllib.request.proxy_bypass_environment(urlsplit(url).netloc, self._proxies)  # type: ignore[attr-defined]
-        proxies = urllib.request.ProxyHandler({} if direct else self._proxies)
-        return urllib.request.build_opener(proxies, urllib.request.HTTPBasicAuthHandler(logins))
-
     def _get(self, url: str) -> tuple[bytes, str]:
-        opener, pauses = self._opener(url), iter(_PAUSES)
-        while True:
-            try:
-                with opener.open(urllib.request.Request(url, headers={"Accept": "text/html, */*"}), timeout=120) as got:
-                    return got.read(), got.url
-            except (OSError, http.client.HTTPException) as error:
-                refused = isinstance(error, HTTPError) and error.code < 500 and error.code != 429
-                if refused or (pause := next(pauses, None)) is None:
-                    raise TaskError(f"Cannot download {_shown(url)}: {error}. {ADVICE}") from error
-                time.sleep(pause)
+        try:
+            response = http_client.download(url, self._proxies, self._logins, "text/html, */*")
+        except http_client.HttpError as error:
+            raise TaskError(f"Cannot download {_shown(url)}: {error}. {ADVICE}") from error
+        return response.body, response.url
 
 
 def _netrc_login(host: str) -> tuple[str, str] | None:

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import base64
-import http.client
 import io
 import re
-import time
-import urllib.error
-import urllib.request
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from .. import http_client
 from ..task import TaskError
 from .additions import File, digest
 
 CLASS = "io.openlineage.spark.agent.OpenLineageSparkListener"
-_ATTEMPTS = 3
 
 
 class UploadNeededError(Exception):
@@ -71,23 +66,13 @@ def _has_listener(content: bytes) -> bool:
 
 def _download(url: str, network: Mapping[str, str]) -> bytes:
     parts = urlsplit(url)
-    login, _, place = parts.netloc.rpartition("@")
-    request = urllib.request.Request(parts._replace(netloc=place).geturl())
-    if login:
-        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(unquote(login).encode()).decode()}")
-    proxies = {name.removesuffix("_proxy"): value for name, value in network.items()}
-    direct = urllib.request.proxy_bypass_environment(place, proxies)  # type: ignore[attr-defined]
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if direct else proxies or None))
-    attempt = 1
-    while True:
-        try:
-            with opener.open(request, timeout=60) as answer:
-                return bytes(answer.read())
-        except (OSError, http.client.HTTPException) as error:
-            if attempt == _ATTEMPTS or (isinstance(error, urllib.error.HTTPError) and error.code < 500):
-                raise TaskError(
-                    f"Cannot download {request.full_url} ({error}). Check spark_lineage.version and stack_proxy, "
-                    "or give a mirror as spark_lineage.repository, or a file as spark_lineage.jar."
-                ) from error
-        time.sleep(attempt)
-        attempt += 1
+    url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    login = http_client.basic(unquote(parts.username or ""), unquote(parts.password or ""))
+    logins = {http_client.origin(url): login} if "@" in parts.netloc else {}
+    try:
+        return http_client.download(url, http_client.proxies_in(network) or None, logins).body
+    except http_client.HttpError as error:
+        raise TaskError(
+            f"Cannot download {url} ({error}). Check spark_lineage.version and stack_proxy, "
+            "or give a mirror as spark_lineage.repository, or a file as spark_lineage.jar."
+        ) from error

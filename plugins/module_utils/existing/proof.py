@@ -67,7 +67,7 @@ class Database(Airflow):
                 message = f"Airflow's database cannot be used. {advice} {error}"
                 raise BrokenHop(Hop.AIRFLOW_DATABASE, message, transient=True) from error
 
-        return self._deadline.within(_HICCUP_SECONDS).retry(attempt)
+        return self._deadline.ride_out(_HICCUP_SECONDS, attempt)
 
     def connect(self) -> None:
         if (self.dag(CANARY) or {}).get("is_paused"):

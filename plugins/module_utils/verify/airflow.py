@@ -202,7 +202,7 @@ class Airflow:
                 raise self._refusal(answer, f"{method} {self._api}{path}")
             return answer
 
-        return self._deadline.within(HICCUP_SECONDS).retry(attempt)
+        return self._deadline.ride_out(HICCUP_SECONDS, attempt)
 
     def _refusal(self, answer: Answer, request: str) -> BrokenHop:
         if answer.status in (401, 403):

@@ -54,3 +54,12 @@ class Deadline:
                 if not failure.transient or self.passed:
                     raise
             self.pause()
+
+    def ride_out(self, seconds: float, attempt: Callable[[], T]) -> T:
+        """Like `retry`, for `seconds` from the first failure, which may itself have taken longer than that."""
+        try:
+            return attempt()
+        except BrokenHop as failure:
+            if not failure.transient:
+                raise
+        return self.within(seconds).retry(attempt)

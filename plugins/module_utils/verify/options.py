@@ -15,6 +15,7 @@ SERVICE_OPTIONS = {
     "password": {"type": "str", "no_log": True},
     "token": {"type": "str", "no_log": True},
     "ca_cert": {"type": "str"},
+    "allow_http": {"type": "bool", "default": False},
 }
 EXPECT_OPTIONS = {
     "inputs": {"type": "list", "elements": "raw"},

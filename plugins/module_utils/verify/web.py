@@ -1,19 +1,15 @@
-"""A JSON client that follows no redirect and keeps loopback away from proxies."""
+"""A JSON client whose failures name their hop."""
 
 from __future__ import annotations
 
-import base64
-import http.client
-import ipaddress
 import json
-import ssl
-import urllib.error
-import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from .. import http_client
+from ..http_client import HttpError, Response
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 
@@ -22,6 +18,7 @@ MAX_ANSWER_BYTES = 64 * 2**20
 MIN_REQUEST_SECONDS = 3.0
 # The ceiling outlasts the 30 s that Marquez waits for its database, so that its 500 is seen.
 MAX_REQUEST_SECONDS = 35.0
+_PROXY_TIMED_OUT = 504
 
 
 @dataclass(frozen=True)
@@ -58,18 +55,6 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.rstrip(".").rpartition(".")[2] == "localhost"
-
-
-class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
-        return None
-
-
 class Client:
     """Talks to the service that the module's option `option` describes. Failures to reach it name `hop`."""
 
@@ -79,11 +64,15 @@ class Client:
         self._option = option
         self._hop = hop
         self._deadline = deadline
-        self._opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({} if is_loopback(_host(option, self.url)) else None),
-            urllib.request.HTTPSHandler(context=_trust(option, settings.get("ca_cert"), self.url)),
-            _NoRedirect,
-        )
+        self._ca_cert = _trust(option, settings.get("ca_cert"), self.url)
+        host = _host(option, self.url)
+        in_clear = urlsplit(self.url).scheme == "http" and not http_client.is_loopback(host)
+        if self.authorization and in_clear and not settings.get("allow_http"):
+            raise BrokenHop(
+                Hop.OPTIONS,
+                f"{option} would send its login to {host} over plain HTTP, unencrypted. "
+                f"Use an https URL, or set {option}.allow_http: true.",
+            )
 
     def request(
         self,
@@ -93,39 +82,43 @@ class Client:
         body: Any = None,
         headers: Mapping[str, str] | None = None,
     ) -> Answer:
-        """A body of bytes goes as it is, and any other as JSON."""
-        request = urllib.request.Request(
-            self.url + path + (f"?{urlencode(query)}" if query else ""),
-            data=body if body is None or isinstance(body, bytes) else json.dumps(body).encode(),
-            headers={"Accept": "application/json", "Content-Type": "application/json", **(headers or {})},
-            method=method,
-        )
+        """A body of bytes goes as it is, and any other as JSON.
+
+        A request that times out is sent once more, so each must be harmless to repeat. A DAG run is triggered under an
+        id of its own, which Airflow takes only once, and Trino runs no statement whose first answer went unread.
+        """
+        url = self.url + path + (f"?{urlencode(query)}" if query else "")
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        sent = {"Accept": "application/json", "Content-Type": "application/json", **(headers or {})}
         if self.authorization:
-            request.add_header("Authorization", self.authorization)
+            sent["Authorization"] = self.authorization
+
+        def send() -> Response:
+            timeout = min(max(self._deadline.left, MIN_REQUEST_SECONDS), MAX_REQUEST_SECONDS)
+            return http_client.request(
+                url,
+                timeout=timeout,
+                method=method,
+                body=data,
+                headers=sent,
+                ca_cert=self._ca_cert,
+                limit=MAX_ANSWER_BYTES,
+            )
+
         try:
-            return self._send(request)
-        except (OSError, http.client.HTTPException) as error:
+            response = _again_after_timeout(send)
+        except HttpError as error:
             raise self._no_answer(error) from error
+        if response.location:
+            raise BrokenHop(
+                self._hop,
+                f"{self.url} redirects to {response.location.partition('?')[0]}, and redirects are not followed. "
+                f"Set {self._option}.url to the API's final address, with no login page in front of it.",
+            )
+        return Answer(response.status, response.body.decode(errors="replace"))
 
-    def _send(self, request: urllib.request.Request) -> Answer:
-        timeout = min(max(self._deadline.left, MIN_REQUEST_SECONDS), MAX_REQUEST_SECONDS)
-        try:
-            response = self._opener.open(request, timeout=timeout)
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            if 300 <= response.status < 400:
-                target = response.headers.get("Location", "").partition("?")[0]
-                raise BrokenHop(
-                    self._hop,
-                    f"{self.url} redirects to {target}, and redirects are not followed. "
-                    f"Set {self._option}.url to the API's final address, with no login page in front of it.",
-                )
-            return Answer(response.status, response.read(MAX_ANSWER_BYTES).decode(errors="replace"))
-
-    def _no_answer(self, error: Exception) -> BrokenHop:
-        reason = error.reason if isinstance(error, urllib.error.URLError) else error
-        if isinstance(reason, ssl.SSLError) and not isinstance(reason, ssl.SSLEOFError):
+    def _no_answer(self, reason: HttpError) -> BrokenHop:
+        if reason.is_tls:
             return BrokenHop(
                 self._hop,
                 f"TLS with {self.url} failed ({reason}). Check the scheme and host name in {self._option}.url, "
@@ -136,6 +129,16 @@ class Client:
             f"{self.url} does not answer ({excerpt(str(reason))}). Start the service, or correct {self._option}.url.",
             transient=True,
         )
+
+
+def _again_after_timeout(send: Callable[[], Response]) -> Response:
+    try:
+        if (response := send()).status != _PROXY_TIMED_OUT:
+            return response
+    except HttpError as error:
+        if not isinstance(error.cause, TimeoutError):
+            raise
+    return send()
 
 
 def _host(option: str, url: str) -> str:
@@ -157,19 +160,17 @@ def _authorization(option: str, settings: Mapping[str, Any]) -> str | None:
             raise BrokenHop(Hop.OPTIONS, f"{option}.token must be one line of ASCII. Copy it again.")
         return f"Bearer {token}"
     if settings.get("username"):
-        return "Basic " + base64.b64encode(f"{settings['username']}:{settings.get('password') or ''}".encode()).decode()
+        return http_client.basic(settings["username"], settings.get("password") or "")
     return None
 
 
-def _trust(option: str, ca_cert: str | None, url: str) -> ssl.SSLContext | None:
+def _trust(option: str, ca_cert: str | None, url: str) -> str | None:
     if not ca_cert or urlsplit(url).scheme != "https":
         return None
     try:
-        if "-----BEGIN" in ca_cert:
-            # Bundles carry comments in any script, and cadata takes ASCII only.
-            return ssl.create_default_context(cadata=ca_cert.encode("ascii", "ignore").decode())
-        return ssl.create_default_context(cafile=ca_cert)
+        http_client.tls_context(ca_cert)
     except (OSError, ValueError) as error:
         raise BrokenHop(
             Hop.OPTIONS, f"{option}.ca_cert cannot be read ({error}). Give PEM text, or a PEM file on this host."
         ) from error
+    return ca_cert

@@ -88,11 +88,7 @@ def proof(host: Host, variable: str, marquez: dict[str, Any]) -> dict[str, Any]:
     block = connections.lineage(host, variable)
     chosen = [connections.with_gateway_access(host, connection, marquez) for connection in block["connections"]]
     relayed = openlineage.engine_urls(host, variable)
-    stores = [
-        {"name": c["name"], "url": c["url"], "ca_cert": c["ca_cert"], **(c["reader"] or {"token": c["token"]})}
-        for c in chosen
-        if c["type"] == "marquez"
-    ]
+    stores = [{"name": c["name"], **connections.read_access(c)} for c in chosen if c["type"] == "marquez"]
     blind = [c["name"] for c in chosen if c["type"] != "marquez" and c["name"] not in relayed]
     return {
         "namespace": block["namespace"],

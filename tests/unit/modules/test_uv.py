@@ -14,7 +14,7 @@ import pytest
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from ansible_collections.lineage.stack.plugins.module_utils import package_index, uv
+from ansible_collections.lineage.stack.plugins.module_utils import http_client, uv
 from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
 
 NAME = f"uv-{uv.VERSION}-py3-none-test.whl"
@@ -27,7 +27,7 @@ def wheel(monkeypatch):
         archive.writestr(f"uv-{uv.VERSION}.data/scripts/uv", "#!/bin/sh\necho unpacked\n")
     data = buffer.getvalue()
     monkeypatch.setitem(uv._WHEELS, (platform.system(), platform.machine()), ("test", hashlib.sha256(data).hexdigest()))
-    monkeypatch.setattr(package_index, "_PAUSES", (0, 0))
+    monkeypatch.setattr(http_client, "_PAUSES", (0, 0))
     return data
 
 

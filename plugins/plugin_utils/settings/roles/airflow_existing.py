@@ -129,13 +129,7 @@ def request(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     block = lineage(host)
     chosen = [connections.with_gateway_access(host, connection, gateway) for connection in block["connections"]]
     stored = next((connection for connection in chosen if connection["type"] == "marquez"), None)
-    marquez = None
-    if stored:
-        marquez = {
-            "url": stored["url"],
-            "ca_cert": stored["ca_cert"],
-            **(stored["reader"] or {"token": stored["token"]}),
-        }
+    marquez = connections.read_access(stored) if stored else None
     # Hosts that send to the same place may be one Airflow, whose task can run on any of them.
     peers = [peer for peer in map(host.stack.host, host.stack.group(GROUP)) if _destination(peer) == _destination(host)]
     relays = {

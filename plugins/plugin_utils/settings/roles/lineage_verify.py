@@ -71,13 +71,12 @@ def _catalog(stack: Stack) -> dict[str, Any] | None:
         own = [connections.declared(host)["marquez"]] if host.name in stack.topology.marquez else []
         for connection in (*own, *openlineage.used(host)):
             if connection["type"] == "marquez" and not connection["through_gateway"]:
-                return {"host": host.name, "marquez": _access(connection), "timeout": host["lineage_verify_timeout"]}
+                return {
+                    "host": host.name,
+                    "marquez": connections.read_access(connection),
+                    "timeout": host["lineage_verify_timeout"],
+                }
     return None
-
-
-def _access(connection: dict[str, Any]) -> dict[str, Any]:
-    login = connection["reader"] or {"token": connection["token"]}
-    return {"url": connection["url"], "ca_cert": connection["ca_cert"], **login}
 
 
 def advice(host: Host, found: dict[str, Any]) -> list[str]:
@@ -121,7 +120,7 @@ def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[s
         "lineage_timeout": lead["lineage_verify_event_timeout"],
     }
     if stored:
-        options["marquez"] = _access(stored)
+        options["marquez"] = connections.read_access(stored)
     relays = {
         name: [
             {
