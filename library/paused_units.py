@@ -9,8 +9,10 @@ short_description: Stop and disable units, or start them again
 version_added: 0.1.0
 author: Lineage Stack contributors
 description:
-  - A stop lasts until the units have ended their tasks, up to their C(TimeoutStopSec).
-extends_documentation_fragment: lineage.stack.modes
+  - A stop first waits for Airflow's running tasks. If they do not end, no unit is stopped.
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.drain
 options:
   units:
     description: Patterns of unit names. Those that match nothing are left out.
@@ -43,12 +45,14 @@ units:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ansible_collections.lineage.stack.plugins.module_utils import drain
 from ansible_collections.lineage.stack.plugins.module_utils.pause import reconcile
 from ansible_collections.lineage.stack.plugins.module_utils.task import execute
 
 ARGUMENTS = {
     "units": {"type": "list", "elements": "str", "required": True},
     "state": {"type": "str", "required": True, "choices": ["stopped", "started"]},
+    **drain.ARGUMENTS,
 }
 
 

@@ -11,7 +11,9 @@ author: Lineage Stack contributors
 description:
   - Enables and starts units, and restarts those whose inputs differ from the ones that they last started
     with. So a restart is not lost when a play is interrupted.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.drain
 options:
   units:
     description:
@@ -76,6 +78,7 @@ stale:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ansible_collections.lineage.stack.plugins.module_utils import drain
 from ansible_collections.lineage.stack.plugins.module_utils.services import reconcile
 from ansible_collections.lineage.stack.plugins.module_utils.task import execute
 
@@ -85,6 +88,7 @@ ARGUMENTS = {
     "pending": {"type": "list", "elements": "str", "default": []},
     "restart": {"type": "bool", "default": True},
     "timeout": {"type": "int", "default": 300},
+    **drain.ARGUMENTS,
 }
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import files, systemd
+from . import drain, files, systemd
 from .task import STATE, TaskError, run
 
 STAMPS = STATE / "started"
@@ -27,7 +27,14 @@ Unit = dict[str, Any]
 
 
 def reconcile(
-    units: list[Unit], exclusive: list[str], pending: list[str], restart: bool, timeout: int, check_mode: bool
+    units: list[Unit],
+    exclusive: list[str],
+    pending: list[str],
+    restart: bool,
+    timeout: int,
+    check_mode: bool,
+    drain_timeout: int = drain.TIMEOUT,
+    kill_tasks: bool = False,
 ) -> dict[str, Any]:
     names = [unit["name"] for unit in units]
     removed = [name for name in systemd.unit_files(exclusive) if name not in names and (UNIT_FOLDER / name).is_file()]
@@ -44,19 +51,22 @@ def reconcile(
     if not restart:
         plan["restart"] = []
 
+    warnings: list[str] = []
     if not check_mode:
-        _remove(removed)
-        if removed or any(state["NeedDaemonReload"] == "yes" for state in states.values()) or plan["start"]:
-            run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
-        if enabled:
-            run(["systemctl", "enable", "--", *enabled], f"Cannot enable {', '.join(enabled)}:")
-        _apply(plan, timeout)
+        ending = removed + [unit["name"] for unit in plan["start"] + plan["restart"]]
+        with drain.stopped(ending, drain_timeout, kill_tasks) as warnings:
+            _remove(removed)
+            if removed or any(state["NeedDaemonReload"] == "yes" for state in states.values()) or plan["start"]:
+                run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
+            if enabled:
+                run(["systemctl", "enable", "--", *enabled], f"Cannot enable {', '.join(enabled)}:")
+            _apply(plan, timeout)
         for unit in units:
             if unit["name"] not in stale or restart:
                 _stamp(unit)
     done = {f"{action}ed": [unit["name"] for unit in chosen] for action, chosen in plan.items()}
     changed = bool(removed or enabled or any(done.values()))
-    return {"changed": changed, **done, "removed": removed, "stale": [] if restart else stale}
+    return {"changed": changed, **done, "removed": removed, "stale": [] if restart else stale, "warnings": warnings}
 
 
 def _inputs(unit: Unit) -> list[str]:

@@ -22,6 +22,7 @@ class Port:
     number: int
     variable: str
     unit: str  # a pattern: the port is not "in use" while such a unit runs
+    privileged: bool = False  # whether that unit may listen below 1024
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,7 @@ argument_specs:
       airflow_drain_timeout:
         type: int
         default: 3600
-        description: Seconds that a restart waits for running tasks.
+        description: Seconds that a restart or a stop waits for running tasks. Then the play fails, and they run on.
       airflow_restart_batch:
         type: int
         default: 1
@@ -240,6 +240,7 @@ argument_specs:
           security: {type: str, default: starttls, choices: [starttls, tls, none], description: How to secure it.}
           user: {type: str, description: Login.}
           password: {type: str, no_log: true, description: Password.}
+          allow_plaintext: {type: bool, default: false, description: "Send the login with C(security) none, beyond loopback."}
           sender: {type: str, required: true, description: The From address.}
       airflow_metrics:
         type: dict

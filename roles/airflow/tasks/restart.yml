@@ -1,11 +1,8 @@
 ---
-# Running tasks report to the webserver as they finish, so it must be back before their unit begins to stop.
-- name: Units with changed inputs are restarted
+# In one call, so that running tasks keep the webserver that they know until they have ended.
+- name: Units with changed inputs are restarted, once the running tasks have ended
   lineage.stack.services:
-    units: "{{ __airflow_run.units | rejectattr('runs_tasks') }}"
+    units: "{{ __airflow_run.units }}"
     pending: "{{ __airflow_pending }}"
-
-- name: So is the unit that runs tasks, once they have ended
-  lineage.stack.services:
-    units: "{{ __airflow_run.units | selectattr('runs_tasks') }}"
-    pending: "{{ __airflow_pending }}"
+    drain_timeout: "{{ __airflow_config.drain.drain_timeout }}"
+    kill_tasks: "{{ __airflow_config.drain.kill_tasks }}"

@@ -10,6 +10,8 @@
       - airflow-worker.service
     pending: "{{ __airflow_pending }}"
     restart: false
+    drain_timeout: "{{ __airflow_config.drain.drain_timeout }}"
+    kill_tasks: "{{ __airflow_config.drain.kill_tasks }}"
   register: __airflow_services
 
 # Each turn is an include of its own, so turns run one after another, and a failure stops the rest.

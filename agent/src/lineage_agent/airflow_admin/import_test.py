@@ -7,12 +7,10 @@ from typing import Any
 
 import psycopg
 
-from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin import live, store
 from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.answer import serve
 from lineage_agent.errors import AgentError
-
-_LIVE_SECRETS = Path("/etc/airflow/secrets")
 
 
 def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any) -> dict[str, Any]:
@@ -40,9 +38,8 @@ def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any)
 def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:
     """DAGs may read these as they import. The new release may be unable to read the database before its migration."""
     try:
-        address = (_LIVE_SECRETS / "sql_alchemy_conn").read_text().replace("+psycopg2", "", 1)
-        secrets = store.Secrets((_LIVE_SECRETS / "fernet_key").read_text().split(","))
-        with store.connect(psycopg.conninfo.conninfo_to_dict(address)) as database:
+        secrets = store.Secrets((live.SECRETS / "fernet_key").read_text().split(","))
+        with live.connect() as database:
             variables = store.variables(database, secrets) | variables
             connections = store.connections(database, secrets) | connections
     except (OSError, AgentError, psycopg.Error):

@@ -7,17 +7,19 @@ import json
 import re
 from typing import Any
 
+from ....module_utils.masking import is_secret_name, mask_text
 from .. import addresses
 from ..inventory import Host
 from . import code, config, content, database, lineage, login, paths, release, services
 
-_LOOKS_SECRET = re.compile(r"passw|secret|token|credential|_key$|_kwargs$|_args$|_dsn$|headers$")
-_URL_WITH_PASSWORD = re.compile(r"://[^/\s]*@")
+_MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
 RESIDENT = (
     "errors.py",
+    "masking.py",
     "transport.py",
     "airflow_lineage/extractor.py",
+    "airflow_lineage/secrets.py",
     *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "writer")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "garbage", "launch")),
 )
@@ -78,7 +80,7 @@ def _needs_environment(key: tuple[str, str], value: str) -> bool:
     if not _as_variables({key: value}):
         return False
     fragile = value != value.strip() or len(value.splitlines()) > 1
-    return fragile or bool(_LOOKS_SECRET.search(key[1]) or _URL_WITH_PASSWORD.search(value))
+    return fragile or is_secret_name(key[1]) or key[1].endswith(_MAY_HOLD_SECRETS) or mask_text(value) != value
 
 
 def _as_variables(options: config.Options) -> dict[str, str]:

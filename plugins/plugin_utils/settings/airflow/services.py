@@ -33,7 +33,24 @@ def _runs_tasks(host: Host, name: str) -> bool:
 def _port(host: Host, section: str, option: str, default: int, unit: str) -> Port:
     where = f"airflow_config.{section}.{option}"
     number = host.convert(where, config.user_options(host).get((section, option)), {"type": "int", "default": default})
-    return Port(number, where, f"airflow-{unit}.service")
+    return Port(number, where, f"airflow-{unit}.service", _may_bind_low_ports(host, unit))
+
+
+def _may_bind_low_ports(host: Host, name: str) -> bool:
+    """The capability must be given to the unit, and be inside the bounds that the sandbox empties."""
+    overrides = _overrides(host)
+    held = {"AmbientCapabilities": False, "CapabilityBoundingSet": _uses_sudo(host, name)}
+    for line in [*overrides.get("all", []), *overrides.get(name, [])]:
+        key, _, value = line.partition("=")
+        named = "CAP_NET_BIND_SERVICE" in value.upper().replace("~", " ").split()
+        if key in held:
+            # To systemd, an empty value takes all away, and ~ names what is not held.
+            held[key] = not named if value.startswith("~") else bool(value) and (named or held[key])
+    return all(held.values())
+
+
+def _uses_sudo(host: Host, name: str) -> bool:
+    return _runs_tasks(host, name) and bool(run_as_users(host))
 
 
 def _health_port(host: Host) -> Port:
@@ -45,7 +62,8 @@ def ports(host: Host) -> list[Port]:
     serves_logs = len(host.stack.topology.airflow) > 1
     for name in names(host):
         if name == "webserver":
-            found.append(Port(host["airflow_port"], "airflow_port", "airflow-webserver.service"))
+            low = _may_bind_low_ports(host, name)
+            found.append(Port(host["airflow_port"], "airflow_port", "airflow-webserver.service", low))
         if name == "scheduler":
             found.append(_health_port(host))
         if serves_logs and _runs_tasks(host, name):
@@ -79,6 +97,11 @@ def restart_turn(host: Host) -> str:
     return f"workers, batch {host.stack.topology.workers.index(host.name) // batch + 1}"
 
 
+def drain(host: Host) -> dict[str, Any]:
+    """The options of the modules that may stop a unit which runs tasks."""
+    return {"drain_timeout": host.positive("airflow_drain_timeout"), "kill_tasks": "kill_tasks" in host["stack_allow"]}
+
+
 def units(host: Host) -> list[dict[str, Any]]:
     overrides = _overrides(host)
     writable = [paths.HOME, paths.LOGS, *writable_paths(host)]
@@ -93,8 +116,8 @@ def units(host: Host) -> list[dict[str, Any]]:
                 "name": f"airflow-{name}.service",
                 "command": [*_LAUNCHER, *_arguments(host, name)],
                 "runs_tasks": tasks,
-                "stop_timeout": host.positive("airflow_drain_timeout") if tasks else 45,
-                "sudo": tasks and bool(run_as_users(host)),
+                "stop_timeout": "infinity" if tasks else 45,
+                "sudo": _uses_sudo(host, name),
                 "writable": writable,
                 "protect_home": "read-only" if any(f"{path}/".startswith("/home/") for path in writable) else "yes",
                 "overrides": [*overrides.get("all", []), *overrides.get(name, [])],

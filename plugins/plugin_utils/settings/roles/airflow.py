@@ -77,6 +77,7 @@ def settings(host: Host) -> dict[str, Any]:
         "lineage": lineage(host)["enabled"],
         "writable_paths": [{"path": path} for path in services.writable_paths(host)],
         "run_as_users": services.run_as_users(host),
+        "drain": services.drain(host),
         "restart_turn": services.restart_turn(host),
     }
 

@@ -50,7 +50,7 @@ def url(host: Host, service: str) -> str:
 
 def needs(host: Host) -> Needs:
     fronted = {"gateway_marquez_port": fronts_marquez(host), "gateway_airflow_port": fronts_airflow(host)}
-    return Needs([Port(host[variable], variable, UNITS[0]) for variable, on in fronted.items() if on])
+    return Needs([Port(host[variable], variable, UNITS[0], True) for variable, on in fronted.items() if on])
 
 
 def settings(host: Host) -> dict[str, Any]:
