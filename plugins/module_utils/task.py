@@ -9,13 +9,14 @@ import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ansible.module_utils.basic import AnsibleModule
 
 if TYPE_CHECKING:
-    from ansible.module_utils.basic import AnsibleModule
-
     Result = dict[str, Any]
 
+HIDDEN = "********"
 STATE = Path("/var/lib/lineage-stack")
 SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -25,17 +26,76 @@ class TaskError(Exception):
     """A failure whose message names the cause."""
 
 
-def execute(module: AnsibleModule, work: Callable[..., Result]) -> None:
-    """Calls ``work`` with the module's options and ``check_mode``, and ends the module.
+class Module(AnsibleModule):
+    """A module whose no_log options are left out whole from the system's log and from ``-vvv``.
 
-    Ansible masks every value inside a no_log option wherever it appears, which would turn a path or "1" in a result
-    into stars. These options are hidden whole instead, and results are built to hold no secret.
+    Ansible would instead take every value inside such an option for a secret, and mask it wherever it appears: a path,
+    a port, "airflow". From 2.22 on it does so for the rest of the play. Results are built to hold no secret.
     """
+
+    def __init__(self, argument_spec: Mapping[str, Any], **more: Any) -> None:
+        self._declared = argument_spec
+        super().__init__(argument_spec=_unmarked(argument_spec), **more)  # type: ignore[no-untyped-call]
+
+    def masked(self, value: Any) -> Any:
+        """Without the passwords and tokens that the module was given, for text that came from a server."""
+        if isinstance(value, dict):
+            return {key: self.masked(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.masked(item) for item in value]
+        if isinstance(value, str):
+            secrets: list[str] = []
+            _hide(self.params, self._declared, secrets)
+            for secret in sorted(secrets, key=len, reverse=True):
+                value = value.replace(secret, HIDDEN)
+        return value
+
+    def log(self, msg: str, log_args: Any = None) -> None:
+        """Ansible calls it with all the options as the module starts."""
+        text = f"Invoked with {_hide(self.params, self._declared, [])}" if log_args else msg
+        super().log(text)  # type: ignore[no-untyped-call]
+
+    def exit_json(self, **result: Any) -> NoReturn:
+        super().exit_json(**result, invocation={"module_args": _hide(self.params, self._declared, [])})
+
+    def fail_json(self, msg: str, **result: Any) -> NoReturn:
+        super().fail_json(msg, **result, invocation={"module_args": _hide(self.params, self._declared, [])})
+
+
+def _unmarked(spec: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: option | {"no_log": False} | ({"options": _unmarked(option["options"])} if "options" in option else {})
+        for name, option in spec.items()
+    }
+
+
+def _hide(given: Any, spec: Mapping[str, Any], secrets: list[str]) -> Any:
+    """Options as they may be shown. An unknown or misshapen one is hidden too, since it may be a mistyped secret."""
+    if isinstance(given, list):
+        return [_hide(item, spec, secrets) for item in given]
+    if not isinstance(given, dict):
+        return given and HIDDEN
+    shown = {}
+    for name, value in given.items():
+        option = spec.get(name, {"no_log": True})
+        shown[name] = _hide(value, option["options"], secrets) if "options" in option else value
+        if value and option.get("no_log"):
+            shown[name] = HIDDEN
+            if isinstance(value, str):
+                secrets.append(value)
+        elif isinstance(shown[name], str):
+            shown[name] = without_logins(shown[name])
+    return shown
+
+
+def execute(module: AnsibleModule, work: Callable[..., Result]) -> None:
+    """Calls ``work`` with the module's options and ``check_mode``, and ends the module."""
     options = dict(module.params)
-    for name, spec in module.argument_spec.items():
-        if spec.get("no_log"):
-            module.params[name] = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-    module.no_log_values.clear()
+    if not isinstance(module, Module):
+        for name, spec in module.argument_spec.items():
+            if spec.get("no_log"):
+                module.params[name] = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+        module.no_log_values.clear()
     os.umask(0o022)
     try:
         result = work(**options, check_mode=module.check_mode)

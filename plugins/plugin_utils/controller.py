@@ -59,7 +59,11 @@ def stack_of(action: ActionBase, task_vars: dict[str, Any], groups: Mapping[str,
             raise UnreadableError(error.message) from error
         return bytes(content).decode("utf-8-sig")
 
-    return Stack(groups, variables_of, read_file)
+    return Stack(groups, variables_of, read_file, installed(task_vars))
+
+
+def installed(variables: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(variables.get("__stack_installation", {}).get("value", {}).get("installed", {}))
 
 
 def refusal(stack: Stack) -> dict[str, Any] | None:

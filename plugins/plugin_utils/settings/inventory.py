@@ -34,8 +34,8 @@ class Host:
     def __getitem__(self, variable: str) -> Any:
         if variable not in self._values:
             spec, value = schema.variables()[variable], self._given(variable, _UNSET)
-            if not self.is_set(variable) and self.installed.get(variable):
-                spec = {**spec, "default": self.installed[variable]}
+            if not self.is_set(variable) and self.stack.installed.get(variable):
+                spec = {**spec, "default": self.stack.installed[variable]}
             faults: list[str] = []
             typed = schema.convert(variable, None if value is _UNSET else value, spec, self.folder, faults.append)
             if value is not _UNSET and not faults:
@@ -48,11 +48,6 @@ class Host:
     def is_set(self, variable: str) -> bool:
         """Whether the inventory, the play or -e gives the variable a value that is not empty."""
         return self._given(variable) not in (None, "", [], {})
-
-    @cached_property
-    def installed(self) -> Mapping[str, Any]:
-        """What the host already runs, by variable. It takes the place of the defaults."""
-        return self._given("__stack_installed") or {}
 
     def _given(self, variable: str, default: Any = None) -> Any:
         try:
@@ -144,8 +139,10 @@ class Stack:
         groups: Mapping[str, Sequence[str]],
         variables_of: Callable[[str], Mapping[str, Any]],
         read_file: Callable[[str], str] = lambda path: Path(path).read_text(encoding="utf-8-sig"),
+        installed: Mapping[str, Any] | None = None,
     ) -> None:
         self.groups = groups
+        self.installed = installed or {}  # what the hosts already run, by variable, in place of the defaults
         self.read_file = read_file
         self.checked_certificates: dict[str, str] = {}
         self.warnings: dict[str, None] = {}

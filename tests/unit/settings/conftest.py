@@ -79,11 +79,15 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def judge(folder):
-    def judge(variables=None, groups="single", hosts=None):
-        def variables_of(name):
-            return copy.deepcopy({"inventory_dir": str(folder), **(variables or {}), **(hosts or {}).get(name, {})})
+    def judge(variables=None, groups="single", hosts=None, installed=None):
+        common = {"inventory_dir": str(folder), **(variables or {})}
+        if groups == "bare" and "connection" not in str(variables):
+            common.setdefault("lineage_verify_enabled", False)
 
-        stack = Stack(LAYOUTS[groups] if isinstance(groups, str) else groups, variables_of)
+        def variables_of(name):
+            return copy.deepcopy(common | (hosts or {}).get(name, {}))
+
+        stack = Stack(LAYOUTS[groups] if isinstance(groups, str) else groups, variables_of, installed=installed)
         return Judged(stack, validate(stack))
 
     return judge
