@@ -67,10 +67,8 @@ changes:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.airflow import content
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},
@@ -90,7 +88,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), content)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), content)
 
 
 if __name__ == "__main__":

@@ -64,10 +64,8 @@ rekey:
   type: bool
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.airflow import database
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},
@@ -79,7 +77,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), database)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), database)
 
 
 if __name__ == "__main__":

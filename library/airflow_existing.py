@@ -69,10 +69,8 @@ restart_owed:
   elements: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.existing.switch import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "state": {"type": "str", "required": True, "choices": ["checked", "present", "absent"]},
@@ -88,7 +86,7 @@ REQUIRED = [("state", "checked", ["airflow"]), ("state", "present", ["airflow", 
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

@@ -71,10 +71,8 @@ hop:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.existing.proof import prove
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True},
@@ -86,7 +84,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), prove)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), prove)
 
 
 if __name__ == "__main__":

@@ -43,10 +43,8 @@ dags:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.airflow import import_test
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},
@@ -57,7 +55,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), import_test)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), import_test)
 
 
 if __name__ == "__main__":

@@ -44,10 +44,8 @@ fetched:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.backups import take
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},
@@ -56,7 +54,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), take)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), take)
 
 
 if __name__ == "__main__":

@@ -51,11 +51,9 @@ EXAMPLES = r"""
     systems: [debian-12]
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.bundle import make
 from ansible_collections.lineage.stack.plugins.module_utils.bundle_wheels import PYTHONS
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},
@@ -68,7 +66,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), make)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), make)
 
 
 if __name__ == "__main__":

@@ -43,10 +43,8 @@ ids:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.container_images import provide
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "images": {"type": "dict", "required": True},
@@ -57,7 +55,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), provide)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), provide)
 
 
 if __name__ == "__main__":

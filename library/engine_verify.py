@@ -90,10 +90,8 @@ hop:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.engines.proof import verify
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "engine": {"type": "str", "choices": ["spark", "trino"], "required": True},
@@ -107,7 +105,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), verify)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), verify)
 
 
 if __name__ == "__main__":

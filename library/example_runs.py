@@ -48,10 +48,8 @@ ran:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.examples import runs
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True, "no_log": True},
@@ -63,7 +61,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), runs)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), runs)
 
 
 if __name__ == "__main__":

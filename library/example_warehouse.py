@@ -41,10 +41,8 @@ identity:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.examples import warehouse
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "login": {"type": "dict", "required": True, "no_log": True},
@@ -53,7 +51,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), warehouse)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), warehouse)
 
 
 if __name__ == "__main__":

@@ -78,10 +78,8 @@ files:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.folder_release import stage
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},
@@ -97,7 +95,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), stage)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), stage)
 
 
 if __name__ == "__main__":

@@ -42,10 +42,8 @@ paths:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.htpasswd import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},
@@ -55,7 +53,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

@@ -57,10 +57,8 @@ path:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.git_snapshot import export
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},
@@ -74,7 +72,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), export)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), export)
 
 
 if __name__ == "__main__":

@@ -37,10 +37,8 @@ paths:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.agent import certificate
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "names": {"type": "list", "required": True, "elements": "str"},
@@ -49,7 +47,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), certificate)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), certificate)
 
 
 if __name__ == "__main__":

@@ -101,10 +101,8 @@ retired_units:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.host_check import check
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "environment": {"type": "str", "required": True},
@@ -118,7 +116,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), check)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), check)
 
 
 if __name__ == "__main__":

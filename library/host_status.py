@@ -40,10 +40,8 @@ text:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.host_status import report
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "roles": {"type": "list", "elements": "str", "default": []},
@@ -51,7 +49,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), report)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), report)
 
 
 if __name__ == "__main__":

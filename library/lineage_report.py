@@ -65,10 +65,8 @@ monitor:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.report import report
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "dest": {"type": "str"},
@@ -83,7 +81,7 @@ ARGUMENTS = {
 
 def main() -> None:
     together = [("dest", "marquez")]
-    execute(AnsibleModule(argument_spec=ARGUMENTS, required_together=together, supports_check_mode=True), report)
+    execute(Module(argument_spec=ARGUMENTS, required_together=together, supports_check_mode=True), report)
 
 
 if __name__ == "__main__":

@@ -44,10 +44,8 @@ previous:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.marquez_version import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "image": {"type": "str", "required": True},
@@ -57,7 +55,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

@@ -42,10 +42,8 @@ installed:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.packages import install
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "names": {"type": "list", "required": True, "elements": "str"},
@@ -55,7 +53,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), install)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), install)
 
 
 if __name__ == "__main__":

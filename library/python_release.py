@@ -58,10 +58,8 @@ path:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.python_release import build
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},
@@ -75,7 +73,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), build)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), build)
 
 
 if __name__ == "__main__":

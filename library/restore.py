@@ -53,10 +53,8 @@ paused:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.backups import restore
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},
@@ -67,7 +65,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), restore)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), restore)
 
 
 if __name__ == "__main__":

@@ -72,10 +72,8 @@ paused:
   type: list
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.backups import way_back
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},
@@ -86,7 +84,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), way_back)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), way_back)
 
 
 if __name__ == "__main__":

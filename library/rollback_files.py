@@ -59,9 +59,7 @@ startable:
   type: bool
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 from ansible_collections.lineage.stack.plugins.module_utils.way_back import reconcile
 
 ARGUMENTS = {
@@ -72,7 +70,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

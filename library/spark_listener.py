@@ -49,10 +49,8 @@ scala_version:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.engines.spark import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "state": {"type": "str", "choices": ["present", "checked", "absent"], "default": "present"},
@@ -63,7 +61,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

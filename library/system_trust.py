@@ -29,10 +29,8 @@ EXAMPLES = r"""
 RETURN = r"""
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.system_trust import update
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "source": {"type": "str", "required": True},
@@ -41,7 +39,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), update)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), update)
 
 
 if __name__ == "__main__":

@@ -54,10 +54,8 @@ home:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
 from ansible_collections.lineage.stack.plugins.module_utils.engines.trino import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
 ARGUMENTS = {
     "service": {"type": "dict", "required": True},
@@ -67,7 +65,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
 
 
 if __name__ == "__main__":

@@ -36,9 +36,7 @@ EXAMPLES = r"""
       idna-3.10-py3-none-any.whl: 70442
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ansible_collections.lineage.stack.plugins.module_utils.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 from ansible_collections.lineage.stack.plugins.module_utils.wheel_folder import fill
 
 ARGUMENTS = {
@@ -49,7 +47,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True), fill)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), fill)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,15 @@ argument_specs:
         type: list
         elements: str
         default: []
-        choices: [no_dags, empty_database, other_installation, upgrade_again, kill_tasks, docker_restart, drop_backlog]
+        choices:
+          - no_dags
+          - empty_database
+          - other_installation
+          - upgrade_again
+          - kill_tasks
+          - docker_restart
+          - drop_backlog
+          - no_archive
         description: >-
           Destructive changes that this one play may make. A play that refuses one names what would go, and its word.
           Give it with C(-e), and keep it out of the inventory.
@@ -21,7 +29,6 @@ argument_specs:
         description: Name or address at which other hosts reach this one. Defaults to C(ansible_host).
       stack_proxy:
         type: str
-        no_log: true
         description: URL of the proxy for apt, uv, git and Docker.
       stack_no_proxy:
         type: list
@@ -33,7 +40,6 @@ argument_specs:
         description: PEM file of CAs that the host trusts beside the public ones.
       stack_package_index:
         type: str
-        no_log: true
         description: URL of a Python package index to use instead of PyPI.
       stack_bundle:
         type: path
