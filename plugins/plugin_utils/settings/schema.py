@@ -230,3 +230,13 @@ def _container(value: Any, kind: str) -> Any:
     if not isinstance(value, dict if kind == "dict" else list):
         raise ValueError
     return value
+
+
+def variable_text(host: Any, where: str, value: Any) -> str:
+    """An Airflow variable as it is stored: text as typed, anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(unambiguous(host, where, value), default=str)
+
+
+def unambiguous(host: Any, where: str, value: Any) -> Any:
+    """A value for JSON."""
+    return value

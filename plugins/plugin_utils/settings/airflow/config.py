@@ -270,3 +270,13 @@ def _metrics(host: Host) -> dict[str, dict[str, Any]]:
     if kind == "otel":
         found["ssl_active"] = block["tls"]
     return {"metrics": {f"{kind}_{key}": value for key, value in found.items()}}
+
+
+def is_sensitive(section: str, option: str) -> bool:
+    """Whether Airflow itself hides this option."""
+    return (section, option) in (("celery", "flower_basic_auth"), ("celery", "result_backend"))
+
+
+def log_folders(host: Host) -> list[str]:
+    """The folders that Airflow logs to. The first is that of the tasks' logs."""
+    return [options(host)["logging", "base_log_folder"]]
