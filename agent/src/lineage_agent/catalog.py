@@ -43,11 +43,14 @@ class Run:
     started_at: datetime | None
     ended_at: datetime | None
     facets: Json
+    datasets: frozenset[Key] = frozenset()
 
     @classmethod
     def of(cls, item: Json) -> "Run":
         started, ended = (item.get(key) and parse_time(item[key]) for key in ("startedAt", "endedAt"))
-        return cls(item["id"], item["state"], started, ended, item.get("facets") or {})
+        versions = [*(item.get("inputDatasetVersions") or []), *(item.get("outputDatasetVersions") or [])]
+        datasets = frozenset(Key.of(version["datasetVersionId"]) for version in versions)
+        return cls(item["id"], item["state"], started, ended, item.get("facets") or {}, datasets)
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ class Job:
             latest_runs=[Run.of(run) for run in item.get("latestRuns") or []],
             facets=item.get("facets") or {},
         )
+
+    @property
+    def datasets(self) -> set[Key]:
+        """Of earlier runs too, as one that fails may name none."""
+        return {*self.inputs, *self.outputs}.union(*(run.datasets for run in self.latest_runs))
 
 
 @dataclass(frozen=True)

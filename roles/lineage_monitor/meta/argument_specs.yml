@@ -13,7 +13,7 @@ argument_specs:
       lineage_monitor_updated_hours:
         type: int
         default: 24
-        description: Alert when no job, or no dataset, was updated for this long.
+        description: The window in which DAG runs must be in Marquez, and some job and some dataset updated.
       lineage_monitor_stale_hours:
         type: int
         default: 48
@@ -55,6 +55,10 @@ argument_specs:
         type: str
         no_log: true
         description: Gets a GET every five minutes. Of hosts with the same URL, only the first calls it.
+      lineage_monitor_deadman_allow_http:
+        type: bool
+        default: false
+        description: Call that URL over plain HTTP, beyond loopback.
       lineage_monitor_keep_days:
         type: int
         default: 30
@@ -70,7 +74,7 @@ argument_specs:
       lineage_alerts:
         type: dict
         default: {}
-        description: Where the monitor's and the checks' alerts go, beside the log.
+        description: Where alerts go, beside the log. Without a channel, C(airflow_smtp) mails C(airflow_admin.email).
         options:
           webhook:
             type: dict
@@ -78,6 +82,7 @@ argument_specs:
             options:
               url: {type: str, required: true, no_log: true, description: Its URL.}
               format: {type: str, choices: [json, slack], description: "C(slack) for hooks.slack.com, else C(json)."}
+              allow_http: {type: bool, default: false, description: "Call it over plain HTTP, beyond loopback."}
               ca_cert: {type: path, description: A private CA.}
           email:
             type: dict
@@ -90,6 +95,10 @@ argument_specs:
               to: {type: list, elements: str, required: true, description: The recipients.}
               user: {type: str, description: Login.}
               password: {type: str, no_log: true, description: Password.}
+              allow_plaintext:
+                type: bool
+                default: false
+                description: Send the login with C(security) none, beyond loopback.
               ca_cert: {type: path, description: A private CA.}
       lineage_checks:
         type: list
@@ -117,13 +126,13 @@ argument_specs:
               sslmode:
                 type: str
                 choices: [disable, prefer, require, verify-ca, verify-full]
-                description: Defaults to C(prefer), and to C(verify-full) with C(ca_cert).
+                description: Defaults to C(verify-full), and to C(prefer) on loopback without C(ca_cert).
               ca_cert: {type: path, description: A private CA.}
               connection: {type: str, description: The id of a C(postgres) entry in C(airflow_connections).}
               url_file: {type: str, description: "A file on the host that holds a C(postgresql://) URL."}
               path: {type: str, description: A DuckDB file on the host.}
           schema: {type: str, description: The table's schema.}
-          table: {type: str, required: true, description: A table or view.}
+          table: {type: str, required: true, description: "A table or view, such as C(orders) or C(raw.orders)."}
           column: {type: str, description: For freshness and distribution. For volume it is optional.}
           every_minutes: {type: int, description: "The timer's interval: 60 by default, and 0 for no timer."}
           at: {type: str, description: 'Times of day instead, such as C("06:00 18:00"), in the host''s zone.'}
@@ -131,7 +140,7 @@ argument_specs:
           severity: {type: str, choices: [warning, critical], description: Defaults to C(critical).}
           timeout_seconds: {type: int, description: For each query. Defaults to 60.}
           sla_minutes: {type: int, description: "Freshness: the greatest age of the newest row."}
-          timezone: {type: str, description: "Freshness and volume: the zone of times without one. Defaults to UTC."}
+          timezone: {type: str, description: "The zone of times without one. Defaults to the database's."}
           ignore_future: {type: bool, description: "Freshness: leave out rows from the future."}
           tolerance_percent: {type: raw, description: "Volume: the distance allowed from the average. Defaults to 50."}
           periods: {type: int, description: "Volume: the counts in the average. Defaults to 7."}

@@ -59,6 +59,7 @@ class _Turn:
         self._keeps_state = True
         self._changed = False
         self._open: dict[str, Alert] = {}
+        self._watermarks: dict[str, str] = {}
         self._pending: list[_Pending] = []
 
     @property
@@ -71,10 +72,11 @@ class _Turn:
             stored = self._file.read() or {"open": [], "pending": []}
             try:
                 self._open = {item["source"]: Alert(**item) for item in stored["open"]}
+                self._watermarks = {source: str(mark) for source, mark in stored.get("watermarks", {}).items()}
                 for item in stored["pending"]:
                     owed = [name for name in item["channels"] if name in self._channels]
                     self._pending.append(_Pending(Alert(**item["alert"]), owed))
-            except (KeyError, TypeError):
+            except (KeyError, TypeError, AttributeError):
                 raise self._file.damaged() from None
         except StateError as error:
             self._go_without_state(error)
@@ -86,13 +88,18 @@ class _Turn:
         if len(message) > _MAX_MESSAGE:
             message = message[: _MAX_MESSAGE - 3] + "..."
         if isinstance(condition, Problem):
-            if known and (known.severity, condition.severity) != SEVERITIES:
+            if grown := (condition.watermark or "") > self._watermarks.get(condition.source, ""):
+                self._watermarks[condition.source] = str(condition.watermark)
+            if known and not grown and (known.severity, condition.severity) != SEVERITIES:
                 return
-            alert = known = Alert(now, condition.severity, condition.source, message, condition.dag)
+            # Whoever was told of a critical problem must hear of its end.
+            severity = "critical" if known and known.severity == "critical" else condition.severity
+            alert = known = Alert(now, severity, condition.source, message, condition.dag)
             self._open[condition.source] = alert
         elif known:
             alert = Alert(now, "info", condition.source, f"Resolved: {message}", condition.dag or known.dag)
             del self._open[condition.source]
+            self._watermarks.pop(condition.source, None)
         else:
             return
         owed = [name for name in self._channels if name != "email" or known.severity == "critical"]
@@ -125,7 +132,7 @@ class _Turn:
         if self._changed and self._keeps_state:
             try:
                 opened, pending = map(asdict, self._open.values()), map(asdict, self._pending)
-                self._file.write({"open": list(opened), "pending": list(pending)})
+                self._file.write({"open": list(opened), "pending": list(pending), "watermarks": self._watermarks})
             except StateError as error:
                 self._go_without_state(error)
         self._changed = False

@@ -11,17 +11,22 @@ SEVERITIES: tuple[Severity, ...] = ("warning", "critical")
 
 @dataclass(frozen=True)
 class Problem:
-    """Something is wrong. `source` names it, and must be the same on every run."""
+    """Something is wrong. `source` names it, and must be the same on every run.
+
+    An open problem alerts again when its `watermark`, such as a time in ISO 8601, sorts after all earlier ones.
+    """
 
     source: str
     message: str
     _: KW_ONLY
     severity: Severity = "critical"
     dag: str | None = None
+    watermark: str | None = None
 
     def __post_init__(self) -> None:
         need_text("source", self.source)
         need_text("dag", self.dag, optional=True)
+        need_text("watermark", self.watermark, optional=True)
         need_choice("severity", self.severity, SEVERITIES)
 
 

@@ -62,7 +62,8 @@ class Result:
         source = source or self.name
         if self.ok:
             return Fine(source, self.message, dag=dag)
-        return Problem(source, f"{self.status.capitalize()}: {self.message}", severity=self.severity, dag=dag)
+        message = f"{self.status.capitalize()}: {self.message}"
+        return Problem(source, message, severity=self.severity, dag=dag, watermark=self.values.get("watermark"))
 
 
 class CheckFailedError(AgentError):

@@ -11,6 +11,8 @@ _SYSTEMD_SOCKET = 3
 _ROUNDS = {
     "health": "whether lineage flows (the default)",
     "pulse": "what cannot wait",
+    "recheck": "repeat at once the rounds that have a critical problem",
+    "problems": "list the open critical problems, and measure nothing",
     "test-alerts": "send a test alert and its end",
     "serve": "answer tasks, on the socket that systemd passes",
 }
@@ -27,7 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def work() -> tuple[list[Result], list[str]]:
-        from lineage_agent.monitor import config, rounds, server
+        from lineage_agent.monitor import board, config
+
+        if args.round == "problems":
+            return [record.result() for record in board.critical_problems(config.load(args.config))], []
+        from lineage_agent.monitor import rounds, server
 
         if args.round == "serve":
             server.serve(socket.socket(fileno=_SYSTEMD_SOCKET), args.config)
@@ -36,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
         if args.round == "test-alerts":
             monitor.test_alerts()
             return [], monitor.failures
+        if args.round == "recheck":
+            return monitor.recheck(), monitor.failures
         return monitor.pulse() if args.round == "pulse" else monitor.health(not args.no_canary), monitor.failures
 
     return conclude(work, args.json)

@@ -18,17 +18,33 @@ _CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
 
 def post(config: Config, records: Sequence[Record], known: Collection[str] | None) -> None:
     """With `known`, the checks of other names leave the board."""
-    file = StateFile(Path(config.state_dir, "board", "latest.json"))
+    file = _file(config)
     with file.locked():
         try:
-            before = [Record.from_dict(item) for item in (file.read() or {}).get("results", [])]
-        except (StateError, LookupError, TypeError, ValueError):  # the rounds fill it again
+            before = _read(file)
+        except StateError:  # the rounds fill it again
             before = []
         by_name = {record.name: record for record in sorted([*before, *records], key=lambda r: r.checked_at)}
         latest = [record for name, record in sorted(by_name.items()) if known is None or name in known]
         file.write({"results": [record.to_dict() for record in latest]})
         if config.metrics_dir and Path(config.metrics_dir).is_dir():
             _export(config, latest, Path(config.metrics_dir, "lineage-monitor.prom"))
+
+
+def critical_problems(config: Config) -> list[Record]:
+    """Raises StateError if the board is damaged."""
+    return [record for record in _read(_file(config)) if record.status is not Status.OK and record.severity == "critical"]
+
+
+def _file(config: Config) -> StateFile:
+    return StateFile(Path(config.state_dir, "board", "latest.json"))
+
+
+def _read(file: StateFile) -> list[Record]:
+    try:
+        return [Record.from_dict(item) for item in (file.read() or {}).get("results", [])]
+    except (LookupError, TypeError, ValueError):
+        raise file.damaged() from None
 
 
 def _export(config: Config, latest: list[Record], path: Path) -> None:

@@ -32,6 +32,7 @@ class Config:
     disks: Block | None = None
     certificates: Block | None = None
     backups: Block | None = None
+    retention_unit: str | None = None
     deadman_url: str | None = None
     metrics_dir: str | None = None
     checks: dict[str, Block] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from cryptography import x509
 from lineage_agent.checks.result import Result, Status
 from lineage_agent.commands.status import inspect
 from lineage_agent.monitor.finding import judged, result
+from lineage_agent.spool.survey import timestamp
 from lineage_agent.web import Client, NoAnswerError, Url
 
 _DAY = 86400
@@ -41,8 +42,9 @@ def backlog(name: str, spool: str) -> Result:
     if not urgent and status["last_error"] and status["backlog"]:
         # The first problem is then a failed delivery, which the spool is there to outlast.
         problems = problems[1:]
+    lost = (status["last_dropped_at"] or "") > timestamp(time.time() - _DAY)
     message = " ".join([f"{status['backlog']:,} events wait.", *problems])
-    return judged(name, not problems, message, "critical" if urgent else "warning", **values)
+    return judged(name, not problems, message, "critical" if urgent or lost else "warning", **values)
 
 
 def mount_points(paths: list[str]) -> list[Path]:
@@ -90,8 +92,16 @@ def backup(name: str, record: str, timer: str, hours: int) -> Result:
         return judged(name, False, f"{message} The limit is {hours}. {advice}", age_hours=round(age, 2))
     # A backup that could not be copied away has a record all the same.
     if unit_is("failed", Path(timer).with_suffix(".service").name):
-        return judged(name, False, f"{message} The last run failed. {advice}", "warning", age_hours=round(age, 2))
+        message += f" The last run or its copy failed. {advice}, and then run: systemctl start lineage-backup"
+        return judged(name, False, message, age_hours=round(age, 2))
     return judged(name, True, message, age_hours=round(age, 2))
+
+
+def retention(name: str, unit: str) -> Result:
+    if unit_is("failed", unit):
+        advice = f"Read: journalctl -u {unit}, and then run: systemctl start {unit}"
+        return judged(name, False, f"The last pass that deletes Marquez's old lineage failed. {advice}")
+    return judged(name, True, "No pass that deletes Marquez's old lineage has failed.")
 
 
 def unit_is(state: str, unit: str) -> bool:

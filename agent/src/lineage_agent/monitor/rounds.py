@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from lineage_agent.alerts.channels import ping
 from lineage_agent.checks.definitions import has_baseline
 from lineage_agent.checks.result import Result, Status
 from lineage_agent.errors import AgentError
-from lineage_agent.monitor import board, declared, host, lineage
+from lineage_agent.monitor import activity, board, declared, host, lineage
 from lineage_agent.monitor.canary import prove
 from lineage_agent.monitor.config import Config
 from lineage_agent.monitor.finding import WAITS_FOR, explain, guarded, judged, put_off, result
@@ -22,6 +23,7 @@ from lineage_agent.monitor.postgres import Server
 from lineage_agent.monitor.record import Record, Round
 from lineage_agent.monitor.store import BusyError, Store
 from lineage_agent.shapes import ConfigError
+from lineage_agent.state_file import StateError
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ class Monitor:
         self.failures: list[str] = []
         self._config = config
         self._dag = dag
-        self._alerter = Alerter(load_alert_config(config.alerts))
+        self._channels = load_alert_config(config.alerts)
+        self._alerter = Alerter(self._channels)
         self._journal = Journal(config.state_dir)
         self._store = Store(config.store, config.host) if config.store else None
 
@@ -61,7 +64,7 @@ class Monitor:
         results = self._patiently(self._marquez() | self._backlogs())
         down = any(result.name == "marquez" and not result.ok for result in results)
         if config.activity:
-            results += self._put_off(lineage.ACTIVITY) if down else self._activity()
+            results += self._put_off(activity.NAMES) if down else self._activity()
         if config.canary and canary:
             results += self._put_off(["canary"]) if down else [guarded("canary", self._canary)]
         if not results:
@@ -84,7 +87,28 @@ class Monitor:
         self._conclude(records)
         return results
 
+    def recheck(self) -> list[Result]:
+        """Repeats at once the rounds that have a critical problem."""
+        self._config = replace(self._config, patience_seconds=0)
+        try:
+            problems = {record.name: record.round for record in board.critical_problems(self._config)}
+        except StateError:
+            return self.pulse()
+        flow = {*self._health_names(), *self._backlogs()}
+        tables = [name for name in problems if name in self._config.checks]
+        health = [name for name in problems if name in flow and problems[name] == "health"]
+        # A pulse also ends the problems of checks that are gone.
+        results = self.pulse() if problems.keys() - {*tables, *health} else []
+        if health:
+            results += self.health(canary="canary" in health)
+        return results + (self.tables(tables) if tables else [])
+
     def test_alerts(self) -> None:
+        if not (self._channels.webhook or self._channels.email):
+            raise ConfigError(
+                f"{self._config.host} has no channel for alerts, so they reach nobody. "
+                "Set lineage_alerts, or airflow_smtp and airflow_admin.email, and run site.yml."
+            )
         source = self._source("test")
         self.failures += self._alerter.report(Problem(source, "This is a test."), Fine(source, "The test is over."))
 
@@ -112,10 +136,12 @@ class Monitor:
             for component, record in backups["records"].items():
                 name = f"backup:{component}"
                 yield name, partial(host.backup, name, record, backups["timer"], backups["hours"])
+        if unit := self._config.retention_unit:
+            yield "retention:marquez", partial(host.retention, "retention:marquez", unit)
 
     def _health_names(self) -> list[str]:
         config = self._config
-        return [*self._marquez(), *(lineage.ACTIVITY if config.activity else ()), *(["canary"] * bool(config.canary))]
+        return [*self._marquez(), *(activity.NAMES if config.activity else ()), *(["canary"] * bool(config.canary))]
 
     def _put_off(self, names: Sequence[str]) -> list[Result]:
         return [put_off(name, "marquez", "It was not checked, as Marquez cannot be read.") for name in names]
@@ -123,9 +149,9 @@ class Monitor:
     def _activity(self) -> list[Result]:
         assert self._config.marquez and self._config.activity
         try:
-            return lineage.activity(lineage.catalog(self._config.marquez), **self._config.activity)
+            return activity.measure(lineage.catalog(self._config.marquez), **self._config.activity)
         except Exception as error:
-            return [result(name, Status.UNKNOWN, explain(error), "warning") for name in lineage.ACTIVITY]
+            return [result(name, Status.UNKNOWN, explain(error), "warning") for name in activity.NAMES]
 
     def _canary(self) -> Result:
         config = self._config

@@ -23,6 +23,12 @@ def applies(host: Host) -> bool:
 
 def check(stack: Stack) -> None:
     checks.check_stack(stack)
+    alerts.check_stack(stack)
+
+
+def channel_notice(host: Host) -> str | None:
+    """One sentence if the host has the monitor, and its alerts reach no person."""
+    return alerts.channel_notice(host) if applies(host) else None
 
 
 def settings(host: Host) -> dict[str, Any]:
@@ -31,6 +37,7 @@ def settings(host: Host) -> dict[str, Any]:
     files = [*alerts.files(host), *(file for check in declared for file in check.files)]
     files.append({"path": _CONFIG, "content": json.dumps(config, indent=2) + "\n"})
     jobs = [_requests(host), _timer("lineage-monitor-pulse", "what cannot wait", ["monitor", "pulse"], _PULSE_MINUTES)]
+    jobs.append(_problems())
     if duty.timer:
         health = _timer("lineage-monitor", "that lineage flows", ["monitor", "health"], config["health_minutes"])
         jobs.append(health | {"first_minutes": 15, "timeout": "3h"})
@@ -77,6 +84,16 @@ def _timer(name: str, subject: str, arguments: list[str], minutes: int) -> dict[
         "every_minutes": minutes,
         "times": [],
         "timeout": "15min",
+    }
+
+
+def _problems() -> dict[str, Any]:
+    return {
+        "name": "lineage-monitor-problems",
+        "trigger": "path",
+        "description": "Fail while the monitor has an open critical problem",
+        "command": [_AGENT, "monitor", "problems"],
+        "watched": f"{agent.STATE}/board/latest.json",
     }
 
 
