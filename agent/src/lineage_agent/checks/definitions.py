@@ -13,7 +13,7 @@ _YEAR_MINUTES = 366 * 1440
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """The fields that every kind has. Names are taken as they are: a dot in `table` is part of the table's name."""
+    """The fields that every kind has. Without `schema`, `table` may be written as raw.orders."""
 
     kind: ClassVar[str]
 
@@ -48,14 +48,15 @@ class Freshness(Check):
 
     column: str
     sla_minutes: float
-    timezone: str = "UTC"
+    timezone: str | None = None
     ignore_future: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         need_text("column", self.column)
         need_number("sla_minutes", self.sla_minutes, 0.01, 100 * _YEAR_MINUTES)
-        zone(self.timezone)
+        if self.timezone is not None:
+            zone(self.timezone)
         need_flag("ignore_future", self.ignore_future)
 
 
@@ -70,7 +71,7 @@ class Volume(Check):
     periods: int = 7
     min_periods: int = 3
     window_minutes: int = 1440
-    timezone: str = "UTC"
+    timezone: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,8 +80,9 @@ class Volume(Check):
         need_number("periods", self.periods, 1, 366, whole=True)
         need_number("min_periods", self.min_periods, 1, self.periods, whole=True)
         need_number("window_minutes", self.window_minutes, 1, _YEAR_MINUTES, whole=True)
-        zone(self.timezone)
-        if self.column is None and (self.window_minutes, self.timezone) != (Volume.window_minutes, Volume.timezone):
+        if self.timezone is not None:
+            zone(self.timezone)
+        if self.column is None and (self.window_minutes, self.timezone or "UTC") != (Volume.window_minutes, "UTC"):
             raise ConfigError("window_minutes and timezone have no effect without column. Name the time column.")
 
 

@@ -1,6 +1,6 @@
 """How old a table's newest row is."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from lineage_agent.checks.definitions import Freshness
 from lineage_agent.checks.result import Finding, Status
@@ -8,6 +8,7 @@ from lineage_agent.checks.table import Table
 from lineage_agent.checks.time_column import TimeColumn
 
 _CLOCK_SKEW = timedelta(minutes=5)
+_EARLIEST = datetime(1, 1, 4, tzinfo=UTC)
 
 
 def measure(check: Freshness, table: Table, now: datetime) -> Finding:
@@ -15,11 +16,11 @@ def measure(check: Freshness, table: Table, now: datetime) -> Finding:
     limit = column.latest_literal(now + _CLOCK_SKEW)
     # One row from the future would keep a dead table fresh.
     if not check.ignore_future and table.rows(f"SELECT 1 FROM {table.sql} WHERE {column.sql} > {limit} LIMIT 1"):
-        advice = "Correct them" if column.has_zone else f"They were read as {check.timezone}: set the timezone"
+        advice = "Correct them" if column.has_zone else f"They were read as {column.zone}: set the timezone"
         return Finding(Status.UNKNOWN, f"Some rows lie in the future. {advice}, or have the check ignore the future.")
     (seconds,) = table.row(
-        f"SELECT extract(epoch FROM max({column.sql})) FROM {table.sql} "
-        f"WHERE {column.sql} <= {limit} AND {column.sql} >= '0001-01-03'"
+        f"SELECT {column.seconds(f'max({column.sql})')} FROM {table.sql} "
+        f"WHERE {column.sql} <= {limit} AND {column.sql} >= {column.literal(_EARLIEST)}"
     )
     if seconds is None:
         reason = (

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.checks.definitions import Check
-from lineage_agent.checks.table import Column, Table, no_such_table, quote, too_slow
+from lineage_agent.checks.table import Column, Table, no_such_table, quote, readings, too_slow
 from lineage_agent.errors import AgentError
 
 # The monitor's role installs the driver here, on the hosts that need it.
 _ON_HOSTS = Path("/opt/lineage-agent/duckdb/current/lib/python{}.{}/site-packages".format(*sys.version_info))
 # Without the last, a large query would spill into a folder beside the file.
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+_ZONE = "SELECT current_setting('TimeZone')"
 # Only what the catalog lists is queried: DuckDB would take an unknown name such as "x.csv" for a file.
 _COLUMNS = """
 SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns()
@@ -68,15 +69,18 @@ def borrow(connection: Any, check: Check) -> Iterator[Table]:
 
             session.execute("SET enable_progress_bar = false")
             session.execute("BEGIN TRANSACTION READ ONLY")
-            wanted = (check.schema or schema, check.table)
-            found = [row for row in rows(_COLUMNS, catalog, *wanted) if _fold(row[:2]) == _fold(wanted)]
-            if not found:
-                raise no_such_table(check)
+            for reading in readings(check, catalog):
+                wanted = (reading[0] or schema, reading[1])
+                if found := [row for row in rows(_COLUMNS, catalog, *wanted) if _fold(row[:2]) == _fold(wanted)]:
+                    break
+            else:
+                raise no_such_table(check, catalog)
             schema, name = found[0][:2]
             columns = [Column(column, kind, kind.lower()) for _, _, column, kind in found]
             path = rows("SELECT path FROM duckdb_databases() WHERE database_name = ?", catalog)[0][0]
             database = str(Path(path).resolve()) if path else f":{catalog}:"
-            yield Table(database, schema, name, quote(catalog, schema, name), columns, rows, ignores_case=True)
+            sql = quote(catalog, schema, name)
+            yield Table(database, schema, name, sql, columns, rows, lambda: rows(_ZONE)[0][0], ignores_case=True)
     except duckdb.InterruptException:
         raise too_slow(check) from None
     except duckdb.Error as error:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from lineage_agent.checks.definitions import Check
-from lineage_agent.checks.table import Column, Table, no_such_table, quote, too_slow
+from lineage_agent.checks.table import Column, Table, no_such_table, quote, readings, too_slow
 from lineage_agent.errors import AgentError
 
 _IDLE = 0
@@ -17,6 +17,8 @@ _CONNECT_SECONDS = 10
 _FIND = """
 SELECT c.oid, n.nspname, c.relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE c.oid = pg_catalog.to_regclass(%s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
+# Not what a caller has set on its session.
+_ZONE = "SELECT reset_val FROM pg_catalog.pg_settings WHERE name = 'TimeZone'"
 _COLUMNS = """
 SELECT a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod) AS type,
        pg_catalog.format_type(coalesce(nullif(t.typbasetype, 0), t.oid), NULL) AS base_type
@@ -74,17 +76,18 @@ def borrow(connection: Any, check: Check) -> Iterator[Table]:
         try:
             rows("SET LOCAL transaction_read_only = on")
             rows(f"SET LOCAL statement_timeout = {math.ceil(check.timeout_seconds * 1000)}")
-            if not (found := rows(_FIND, quote(*filter(None, (check.schema, check.table))))):
-                raise no_such_table(check)
+            info = connection.info
+            names = [quote(*filter(None, reading)) for reading in readings(check, info.dbname)]
+            if not (found := next(filter(None, (rows(_FIND, name) for name in names)), None)):
+                raise no_such_table(check, info.dbname)
             oid, schema, name = found[0]
             # The name of a user's own type depends on the search path, and the schema's hash must not.
             path = rows("SHOW search_path")[0][0]
             rows("SET LOCAL search_path = pg_catalog")
             columns = [Column(*row) for row in rows(_COLUMNS, oid)]
             rows("SELECT set_config('search_path', %s, true)", path)
-            info = connection.info
             database = f"postgresql://{info.host}:{info.port}/{info.dbname}"
-            yield Table(database, schema, name, quote(schema, name), columns, rows)
+            yield Table(database, schema, name, quote(schema, name), columns, rows, lambda: rows(_ZONE)[0][0])
         finally:
             # On a broken connection this fails too, and would hide the cause.
             with suppress(connection.Error):

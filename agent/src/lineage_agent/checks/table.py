@@ -1,11 +1,14 @@
 """A table that the catalog knows, on an open read-only session of either database."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from lineage_agent.checks.definitions import Check
 from lineage_agent.errors import AgentError
+
+_NAME = r'"(?:[^"]|"")+"|[^."]+'
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Table:
     sql: str
     columns: list[Column]
     rows: Callable[[str], list[tuple[Any, ...]]]
+    # The zone in which the database writes a time into a column without one.
+    zone_name: Callable[[], str]
     ignores_case: bool = False
 
     def row(self, query: str) -> tuple[Any, ...]:
@@ -49,11 +54,23 @@ def quote(*names: str) -> str:
     return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
-def no_such_table(check: Check) -> AgentError:
+def readings(check: Check, database: str) -> list[tuple[str | None, str]]:
+    """Each schema and table that the check may mean. The name as it stands comes first."""
+    name = check.table
+    found = [(check.schema, name)]
     if check.schema:
-        return AgentError(f"There is no table {quote(check.schema, check.table)}. Check its spelling and case.")
-    hint = "A dot is part of the name: give the schema apart" if "." in check.table else "Check its case and schema"
-    return AgentError(f"There is no table {quote(check.table)}. {hint}.")
+        return found
+    found += [(name[:at], name[at + 1 :]) for at in range(1, len(name) - 1) if name[at] == "."]
+    if re.fullmatch(rf"(?:{_NAME})(?:\.(?:{_NAME}))*", name):
+        *above, table = (part[1:-1].replace('""', '"') if part[0] == '"' else part for part in re.findall(_NAME, name))
+        if above[:-1] in ([], [database]):
+            found.append((above[-1] if above else None, table))
+    return list(dict.fromkeys(found))
+
+
+def no_such_table(check: Check, database: str) -> AgentError:
+    names = " or ".join(quote(*filter(None, reading)) for reading in readings(check, database))
+    return AgentError(f"There is no table {names}. Check its spelling, case and schema.")
 
 
 def too_slow(check: Check) -> AgentError:

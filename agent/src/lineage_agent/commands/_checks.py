@@ -18,7 +18,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     database.add_argument("--db", help="a DuckDB file, or a postgresql:// URL without a password")
     database.add_argument("--url-file", metavar="FILE", help="a file that holds a postgresql:// URL")
     add = parser.add_argument
-    add("--table", required=True, help="a table or view; a dot is part of its name")
+    add("--table", required=True, help="a table or view, such as orders or raw.orders")
     add("--schema", help="(default: PostgreSQL's search path, or DuckDB's main)")
     add("--name", help="the check's name in output and alerts (default: its kind, table and column)")
     add("--severity", choices=SEVERITIES, help=f"of its alerts (default: {Check.severity})")
@@ -34,7 +34,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_timezone_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--timezone", metavar="ZONE", help="of dates, and timestamps without one (default: UTC)")
+    parser.add_argument("--timezone", metavar="ZONE", help="of times without one (default: the database's)")
 
 
 def add_baseline_options(parser: argparse.ArgumentParser) -> None:

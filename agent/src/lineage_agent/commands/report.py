@@ -13,6 +13,7 @@ from lineage_agent.report import monitoring
 from lineage_agent.report.build import build
 from lineage_agent.report.period import Period
 from lineage_agent.shapes import need_number
+from lineage_agent.web import Url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", required=True, type=Path, metavar="FILE", help="the page, which only its owner can read")
     add("--url", default="http://127.0.0.1:5000", help="Marquez's API (default: %(default)s)")
     add("--token-file", type=Path, metavar="FILE", help="a bearer token that may read")
+    add("--allow-http", action="store_true", help="send a token or login over plain HTTP, beyond loopback")
     add("--ca-cert", type=Path, metavar="FILE", help="PEM certificates to trust beside the system's")
     add("--days", type=int, default=7, help="days of UTC, today included (default: %(default)s)")
     add("--stale-hours", type=int, default=48, help="without a write, a dataset is stale after (default: %(default)s)")
@@ -32,6 +34,9 @@ def run(args: argparse.Namespace) -> int:
     output: Path = args.output
     if (output.exists() and not output.is_file()) or not os.access(output.parent, os.W_OK):
         raise AgentError(f"Cannot write {output}. Give --output a file in a folder that this user can write.")
+    url = Url.parse(args.url, "--url")
+    if url.is_exposed and (args.token_file or url.basic_auth) and not args.allow_http:
+        raise AgentError(f"The login would go to {url.host} unencrypted. Use an https URL, or add --allow-http.")
     catalog = Catalog(args.url, token_file=args.token_file, ca_cert=args.ca_cert)
     period = Period(datetime.now(UTC), args.days)
     report = build(catalog, period, args.stale_hours, args.environment, [monitoring.summary(period)])

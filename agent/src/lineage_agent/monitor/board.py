@@ -33,7 +33,9 @@ def post(config: Config, records: Sequence[Record], known: Collection[str] | Non
 
 def critical_problems(config: Config) -> list[Record]:
     """Raises StateError if the board is damaged."""
-    return [record for record in _read(_file(config)) if record.status is not Status.OK and record.severity == "critical"]
+    return [
+        record for record in _read(_file(config)) if record.status is not Status.OK and record.severity == "critical"
+    ]
 
 
 def _file(config: Config) -> StateFile:

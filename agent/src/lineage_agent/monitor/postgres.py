@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 import psycopg
 
@@ -12,6 +12,7 @@ from lineage_agent.errors import AgentError
 from lineage_agent.monitor.config import Block
 from lineage_agent.monitor.host import unit_is
 from lineage_agent.shapes import read_secret
+from lineage_agent.web import is_loopback
 
 _SECONDS = 60
 _LIMITS = f"SET LOCAL statement_timeout = '{_SECONDS // 2}s'; SET LOCAL lock_timeout = '5s';"
@@ -59,9 +60,26 @@ def url_of(access: Block) -> str:
     """The files are read at each run, so a changed password needs no play here."""
     url = read_secret(access["url_file"]).strip() if access.get("url_file") else str(access["url"])
     url = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)
+    added = _tls_options(url, access) if access.get("tls") else {}
     if access.get("password_file"):
-        url += f"{'&' if '?' in url else '?'}password={quote(read_secret(access['password_file']), safe='')}"
-    return url
+        added["password"] = read_secret(access["password_file"])
+    return url + (("&" if "?" in url else "?") + urlencode(added, quote_via=quote) if added else "")
+
+
+def _tls_options(url: str, access: Block) -> dict[str, str]:
+    """Those that the URL leaves open."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:  # the driver decides whether it is a URL
+        return dict(access["tls"])
+    given = dict(parse_qsl(parts.query))
+    servers = (given.get("hostaddr") or given.get("host") or unquote(parts.netloc.rpartition("@")[2])).split(",")
+    hosts = [server if is_loopback(server) else re.sub(r":\d*$", "", server).strip("[]") for server in servers]
+    local = all(host[:1] in ("", "/") or is_loopback(host) for host in hosts) and "service" not in given
+    mode = given.get("sslmode")
+    if (mode and not mode.startswith("verify")) or (local and not (mode or access.get("tls_if_local"))):
+        return {}
+    return {key: value for key, value in access["tls"].items() if key not in given}
 
 
 def literal(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from ....module_utils.task import SYSTEM_TRUST
-from .. import addresses
+from .. import addresses, secrets
 from ..inventory import Host, Stack
 from ..schema import shown
 from . import agent, placement
@@ -95,8 +95,6 @@ def _settings(host: Host, where: str, check: dict[str, Any]) -> dict[str, Any]:
             faults.append(f": {error}")
     for fault in faults:
         host.fault(where + fault)
-    if "." in check["table"] and not check["schema"]:
-        host.stack.warn(f"{where}.table holds a dot, which is taken as part of its name. Give a schema as schema.")
     return given
 
 
@@ -122,13 +120,17 @@ def _database(host: Host, where: str, block: dict[str, Any]) -> tuple[dict[str, 
         )
         return {}, []
     (source,) = sources
-    allowed = {"host": given.keys(), "connection": (source, "sslmode", "ca_cert")}.get(source, (source,))
+    allowed = {"host": given.keys(), "path": (source,)}.get(source, (source, "sslmode", "ca_cert"))
     for key in sorted(given.keys() - allowed):
         host.fault(f"{where}.{key} has no effect beside {source}. Remove it.")
     for key in sorted(given.keys() & {"path", "url_file", "password_file"}):
         host.require(f"{where}.{key}", given[key], r"/.*[^/\n]", "Write the absolute path of a file on the host.")
-    if source in ("path", "url_file"):
+    if source == "path":
         return {source: given[source]}, []
+    if source == "url_file":
+        tls, files = _tls(host, where, given)
+        # Only the host knows the URL. Its own options come first, and a local server needs none unless it is asked for.
+        return {source: given[source], "tls": tls, "tls_if_local": len(given) > 1}, files
     if source == "connection":
         return _server(host, where, found | given) if (found := _connection(host, where, given[source])) else ({}, [])
     for key in ("name", "user"):
@@ -159,13 +161,23 @@ def _connection(host: Host, where: str, name: str) -> dict[str, Any] | None:
 
 
 def _server(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, str]]]:
-    pem = host.certificates(f"{where}.ca_cert", given.get("ca_cert"))
-    files = [agent.file(f"database-{hashlib.sha256(pem.encode()).hexdigest()[:12]}.pem", pem)] if pem else []
-    tls = {"sslmode": given.get("sslmode", "verify-full" if pem else "prefer")}
-    if files or tls["sslmode"].startswith("verify"):
-        tls["sslrootcert"] = files[0]["path"] if files else given.get("sslrootcert", SYSTEM_TRUST)
+    tls, files = _tls(host, where, given)
     server = {"host": host.hostname(f"{where}.host", given["host"]), "port": given.get("port") or 5432}
     return {"url": url(given | server, tls), "password_file": given.get("password_file")}, files
+
+
+def _tls(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, str], list[dict[str, str]]]:
+    pem = host.certificates(f"{where}.ca_cert", given.get("ca_cert"))
+    files = [agent.file(f"database-{hashlib.sha256(pem.encode()).hexdigest()[:12]}.pem", pem)] if pem else []
+    ca_file = files[0]["path"] if files else given.get("sslrootcert")
+    local = addresses.is_loopback(given.get("host", "")) and not ca_file
+    mode = given.get("sslmode", "prefer" if local else "verify-full")
+    mode = "verify-ca" if mode == "require" and ca_file else mode
+    if not mode.startswith("verify"):
+        return {"sslmode": mode}, []
+    topology = host.stack.topology
+    ours = topology.spread and topology.database and given.get("host") == host.stack.host(topology.database).address
+    return {"sslmode": mode, "sslrootcert": ca_file or (secrets.HOST_CA if ours else SYSTEM_TRUST)}, files
 
 
 def url(server: dict[str, Any], tls: dict[str, str]) -> str:

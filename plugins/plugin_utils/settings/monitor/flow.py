@@ -20,6 +20,7 @@ class Duty:
     lists: bool = False
     canary: bool = False
     timer: bool = False
+    has_airflow: bool = False  # whether this host's Airflow sends to that Marquez
 
 
 def duty(host: Host) -> Duty:
@@ -32,7 +33,8 @@ def duty(host: Host) -> Duty:
     if host is home or (home and placement.runs_tasks(host) and lineage(host)["connections"]):
         stored = _stored(host)
         canary = host["lineage_monitor_canary"] and (not topology.workers or bool(code.canary_tasks(stack)))
-        return Duty(stored, host is home or unwatched, bool(stored), canary, host is home and bool(stored or canary))
+        timer = host is home and bool(stored or canary)
+        return Duty(stored, host is home or unwatched, bool(stored), canary, timer, has_airflow=True)
     if unwatched:
         first = next((other for other in placement.candidates(stack) if other.name in topology.marquez), host)
         lists = first is host and not covered

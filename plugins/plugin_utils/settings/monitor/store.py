@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses, secrets
 from ..airflow import database as airflow_database
 from ..airflow import paths
-from ..databases import database
+from ..databases import MARQUEZ_CA, database, tls
 from ..inventory import Host
 from . import checks, placement
 
@@ -48,7 +47,4 @@ def _marquez(host: Host) -> dict[str, Any]:
             "psql": [*psql, f"--username={block['user']}", f"--dbname={block['name']}"],
             "unit": "marquez-db.service",
         }
-    tls = {"sslmode": block["sslmode"]}
-    if block["sslmode"].startswith("verify"):
-        tls["sslrootcert"] = "/etc/marquez/db-ca.pem" if block["ca_cert"] else SYSTEM_TRUST
-    return {"url": checks.url(block | {"password": host["marquez_database"]["password"]}, tls)}
+    return {"url": checks.url(block | {"password": host["marquez_database"]["password"]}, tls(block, MARQUEZ_CA))}

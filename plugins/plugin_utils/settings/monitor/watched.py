@@ -5,14 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from .. import addresses, components, connections, secrets
+from ..airflow import config as airflow_config
 from ..airflow import database as airflow_database
 from ..airflow import paths, services
 from ..airflow.lineage import lineage
 from ..inventory import Host
-from ..roles import backup, gateway, openlineage, stack_host, tls
+from ..roles import backup, gateway, housekeeping, openlineage, stack_host, tls
+from ..schema import boolean
 from . import agent, alerts, checks, flow, placement, store
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "canary"]
+_PRODUCERS = {"airflow_existing": "airflow_lineage", "spark": "spark_lineage", "trino": "trino_lineage"}
 _YEAR_HOURS = 366 * 24
 # The stack's own jobs would keep a silent Marquez looking busy, and their datasets go stale between plays.
 _OURS = ["*lineage_canary*", "lineage-stack/*", "*/lineage_monitor*", "*/example_monitor*"]
@@ -38,6 +41,7 @@ def config(host: Host, declared: list[checks.Declared]) -> dict[str, Any]:
             "days": _within(host, "lineage_monitor_certificate_days", 1, 89),
         },
         "backups": _backups(host),
+        "retention_unit": "lineage-retention.service" if housekeeping.retention_days(host) else None,
         "deadman_url": alerts.deadman_url(host),
         "metrics_dir": metrics_dir(host),
         "checks": {check.name: check.entry for check in declared},
@@ -72,6 +76,8 @@ def _flow(host: Host, duty: flow.Duty) -> dict[str, Any]:
         "stale_hours": _within(host, "lineage_monitor_stale_hours", 1, 10 * _YEAR_HOURS),
         "ignore": [*ours, *host["lineage_monitor_ignore"]],
     }
+    if duty.has_airflow:
+        activity |= {"namespaces": _namespaces(host), "airflow": _airflow(host)}
     timeout = _within(host, "lineage_monitor_canary_timeout", 10, 3600)
     canary = {"airflow": ["/usr/local/bin/airflow"], "access": store.AIRFLOW_ACCESS, "timeout": timeout}
     return {
@@ -79,6 +85,24 @@ def _flow(host: Host, duty: flow.Duty) -> dict[str, Any]:
         "activity": activity if duty.lists else None,
         "canary": canary | {"namespace": lineage(host)["namespace"]} if duty.canary else None,
     }
+
+
+def _namespaces(host: Host) -> list[str]:
+    stack = host.stack
+    found = {lineage(stack.host(name))["namespace"] for name in stack.topology.airflow}
+    for group, variable in _PRODUCERS.items():
+        found |= {connections.lineage(stack.host(name), variable)["namespace"] for name in stack.group(group)}
+    return sorted(found)
+
+
+def _airflow(host: Host) -> dict[str, Any]:
+    options = airflow_config.user_options(host)
+
+    def option(name: str) -> Any:
+        return host["airflow_env"].get(f"AIRFLOW__OPENLINEAGE__{name.upper()}", options.get(("openlineage", name)))
+
+    selective = boolean(option("selective_enable")) or option("emission_policy") not in (None, "", "[]")
+    return {"access": store.AIRFLOW_ACCESS, "namespace": lineage(host)["namespace"], "selective": bool(selective)}
 
 
 def _scheduler_url(host: Host) -> str | None:
