@@ -6,7 +6,7 @@ from typing import Any
 
 from ...module_utils.task import SYSTEM_TRUST
 from .airflow import database as airflow_database
-from .databases import database
+from .databases import database, tls
 from .inventory import Host
 
 NAMES = ("airflow", "marquez")
@@ -37,6 +37,12 @@ def kept(host: Host) -> list[str]:
     return [component for component in NAMES if keeper(host, component) == host.name]
 
 
+def members(host: Host) -> list[str]:
+    """Every host of Airflow or Marquez, those of the secrets first."""
+    keepers = [name for component in NAMES if (name := keeper(host, component))]
+    return list(dict.fromkeys([*keepers, *hosts(host, "airflow"), *hosts(host, "marquez")]))
+
+
 def turns(host: Host, components: list[str]) -> list[list[str]]:
     """Every host gets two turns, so that the turns of all hosts stay in step."""
     mine = [_TURNS[component] for component in components if host.name in hosts(host, component)]
@@ -62,12 +68,14 @@ def connection(host: Host, component: str) -> dict[str, Any]:
     found = {"name": block["name"], "owner": block["user"]}
     if block["external"]:
         owner = host.stack.topology.lead if component == "airflow" else host
-        environment = {"PGPASSWORD": owner[f"{component}_database"]["password"], "PGSSLMODE": block["sslmode"]}
-        verified = block["sslmode"].startswith("verify")
+        # Without PGHOST, Debian's wrapper picks the programs of a local server's version, however old.
+        environment = {"PGHOST": block["host"], "PGPASSWORD": owner[f"{component}_database"]["password"]}
+        # The agent writes ca_cert to a file of its own, which takes the place of the system's CAs.
+        environment |= {f"PG{name.upper()}": value for name, value in tls(block, SYSTEM_TRUST).items()}
         return found | {
             "login": [f"--host={block['host']}", f"--port={block['port']}", f"--username={block['user']}"],
-            "environment": environment | ({"PGSSLROOTCERT": SYSTEM_TRUST} if verified else {}),
-            "ca_cert": block["ca_cert"] if verified else None,
+            "environment": environment,
+            "ca_cert": block["ca_cert"],
         }
     if component == "airflow":
         return found | {"through": ["runuser", "-u", "postgres", "--"], "login": [f"--port={block['port']}"]}

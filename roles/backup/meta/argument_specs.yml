@@ -18,12 +18,22 @@ argument_specs:
       backup_keep:
         type: int
         default: 14
-        description: How many archives of each component stay in that folder.
+        description: How many days that have an archive are kept. All archives of such a day stay.
+      backup_max_mb:
+        type: int
+        description: Most space for one component's archives in a folder. By default, a third of what they could fill.
+      backup_peer:
+        type: str
+        description: >-
+          The Airflow or Marquez host that gets an encrypted copy of each archive, or C(none). By default, the other
+          host that keeps secrets, or else the first other host.
       backup_recipients:
         type: list
         elements: str
         default: []
-        description: Public age or SSH keys. Archives are encrypted so that any one of them opens them.
+        description: >-
+          Public age or SSH keys. Archives are encrypted so that any one of them opens them.
+          Without any, copies that leave the host are encrypted to the SSH keys that log in to it.
       backup_copy_to:
         type: str
         description: An rsync destination that gets each archive, as C(user@host:folder) or a mounted folder.

@@ -31,6 +31,7 @@ class Job:
     copy_to: str | None = None
     command: list[str] = field(default_factory=list)
     root: str = "/"
+    max_mb: int | None = None
 
     @cached_property
     def database(self) -> Database:

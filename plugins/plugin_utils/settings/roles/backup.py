@@ -6,10 +6,12 @@ import re
 from typing import Any
 
 from .. import components
-from ..inventory import Host
+from ..inventory import Host, slug
+from ..schema import shown
 from . import stack_host
 
 UNITS = ("lineage-backup.*",)
+_WAYS_OUT = ("backup_copy_to", "backup_command", "backup_fetch_dir")
 _TIME = r"([01]?\d|2[0-3]):[0-5]\d"
 _RECIPIENT = r"age1[02-9ac-hj-np-z]{58}|ssh-(ed25519|rsa) [A-Za-z0-9+/=]+( .*)?"
 
@@ -25,12 +27,77 @@ def settings(host: Host) -> dict[str, Any]:
     return {
         "jobs": {component: job(host, component) for component in kept},
         "components": kept,
-        "packages": packages(host, kept),
+        "packages": packages(host, kept) + (_sending_packages(host) if kept else []),
         "network": stack_host.network(host),
         "times": schedule.split(),
         "enabled": host["backup_enabled"],
         "fetch_dir": host["backup_fetch_dir"],
+        "recipients": host["backup_recipients"],
+        "needs_key": [name for name in _WAYS_OUT if kept and host[name]],
+        "peer": _destination(host),
+        "senders": [_sender(host, other) for other in _others(host) if peer(host.stack.host(other)) == host.name],
     }
+
+
+def peer(host: Host) -> str | None:
+    """The host that gets copies of this one's archives."""
+    if not components.kept(host):
+        return None
+    chosen, others = host["backup_peer"], _others(host)
+    # A name that is set for all hosts also reaches the one that it names, which then has the default.
+    if not chosen or chosen == host.name:
+        return others[0] if others else None
+    if chosen != "none" and chosen not in others:
+        host.fault(
+            f"backup_peer is {shown(chosen)}, which is no other Airflow or Marquez host. "
+            f"Write {' or '.join([*others[:5], 'none'])}."
+        )
+    return chosen if chosen in others else None
+
+
+def copies_folder(host: Host) -> str:
+    return f"{folder(host)}-copies"
+
+
+def copies_of(host: Host, sender: str) -> str:
+    return f"{copies_folder(host)}/{slug(sender)}"
+
+
+def copy_notice(host: Host) -> str | None:
+    if not components.kept(host) or peer(host) or host["backup_copy_to"] or host["backup_command"]:
+        return None
+    return f"The backups of {host.name} lie only on that host: set backup_copy_to or backup_command to send them away."
+
+
+def _others(host: Host) -> list[str]:
+    return [name for name in components.members(host) if name != host.name]
+
+
+def _destination(host: Host) -> dict[str, Any] | None:
+    if not (name := peer(host)):
+        return None
+    other = host.stack.host(name)
+    # ansible_port belongs to ansible_host, and may be a forwarded port that stack_address does not have.
+    port = None if other["stack_address"] else other.raw.get("ansible_port")
+    return {"name": name, "address": other.address, "port": int(port) if port else None}
+
+
+def _sender(host: Host, name: str) -> dict[str, Any]:
+    sender = host.stack.host(name)
+    return {
+        "name": name,
+        "folder": copies_of(host, name),
+        "components": components.kept(sender),
+        "environment": sender.environment,
+        "keep": sender.positive("backup_keep"),
+        "max_mb": sender.positive("backup_max_mb"),
+    }
+
+
+def _sending_packages(host: Host) -> list[str]:
+    found = ["age"] if peer(host) or any(host[name] for name in _WAYS_OUT) else []
+    found += ["openssh-client"] if peer(host) or host["backup_copy_to"] else []
+    return found + (["rsync"] if host["backup_copy_to"] else [])
 
 
 def job(host: Host, component: str) -> dict[str, Any]:
@@ -47,6 +114,7 @@ def job(host: Host, component: str) -> dict[str, Any]:
         "connection": components.connection(host, component),
         "folder": folder(host),
         "keep": host.positive("backup_keep"),
+        "max_mb": host.positive("backup_max_mb"),
         "recipients": host["backup_recipients"],
         "copy_to": copy_to,
         "command": host["backup_command"],
@@ -62,5 +130,4 @@ def folder(host: Host) -> str:
 
 def packages(host: Host, kept: list[str]) -> list[str]:
     found = ["postgresql-client"] if any(components.is_external(host, component) for component in kept) else []
-    found += ["age"] if host["backup_recipients"] else []
-    return found + (["rsync", "openssh-client"] if host["backup_copy_to"] else [])
+    return found + (["age"] if host["backup_recipients"] else [])
