@@ -15,7 +15,7 @@ from ..schema import boolean
 from . import agent, alerts, checks, flow, placement, store
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "canary"]
-_PRODUCERS = {"airflow_existing": "airflow_lineage", "spark": "spark_lineage", "trino": "trino_lineage"}
+_PRODUCERS = {"airflow_existing": "airflow_lineage", "spark": "spark_lineage", "trino_coordinator": "trino_lineage"}
 _YEAR_HOURS = 366 * 24
 # The stack's own jobs would keep a silent Marquez looking busy, and their datasets go stale between plays.
 _OURS = ["*lineage_canary*", "lineage-stack/*", "*/lineage_monitor*", "*/example_monitor*"]
