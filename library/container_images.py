@@ -24,6 +24,9 @@ options:
   postgres_data:
     description: A data folder that the image C(db) must be able to open.
     type: str
+  pull_advice:
+    description: What a failed pull says in place of the usual advice.
+    type: str
   archive_id:
     description: Set by the action.
     type: str
@@ -49,6 +52,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.task import Module, 
 ARGUMENTS = {
     "images": {"type": "dict", "required": True},
     "postgres_data": {"type": "str"},
+    "pull_advice": {"type": "str"},
     "archive": {"type": "str"},
     "archive_id": {"type": "str"},
 }

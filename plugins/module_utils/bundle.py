@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from . import bundle_layout as layout
 from .bundle_wheels import Wheels
-from .task import locked, run
+from .container_images import ARCHITECTURES
+from .task import TaskError, locked, run
 
-_PLATFORMS = {"x86_64": "linux/amd64", "aarch64": "linux/arm64"}
 _IMAGE_ADVICE = "This machine needs a Docker engine that it may use, unless marquez_image_archive is set."
 
 
@@ -38,7 +39,7 @@ def make(
     if changed and not check_mode:
         (folder / layout.WHEELS).mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            archive = _save(folder, images, _PLATFORMS[architecture]) if new_images else old["archive"]
+            archive = _save(folder, images, f"linux/{ARCHITECTURES[architecture]}") if new_images else old["archive"]
             wanted = {key: environment for key, environment in environments.items() if key not in kept}
             files = kept | _download(folder / layout.WHEELS, wanted, systems, architecture, network)
             made_for = {"systems": systems, "architecture": architecture, "images": images}
@@ -71,14 +72,37 @@ def _download(
 def _save(folder: Path, images: list[str], platform: str) -> dict[str, int]:
     if not images:
         return {}
+    # An engine with containerd's store holds several platforms under one name, and would take this machine's.
+    api = _api_version()
+    chosen = ["--platform", platform]
+    inspect = [
+        "docker",
+        "image",
+        "inspect",
+        *(chosen if api >= (1, 49) else []),
+        "--format",
+        "{{.Os}}/{{.Architecture}}",
+    ]
     for image in images:
         # An image that was built or loaded here may be in no registry.
-        if (
-            run(["docker", "image", "inspect", "--format", "{{.Os}}/{{.Architecture}}", image]).stdout.strip()
-            != platform
-        ):
-            run(["docker", "pull", "--quiet", "--platform", platform, image], f"Cannot pull {image}. {_IMAGE_ADVICE}")
+        if run([*inspect, image]).stdout.strip() == platform:
+            continue
+        run(["docker", "pull", "--quiet", *chosen, image], f"Cannot pull {image} for {platform}. {_IMAGE_ADVICE}")
+        # Asked for a platform that an image lacks, some engines pull the one that it has.
+        if (pulled := run([*inspect, image]).stdout.strip()) != platform:
+            raise TaskError(
+                f"The hosts need {image} for {platform}, and Docker has it for {pulled or 'another platform'}. "
+                "Name an image that was built for them, or correct bundle_architecture."
+            )
     archive = folder / layout.IMAGES
-    run(["docker", "save", "--output", archive, *images], "Cannot save the images:")
+    run(
+        ["docker", "save", *(chosen if api >= (1, 48) else []), "--output", archive, *images], "Cannot save the images:"
+    )
     archive.chmod(0o644)
     return {archive.name: archive.stat().st_size}
+
+
+def _api_version() -> tuple[int, ...]:
+    """The one on which the client and the engine agree."""
+    shown = run(["docker", "version", "--format", "{{.Client.APIVersion}}"]).stdout
+    return tuple(int(number) for number in re.findall(r"\d+", shown)[:2])

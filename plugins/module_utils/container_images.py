@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import platform
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,18 @@ from typing import Any
 from . import files
 from .task import STATE, TaskError, run
 
+ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _LOADED = STATE / "image-archive"
+_PULL_ADVICE = "Check the name, stack_proxy and stack_ca_cert, or put the image in marquez_image_archive."
 
 
 def provide(
-    images: dict[str, str], archive: str | None, archive_id: str | None, postgres_data: str | None, check_mode: bool
+    images: dict[str, str],
+    archive: str | None,
+    archive_id: str | None,
+    postgres_data: str | None,
+    check_mode: bool,
+    pull_advice: str | None = None,
 ) -> dict[str, Any]:
     """With ``archive_id`` but no ``archive``, this says whether the archive is needed."""
     missing = [name for name in images.values() if not _inspect(name)]
@@ -27,8 +35,10 @@ def provide(
         files.write(_LOADED, archive_id or "", 0o644)
     if not check_mode:
         with ThreadPoolExecutor() as pool:
-            list(pool.map(_pull, [name for name in missing if not _inspect(name)]))
+            list(pool.map(lambda name: _pull(name, pull_advice), [name for name in missing if not _inspect(name)]))
     found = {part: _inspect(name) for part, name in images.items()}
+    for part, image in found.items():
+        _check_architecture(images[part], image)
     if postgres_data and found.get("db"):
         _check_major(images["db"], found["db"], Path(postgres_data))
     return {"changed": bool(missing) or load, "ids": {part: image.get("Id", "") for part, image in found.items()}}
@@ -39,9 +49,17 @@ def _inspect(name: str) -> dict[str, Any]:
     return {} if done.returncode else dict(json.loads(done.stdout)[0])
 
 
-def _pull(name: str) -> None:
-    advice = "Check the name, stack_proxy and stack_ca_cert, or put the image in marquez_image_archive."
-    run(["docker", "pull", "--quiet", name], f"Cannot pull {name}. {advice}")
+def _pull(name: str, advice: str | None) -> None:
+    run(["docker", "pull", "--quiet", name], f"Cannot pull {name}. {advice or _PULL_ADVICE}")
+
+
+def _check_architecture(name: str, image: dict[str, Any]) -> None:
+    built_for, needed = image.get("Architecture"), ARCHITECTURES.get(platform.machine())
+    if built_for and needed and built_for != needed:
+        raise TaskError(
+            f"The image {name} was built for {built_for}, and this host is {needed}, so it cannot run here. "
+            f"Name an image for linux/{needed}, or put one in marquez_image_archive."
+        )
 
 
 def _check_major(name: str, image: dict[str, Any], data: Path) -> None:
@@ -51,5 +69,5 @@ def _check_major(name: str, image: dict[str, Any], data: Path) -> None:
         raise TaskError(
             f"marquez_db_image is {name}, which is PostgreSQL {environment['PG_MAJOR']} and cannot open the data of "
             f"PostgreSQL {stored} in {data}. Keep version {stored}, or: run backup.yml with the old image, stop "
-            f"marquez-db.service, move {data} away, run site.yml with the new image, and run restore.yml."
+            f"marquez-db.service, move {data} away, and run restore.yml with the new image."
         )

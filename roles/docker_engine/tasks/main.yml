@@ -28,3 +28,11 @@
       - name: docker.service
         watch: [/etc/lineage-stack/docker-proxy.env, /usr/local/share/ca-certificates/lineage-stack.crt]
     pending: "{{ __docker_engine_files.paths }}"
+    restart: "{{ __docker_engine_settings.value.may_restart or not __stack_host_facts.containers | default([]) }}"
+  register: __docker_engine_service
+
+- name: The summary says that the engine's restart is pending
+  ansible.builtin.set_fact:
+    __stack_notices: "{{ (__stack_notices | default([]) + [__docker_engine_pending]) | unique }}"
+    __docker_engine_notice: "{{ __docker_engine_pending }}"
+  when: __docker_engine_service.stale | length > 0

@@ -36,10 +36,8 @@ argument_specs:
       gateway_producers:
         type: dict
         default: {}
-        no_log: true
         description: Other producers, each a name with a token or a list of tokens. They can only post events.
       gateway_readers:
         type: dict
         default: {}
-        no_log: true
         description: Names and passwords of those who may read Marquez. C(admin) exists, with a generated password.

@@ -56,8 +56,7 @@
   lineage.stack.services:
     units:
       - name: lineage-gateway.service
-        reload_on:
-          - /etc/lineage-gateway/nginx.conf
-          - /etc/lineage-gateway/producers.conf
-          - "{{ __gateway_settings.value.certificate }}"
+        reload_on: >-
+          {{ ['/etc/lineage-gateway/nginx.conf', '/etc/lineage-gateway/producers.conf', __gateway_settings.value.certificate]
+             | select | list }}
     pending: "{{ __gateway_files.paths }}"

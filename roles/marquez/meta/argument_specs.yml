@@ -6,15 +6,15 @@ argument_specs:
       marquez_image:
         type: str
         default: marquezproject/marquez:0.51.1
-        description: Image of the server.
+        description: Image of the server. Unset, an installed Marquez keeps its image.
       marquez_web_image:
         type: str
         default: marquezproject/marquez-web:0.51.1
-        description: Image of the web UI.
+        description: Image of the web UI. Unset, an installed UI keeps its image.
       marquez_db_image:
         type: str
         default: postgres:16
-        description: Image of PostgreSQL.
+        description: Image of PostgreSQL. Unset, an installed database keeps its image.
       marquez_image_archive:
         type: path
         description: A C(docker save) archive to load the images from, for hosts without a registry.
@@ -34,6 +34,15 @@ argument_specs:
         type: int
         default: 3000
         description: Loopback port of the web UI.
+      marquez_intake_port:
+        type: int
+        default: 5002
+        description: Loopback port that only takes events, from producers on this host with direct delivery.
+      marquez_local_users:
+        type: list
+        elements: str
+        default: []
+        description: System accounts on Marquez's host that may reach it too, such as C(prometheus).
       marquez_data_dir:
         type: str
         default: /var/lib/marquez
@@ -66,8 +75,11 @@ argument_specs:
         description: Level of the server's log.
       marquez_retention_days:
         type: int
-        description: Delete jobs, runs and datasets not updated for this long. Unset, nothing is deleted.
+        description: Delete the runs, and the jobs and datasets, that are unused for this long. Unset, nothing is deleted.
       marquez_memory:
         type: str
         default: 1g
         description: Largest heap of the server.
+  firewall:
+    short_description: Let only the stack's services and people who log in reach Marquez on its host
+    options: {}

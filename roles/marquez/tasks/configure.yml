@@ -31,6 +31,8 @@
         owner: "999"
         group: "999"
         mode: "0700"
+      - path: /etc/systemd/system/marquez-firewall.service
+        template: marquez-firewall.service.j2
       - path: /etc/systemd/system/marquez-network.service
         template: marquez-network.service.j2
       - path: /etc/systemd/system/marquez-db.service
@@ -42,3 +44,6 @@
         if: "{{ __marquez_config.web }}"
         template: marquez-web.service.j2
   register: __marquez_files
+
+- name: Marquez has its firewall
+  ansible.builtin.import_tasks: firewall.yml

@@ -21,4 +21,5 @@
     images: "{{ __marquez_settings.value.images }}"
     source: "{{ __marquez_settings.value.archive }}"
     postgres_data: "{{ __marquez_settings.value.data_dir }}/postgres"
+    pull_advice: "{{ __docker_engine_notice | default(omit) }}"
   register: __marquez_images

@@ -5,6 +5,7 @@ __marquez_run: >-
   /usr/bin/docker run --rm --network marquez --log-driver none
   --read-only --tmpfs /tmp --cap-drop ALL --security-opt no-new-privileges
 __marquez_database_units:
+  - name: marquez-firewall.service
   - name: marquez-network.service
   - name: marquez-db.service
     digest: "{{ __marquez_images.ids.db | default('') }}"

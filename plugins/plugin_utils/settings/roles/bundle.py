@@ -49,6 +49,13 @@ def settings(host: Host) -> dict[str, Any]:
     return {"source": source, "destination": layout.ON_HOST, "files": files, "systems": manifest["systems"]}
 
 
+def platform_problems(host: Host, machine: str) -> list[str]:
+    made_for = layout.read(Path(host["stack_bundle"])).get("architecture") if applies(host) else None
+    if made_for in (None, machine):
+        return []
+    return [f"stack_bundle was made for {made_for}, and this host is {machine}. Set bundle_architecture. {_REMAKE}"]
+
+
 def image_archive(host: Host) -> str | None:
     path = Path(host["stack_bundle"] or "", layout.IMAGES)
     return str(path) if applies(host) and path.is_file() else None

@@ -14,4 +14,8 @@ def applies(host: Host) -> bool:
 
 def settings(host: Host) -> dict[str, Any]:
     proxy = {name.upper(): value for name, value in stack_host.proxy(host).items()}
-    return {"packages": host["docker_engine_packages"], "proxy": proxy}
+    return {
+        "packages": host["docker_engine_packages"],
+        "proxy": proxy,
+        "may_restart": "docker_restart" in host["stack_allow"],
+    }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .. import addresses, connections, secrets
+from .. import addresses, connections, registry, secrets, site_certificate
 from ..inventory import Host
 from ..registry import Needs, Port
 from . import openlineage
@@ -36,8 +36,21 @@ def _enabled(host: Host, needed: bool, service: str) -> bool:
     return needed or bool(host["gateway_enabled"])
 
 
-def applies(host: Host) -> bool:
+def serves_tls(host: Host) -> bool:
     return fronts_marquez(host) or fronts_airflow(host)
+
+
+def has_intake(host: Host) -> bool:
+    """Whether a producer on Marquez's host posts without a relay. The firewall keeps its account from Marquez."""
+    if host.name not in host.stack.topology.marquez:
+        return False
+    producers = [role for role in registry.roles().values() if hasattr(role, "lineage") and role.applies(host)]
+    direct = [block for block in (role.lineage(host) for role in producers) if block["delivery"] == "direct"]
+    return any(c.get("post_url", c["url"]) != c["url"] for block in direct for c in block["connections"])
+
+
+def applies(host: Host) -> bool:
+    return serves_tls(host) or has_intake(host)
 
 
 def hostname(host: Host) -> str:
@@ -50,12 +63,17 @@ def url(host: Host, service: str) -> str:
 
 def needs(host: Host) -> Needs:
     fronted = {"gateway_marquez_port": fronts_marquez(host), "gateway_airflow_port": fronts_airflow(host)}
+    fronted["marquez_intake_port"] = has_intake(host)
     return Needs([Port(host[variable], variable, UNITS[0], True) for variable, on in fronted.items() if on])
 
 
 def settings(host: Host) -> dict[str, Any]:
-    found: dict[str, Any] = {"marquez": None, "airflow": None, "own_certificate": _own_certificate(host)}
-    found["certificate"] = "/etc/lineage-gateway/site.pem" if found["own_certificate"] else secrets.HOST_CERTIFICATE
+    found: dict[str, Any] = dict.fromkeys(("marquez", "airflow", "intake", "own_certificate", "certificate"))
+    if serves_tls(host):
+        own = found["own_certificate"] = site_certificate.pem(host)
+        found["certificate"] = "/etc/lineage-gateway/site.pem" if own else secrets.HOST_CERTIFICATE
+    if has_intake(host):
+        found["intake"] = {"port": host["marquez_intake_port"], "api": host["marquez_port"]}
     if fronts_marquez(host):
         found["marquez"] = {
             "port": host["gateway_marquez_port"],
@@ -93,28 +111,3 @@ def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
         if "\n" in password or len(password.encode()) > 250:
             host.fault(f"gateway_readers.{name} is no usable password. Write one line of up to 250 bytes.")
     return {"producers": [{"token": token, "name": name} for token, name in producers.items()], "readers": readers}
-
-
-def _own_certificate(host: Host) -> str | None:
-    block = host["gateway_tls"]
-    if bool(block["cert"]) != bool(block["key"]):
-        host.fault("gateway_tls needs both cert and key.")
-    if not (block["cert"] and block["key"]):
-        return None
-    host.certificates("gateway_tls.ca_cert", block["ca_cert"])
-    chain, key = host.certificates("gateway_tls.cert", block["cert"]), host.read("gateway_tls.key", block["key"])
-    if chain and key and not _is_pair(chain, key):
-        host.fault(f"gateway_tls.key names {block['key']}, which is not the unencrypted key of gateway_tls.cert.")
-    return f"{chain}{key}"
-
-
-def _is_pair(chain: str, key: str) -> bool:
-    # ansible-core depends on cryptography, but loading it costs more than most plays need.
-    from cryptography import x509
-    from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
-    try:
-        public = load_pem_private_key(key.encode(), None).public_key()
-    except (ValueError, TypeError):
-        return False
-    return public == x509.load_pem_x509_certificate(chain.encode()).public_key()

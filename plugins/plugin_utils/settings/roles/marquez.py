@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +15,8 @@ from . import bundle
 
 UNITS = ("marquez.service", "marquez-*")
 _UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
+_SERVICE_ACCOUNTS = ("lineage-relay", "lineage-gateway")
+_AMD64_ONLY = re.compile(r"((index\.|registry-1\.)?docker\.io/)?marquezproject/marquez(-web)?([:@].*)?")
 
 
 def applies(host: Host) -> bool:
@@ -21,13 +24,49 @@ def applies(host: Host) -> bool:
 
 
 def needs(host: Host) -> Needs:
+    return Needs(_ports(host), memory_mb=900, disk_mb={host["marquez_data_dir"]: 4000})
+
+
+def _ports(host: Host) -> list[Port]:
     ports = [Port(host[variable], variable, "marquez.service") for variable in ("marquez_port", "marquez_admin_port")]
     if host["marquez_web_enabled"]:
         ports.append(Port(host["marquez_web_port"], "marquez_web_port", "marquez-web.service"))
-    return Needs(ports, memory_mb=900, disk_mb={host["marquez_data_dir"]: 4000})
+    return ports
+
+
+def platform_problems(host: Host, machine: str) -> list[str]:
+    """An archive may hold one's own build under any name, so its images are checked when they are loaded."""
+    if machine == "x86_64" or not applies(host) or host["marquez_image_archive"] or bundle.image_archive(host):
+        return []
+    variables = ["marquez_image", *(["marquez_web_image"] if host["marquez_web_enabled"] else [])]
+    return [
+        f"{variable} is {host[variable]}, which is published for x86_64 only, and this host is {machine}. "
+        f"Put Marquez on an x86_64 host, or name an image that was built for {machine}."
+        for variable in variables
+        if _AMD64_ONLY.fullmatch(host[variable])
+    ]
+
+
+def firewall(host: Host) -> dict[str, Any]:
+    """Who may open a connection to Marquez on its host."""
+    existing = host.name in host.stack.group("airflow_existing")
+    runs_dags = existing or host.name in host.stack.topology.airflow
+    denied = ["airflow", *(host["airflow_run_as_users"] if runs_dags else [])]
+    for name in host["marquez_local_users"]:
+        host.require("marquez_local_users", name, r"[^\s:/]+", "Write the name of an account.")
+        if name in denied:
+            host.fault(f"marquez_local_users names {name}, who runs DAGs. Any DAG could delete all lineage. Remove it.")
+    return {
+        "ports": [port.number for port in _ports(host)],
+        "accounts": list(_SERVICE_ACCOUNTS),
+        "users": host["marquez_local_users"],
+        "denied": denied,
+        "denied_units": host["airflow_existing_units"] if existing else [],
+    }
 
 
 def settings(host: Host) -> dict[str, Any]:
+    firewall(host)  # reading it reports its faults
     db = database(host, "marquez_database")
     images = {"server": _image(host, "marquez_image")}
     if host["marquez_web_enabled"]:
@@ -49,7 +88,7 @@ def settings(host: Host) -> dict[str, Any]:
         "images": images,
         "archive": archive,
         "database": db,
-        "units": ["marquez-network.service", *(_UNITS[part] for part in images)],
+        "units": ["marquez-firewall.service", "marquez-network.service", *(_UNITS[part] for part in images)],
         "data_dir": host.host_path("marquez_data_dir", host["marquez_data_dir"]),
         "port": host["marquez_port"],
         "admin_port": host["marquez_admin_port"],
@@ -57,7 +96,6 @@ def settings(host: Host) -> dict[str, Any]:
         "web_port": host["marquez_web_port"],
         "pool_size": host.positive("marquez_pool_size"),
         "log_level": host["marquez_log_level"],
-        "retention_days": host.positive("marquez_retention_days"),
         "memory": host.require("marquez_memory", host["marquez_memory"], r"\d+[mMgG]", "Write it as 512m or 2g."),
         "secrets": secrets.marquez(host),
     }
