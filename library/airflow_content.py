@@ -11,6 +11,7 @@ author: Lineage Stack contributors
 description:
   - Reads the database directly, and loads Airflow only when something must change. The diff hides passwords,
     extras and the values of variables.
+  - What an earlier call declared, and this one does not, is deleted. The names are kept in the database.
 extends_documentation_fragment:
   - lineage.stack.modes
   - lineage.stack.airflow_release

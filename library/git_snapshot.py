@@ -36,6 +36,9 @@ options:
   known_hosts:
     description: The server's host keys. Unset, the first key seen is kept.
     type: str
+  replaces:
+    description: The folder of the live DAGs. If it has some, an export without any is refused.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -67,6 +70,7 @@ ARGUMENTS = {
     "subdir": {"type": "str", "default": "."},
     "deploy_key": {"type": "str", "no_log": True},
     "known_hosts": {"type": "str"},
+    "replaces": {"type": "str"},
     "network": {"type": "dict", "default": {}, "no_log": True},
 }
 

@@ -70,7 +70,7 @@ def test_logins_in_urls_stay_out(spool):
     with suppress(OSError), Run("export", inputs=[Dataset(url, "t")], spools=[spool]):
         raise OSError(url)
     end = events(spool)[1]
-    assert end["run"]["facets"]["errorMessage"]["message"] == "OSError: postgres://db:5432"
+    assert end["run"]["facets"]["errorMessage"]["message"] == "OSError: postgres://***@db:5432"
     assert "s3cr3t" not in json.dumps(end)
 
 

@@ -45,7 +45,7 @@ def stopped(names: Sequence[str], timeout: int, kill: bool) -> Iterator[list[str
             while (running := tasks(name)) and time.monotonic() < deadline:
                 time.sleep(0.5)
             if running and not kill:
-                raise _refusal(name, running, timeout, "It was not stopped, and takes new tasks again.")
+                raise refusal(name, running, timeout, "It was not stopped, and takes new tasks again.")
         yield [warning for name in chosen for warning in stop(name, timeout, kill, deadline)]
 
 
@@ -68,7 +68,7 @@ def stop(name: str, timeout: int, kill: bool, deadline: float | None = None) -> 
         overdue = bool(running) and last_busy > deadline
         if overdue and not kill:
             run(["systemctl", "start", "--no-block", "--", name])
-            raise _refusal(name, running, timeout, "It takes no new task, and starts again when these have ended.")
+            raise refusal(name, running, timeout, "It takes no new task, and starts again when these have ended.")
         if overdue or time.monotonic() - last_busy > _IDLE_SECONDS:
             killed = killed or running
             run(["systemctl", "kill", "--signal=KILL", "--", name])
@@ -134,7 +134,7 @@ def _held(name: str) -> Iterator[None]:
             hold.communicate()
 
 
-def _refusal(name: str, running: list[str], timeout: int, state: str) -> TaskError:
+def refusal(name: str, running: list[str], timeout: int, state: str) -> TaskError:
     listed = "".join(f"- {task}\n" for task in running)
     return TaskError(
         f"{name} still runs these tasks after airflow_drain_timeout, {timeout} s:\n{listed}{state} "

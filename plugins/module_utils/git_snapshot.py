@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from .task import SYSTEM_TRUST, TaskError, locked, run
 
 _COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
+_NOT_THE_USERS = ("lineage_canary.py", "lineage_examples/")
 
 
 def export(
@@ -24,6 +25,7 @@ def export(
     known_hosts: str | None,
     network: dict[str, str],
     check_mode: bool,
+    replaces: str | None = None,
 ) -> dict[str, Any]:
     folder = Path(root)
     if check_mode and not shutil.which("git"):
@@ -45,7 +47,17 @@ def export(
     path = folder / commit / subdir
     if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder.resolve() / commit)):
         raise TaskError(f"The repository has no folder {subdir} at {version}.")
+    if replaces and path.is_dir() and not _dag_files(path) and (live := _dag_files(Path(replaces), _NOT_THE_USERS)):
+        raise TaskError(
+            f"The repository has no Python file in {subdir} at {version}, so every DAG would go, with {len(live)} live "
+            f"files such as {live[0]}. Check airflow_dags.subdir and version. To allow it, add -e stack_allow=no_dags."
+        )
     return {"changed": changed, "commit": commit, "path": str(path)}
+
+
+def _dag_files(folder: Path, ignored: tuple[str, ...] = ()) -> list[str]:
+    names = (str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in (".py", ".zip"))
+    return sorted(name for name in names if not name.startswith(ignored))
 
 
 def _access(

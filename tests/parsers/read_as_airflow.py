@@ -14,8 +14,10 @@ from openlineage.client import OpenLineageClient
 from psycopg2.extensions import parse_dsn
 from sqlalchemy.engine import make_url
 
+from lineage_agent.direct import http_transport
+
 request = json.load(sys.stdin)
-transports = OpenLineageClient().transport.transports
+transports = map(http_transport, OpenLineageClient().transport.config.http)
 answer = {
     "options": {
         section: {name: conf.get(section, name) for name in names} for section, names in request["options"].items()

@@ -6,7 +6,6 @@ A fault of lineage, a wrong argument included, is logged and never raised.
 import json
 import logging
 import os
-import re
 import traceback
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
+from lineage_agent.masking import mask_event, mask_name, mask_text
 from lineage_agent.spool.writer import write_event
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ _FACET_VERSIONS = {
     "JobTypeJobFacet": "2-0-4",
     "SchemaDatasetFacet": "1-2-0",
 }
-_LOGIN = re.compile(r"(?<=://)[^\s/:@]*:[^\s/]*@")
 _MAX_ERROR_TEXT = 16_000
 
 _Json = dict[str, Any]
@@ -106,7 +105,7 @@ class Run:
 
     def _emit(self, kind: str, error: BaseException | None) -> None:
         with _logged(f"Dropped the lineage event {kind}"):
-            body = json.dumps(self._event(kind, error)).encode()
+            body = json.dumps(mask_event(self._event(kind, error))).encode()
             if not (spools := _host_spools() if self._spools is None else self._spools):
                 raise LookupError(f"there is no spool. Name one with spools=, or deploy a relay to get {SPOOL_ROOT}.")
             for spool in dict.fromkeys(spools):
@@ -152,14 +151,15 @@ def _listed(items: Any) -> list[Any]:
 
 def _host_spools() -> list[_Path]:
     found = sorted(SPOOL_ROOT.iterdir()) if SPOOL_ROOT.exists() else []
-    return [path for path in found if path.name != "lost+found" and path.is_dir() and not path.is_symlink()]
+    named = [path for path in found if path.name != "lost+found" and not path.name.startswith(".")]
+    return [path for path in named if path.is_dir() and not path.is_symlink()]
 
 
 def _name(value: object) -> str:
     name = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(name, str) or not name.strip():
         raise ValueError(f"a name must be text that is not blank, and this {type(value).__name__} is not")
-    return _LOGIN.sub("", name)
+    return mask_name(name)
 
 
 def _facet(kind: str, **content: object) -> _Json:
@@ -170,9 +170,9 @@ def _facet(kind: str, **content: object) -> _Json:
 def _error(error: BaseException) -> _Json:
     return _facet(
         "ErrorMessageRunFacet",
-        message=_LOGIN.sub("", "".join(traceback.format_exception_only(error)).strip())[:_MAX_ERROR_TEXT],
+        message=mask_text("".join(traceback.format_exception_only(error)).strip())[:_MAX_ERROR_TEXT],
         programmingLanguage="python",
-        stackTrace=_LOGIN.sub("", "".join(traceback.format_exception(error)))[-_MAX_ERROR_TEXT:],
+        stackTrace=mask_text("".join(traceback.format_exception(error)))[-_MAX_ERROR_TEXT:],
     )
 
 

@@ -68,13 +68,18 @@ def mask_text(text: str, secrets: Iterable[str] = ()) -> str:
     return _Rule(secrets).text(text)
 
 
-def mask_event(event: dict[str, Any], secrets: Iterable[str] = ()) -> dict[str, Any]:
-    """A copy with `mask_text` applied throughout, and without the values of secret keys.
+def mask_name(name: str) -> str:
+    """A name as `mask_event` leaves it."""
+    return _Rule(()).name(name)
+
+
+def mask_event(event: dict[str, Any], secrets: Iterable[str] = (), words: Iterable[str] = ()) -> dict[str, Any]:
+    """A copy with `mask_text` applied throughout, and without the values of secret keys, or of keys with `words`.
 
     Names stay whole, since a changed name is another node of the graph. They lose only a URL's login, the values of
     its secret parameters, and those of `secrets` that nobody would take for a name.
     """
-    masked: dict[str, Any] = _Rule(secrets).node(event)
+    masked: dict[str, Any] = _Rule(secrets, words).node(event)
     return masked
 
 
@@ -94,7 +99,8 @@ def secrets_in(value: Any, secret: bool = False) -> Iterator[str]:
 
 
 class _Rule:
-    def __init__(self, secrets: Iterable[str]) -> None:
+    def __init__(self, secrets: Iterable[str], words: Iterable[str] = ()) -> None:
+        self._words = [word for word in map(_normalized, words) if word and not is_secret_name(word)]
         given = {secret for secret in secrets if secret.strip("* \t\r\n")}
         self._anywhere = _spellings(given)
         self._in_names = _spellings(secret for secret in given if not _COULD_BE_A_NAME.fullmatch(secret))
@@ -121,7 +127,7 @@ class _Rule:
         named = depth == 1 or (depth == 3 and key in _KEYED_BY_NAME)
         masked = {}
         for child, item in value.items():
-            if not named and _is_secret_key(child):
+            if not named and (_is_secret_key(child) or (depth > 1 and self._has_word(child, free))):
                 item = _blanked(item, numbers=bool(_SURELY_SECRET_NAME.search(child)))
             else:
                 below = depth + 1 if depth else int(child in _FACETS)
@@ -130,6 +136,16 @@ class _Rule:
                 )
             masked[self.name(child)] = item
         return masked
+
+    def _has_word(self, key: str, free: bool) -> bool:
+        if not self._words or (not free and (_is_name_key(key) or key in _KEYED_BY_NAME)):
+            return False
+        key = _normalized(key)
+        return any(word in key for word in self._words)
+
+
+def _normalized(key: str) -> str:
+    return re.sub(r"\W+", "_", key.strip().lower())
 
 
 @lru_cache(maxsize=2048)

@@ -1,11 +1,14 @@
 """An OpenLineage transport that writes to spools on the local disk, so that no pipeline waits for a backend.
 
+It masks each event once, for all of its outputs.
+
 transport:
   type: lineage_agent.transport.SpoolTransport
   spools: [/var/spool/lineage/marquez]
 """
 
 import fcntl
+import json
 import logging
 import os
 from collections.abc import Sequence
@@ -15,6 +18,7 @@ from typing import Any
 from openlineage.client.serde import Serde
 from openlineage.client.transport.transport import Config, Transport
 
+from lineage_agent.airflow_lineage import secrets
 from lineage_agent.spool.folder import write_all
 from lineage_agent.spool.layout import try_lock
 from lineage_agent.spool.writer import DroppedError, write_event
@@ -25,10 +29,20 @@ console_log = logging.getLogger("openlineage.client.transport.console")
 
 
 class SpoolConfig(Config):
-    def __init__(self, spools: Sequence[str] = (), console: bool = False, file: str | None = None) -> None:
+    def __init__(
+        self,
+        spools: Sequence[str] = (),
+        console: bool = False,
+        file: str | None = None,
+        http: Sequence[dict[str, Any]] = (),
+        airflow: bool = False,
+    ) -> None:
+        """`airflow` says that this is the provider's only transport, so that its masking can replace the provider's."""
         self.spools = list(dict.fromkeys(spools))
         self.console = console
         self.file = file
+        self.http = list(http)
+        self.airflow = airflow
 
     @classmethod
     def from_dict(cls, params: dict[str, Any]) -> "SpoolConfig":
@@ -40,9 +54,12 @@ class SpoolConfig(Config):
             raise ValueError(f"transport.console is {console!r}. Write true or false.")
         if file is not None and not _is_absolute(file):
             raise ValueError(f"transport.file is {file!r}. Write an absolute path.")
-        if not (spools or console or file):
-            raise ValueError("The transport has nowhere to write. Set transport.spools, console or file.")
-        return cls(spools, console, file)
+        http = params.get("http") or []
+        if not isinstance(http, list) or not all(isinstance(item, dict) and "url" in item for item in http):
+            raise ValueError("transport.http is no list of backends. Give each its url.")
+        if not (spools or console or file or http):
+            raise ValueError("The transport has nowhere to write. Set transport.spools, console, file or http.")
+        return cls(spools, console, file, http, params.get("airflow") is True)
 
 
 class SpoolTransport(Transport):
@@ -51,9 +68,13 @@ class SpoolTransport(Transport):
 
     def __init__(self, config: SpoolConfig) -> None:
         self.config = config
+        self._backends: dict[int, Transport] = {}
+        if config.airflow:
+            secrets.retire_redactor()
 
     def emit(self, event: Any) -> None:
-        line = Serde.to_json(event)
+        masked = secrets.masked(json.loads(Serde.to_json(event)))
+        line = json.dumps(masked)
         body = line.encode()
         for spool in self.config.spools:
             try:
@@ -67,6 +88,25 @@ class SpoolTransport(Transport):
                 log.error("Dropped a lineage event for the file %s: %s", self.config.file, error)
         if self.config.console:
             console_log.info("%s", line)
+        if self.config.http:
+            self._post(masked)
+
+    def _post(self, event: Any) -> None:
+        """Tries every backend. A fault is raised, for the provider to log that it failed to emit."""
+        from lineage_agent.direct import http_transport
+
+        faults = []
+        for index, settings in enumerate(self.config.http):
+            try:
+                if index not in self._backends:
+                    self._backends[index] = http_transport(settings)
+                self._backends[index].emit(event)
+            except Exception as error:
+                faults.append(error)
+        for fault in faults[1:]:
+            log.warning("Failed to emit OpenLineage event: %s", fault)
+        if faults:
+            raise faults[0]
 
 
 def _is_absolute(path: object) -> bool:

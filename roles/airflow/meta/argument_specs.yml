@@ -6,7 +6,7 @@ argument_specs:
       airflow_version:
         type: str
         default: 3.3.2
-        description: 3.3.2 or 2.11.2, or any version from 2.11 with C(airflow_lock_file).
+        description: 3.3.2 or 2.11.2, or any version from 2.11 with C(airflow_lock_file). Unset, it is the installed one.
       airflow_lock_file:
         type: path
         description: Pinned requirements to use instead of the shipped lock file.
@@ -37,7 +37,7 @@ argument_specs:
         description: Where the DAGs come from. They go live together, and only if all of them import.
         options:
           path: {type: path, description: A folder on the controller.}
-          git: {type: str, no_log: true, description: URL of a repository.}
+          git: {type: str, description: URL of a repository.}
           version: {type: str, description: "Branch, tag or full commit id. Needed with C(git)."}
           subdir: {type: str, default: ., description: Folder of the DAGs in the repository.}
           deploy_key: {type: str, no_log: true, description: Text of an SSH private key.}
@@ -82,9 +82,8 @@ argument_specs:
           password: {type: str, no_log: true, description: Generated unless the server is external.}
           sslmode:
             type: str
-            default: require
             choices: [disable, prefer, require, verify-ca, verify-full]
-            description: How to secure the connection to an external server.
+            description: How to secure the connection to an external server. Unset, it is C(verify-full).
           ca_cert: {type: path, description: CA of an external server.}
           canary_name:
             type: str
@@ -118,7 +117,7 @@ argument_specs:
             type: str
             default: relay
             choices: [relay, direct]
-            description: C(direct) is the stock HTTP transport, which loses events in an outage.
+            description: C(direct) posts from each task, and loses events in an outage.
           console: {type: bool, default: false, description: Write each event to the log too.}
           file: {type: str, description: Append each event to this file on the host too.}
           source_code: {type: bool, default: false, description: Send the source code of Python and Bash tasks.}
@@ -162,7 +161,7 @@ argument_specs:
         type: list
         elements: dict
         default: []
-        description: Logins.
+        description: Logins. One that is removed here is deleted, as are connections, variables and pools.
         options:
           username: {type: str, required: true, description: Name of the login.}
           password: {type: str, no_log: true, description: Leave it out for company login.}
@@ -183,12 +182,11 @@ argument_specs:
           schema: {type: str, description: Its database or schema.}
           login: {type: str, description: Its user.}
           password: {type: str, no_log: true, description: Its password.}
-          extra: {type: dict, no_log: true, description: Its extra fields.}
+          extra: {type: dict, description: Its extra fields.}
           description: {type: str, description: Shown in the UI.}
       airflow_variables:
         type: dict
         default: {}
-        no_log: true
         description: Airflow variables by name. A value that is not text is stored as JSON.
       airflow_pools:
         type: list

@@ -10,8 +10,9 @@
     group: airflow
     folders: "{{ __airflow_config.code.folders }}"
     host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git else {} }}"
-    contents:
-      dags/lineage_canary.py: "{{ lookup('ansible.builtin.file', 'lineage_canary.py', rstrip=false) }}"
+    contents: >-
+      {{ dict(__airflow_config.code.ours
+              | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false))) }}
     links:
       dags/lineage_canary.json: /opt/airflow/code/canary.json
   register: __airflow_code

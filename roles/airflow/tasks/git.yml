@@ -8,6 +8,7 @@
     subdir: "{{ __airflow_config.code.git.subdir }}"
     deploy_key: "{{ __airflow_config.code.git.deploy_key }}"
     known_hosts: "{{ __airflow_config.code.git.known_hosts }}"
+    replaces: "{{ __airflow_config.code.git.replaces }}"
     network: "{{ __stack_host_settings.value.network }}"
   run_once: true  # noqa: run-once[task]
   register: __airflow_commit

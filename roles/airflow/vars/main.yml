@@ -17,3 +17,67 @@ __airflow_option_files:
     template: airflow.cfg.j2
     group: airflow
     mode: "0640"
+__airflow_other_files:
+  - path: /etc/airflow/secrets/{name}
+    each: "{{ __airflow_run.secret_files }}"
+    group: airflow
+    mode: "0640"
+    secret: true
+  - path: "{path}"
+    each: "{{ __airflow_run.openlineage.ca_files }}"
+  - path: /etc/airflow/openlineage.yml
+    template: openlineage.yml.j2
+    group: airflow
+    mode: "0640"
+    secret: "{{ __airflow_run.openlineage.secret }}"
+    keep: "{{ __airflow_run.openlineage.unread }}"
+  - path: /etc/airflow/login.json
+    content: "{{ __airflow_run.login | to_json }}"
+    group: airflow
+    mode: "0640"
+    secret: true
+  - path: /etc/airflow/ldap-ca.pem
+    state: "{{ 'file' if __airflow_run.ldap_ca else 'absent' }}"
+    content: "{{ __airflow_run.ldap_ca }}"
+  - path: /etc/airflow/webserver_config.py
+    content: "{{ lookup('ansible.builtin.file', 'webserver_config.py', rstrip=false) }}"
+  - path: "{path}"
+    each: "{{ __airflow_config.writable_paths }}"
+    state: directory
+    owner: airflow
+    group: airflow
+    mode: "2770"
+    keep: true
+  - path: /etc/sudoers.d/airflow
+    state: "{{ 'file' if __airflow_config.run_as_users else 'absent' }}"
+    template: sudoers.j2
+    mode: "0440"
+    validate: [visudo, -c, -q, -f, "%s"]
+  - path: /usr/local/bin/airflow
+    template: airflow.j2
+    mode: "0755"
+  - path: /etc/systemd/system/airflow.target
+    template: airflow.target.j2
+  - path: /etc/systemd/system/{name}
+    each: "{{ __airflow_run.units }}"
+    template: airflow.service.j2
+  - path: /etc/airflow/applied/{name}
+    each: "{{ __airflow_run.applied }}"
+    mode: "0600"
+    secret: true
+__airflow_declared_file:
+  path: /etc/airflow/declared.json
+  content: "{{ __airflow_run.declared | to_json }}\n"
+# What makes one of the other files differ, by a pattern of its path.
+__airflow_causes:
+  /applied/airflow_config$: a port or a log folder in airflow_config
+  /applied/airflow_port$: airflow_port
+  /applied/airflow_url$: Airflow's URL
+  /applied/airflow_executor$: airflow_executor
+  /applied/airflow_smtp$: airflow_smtp
+  /applied/airflow_database$|/secrets/sql_: airflow_database
+  /applied/airflow_lineage$|/openlineage.yml$|/ca-: airflow_lineage or its connections
+  /secrets/(?!sql_): a key or Redis's address
+  /login.json$|/ldap-ca.pem$: airflow_ldap or airflow_oidc
+  /sudoers.d/: airflow_run_as_users
+  /systemd/: a unit's overrides, queues or writable paths

@@ -4,7 +4,7 @@ from typing import Any
 
 from airflow.providers.fab.auth_manager import fab_auth_manager
 
-VERIFIER = "lineage-verify"
+from lineage_agent.airflow_admin import VERIFIER
 
 
 class FabAuthManager(fab_auth_manager.FabAuthManager):  # type: ignore[misc]

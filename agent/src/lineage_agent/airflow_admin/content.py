@@ -7,11 +7,13 @@ from typing import Any
 from werkzeug.security import check_password_hash
 
 from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin.database import STATE_TABLE, record
 from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.answer import serve
 from lineage_agent.errors import AgentError
 
 Fields = dict[str, Any]
+Names = dict[str, list[str]]
 
 _HIDDEN = ("password", "extra", "value")
 _CONNECTION = ("type", "host", "port", "schema", "login", "password", "description")
@@ -50,16 +52,42 @@ def main(database: dict[str, Any], prune: list[str], check_mode: bool, **declare
             if check_mode and "ab_user" not in store.tables(connection):
                 return {"changed": True, "changes": []}
             stored = _stored(connection, store.Secrets(database["fernet_keys"]))
+            earlier = _recorded(connection)
     except AgentError:
         if check_mode:  # an earlier task would have created the database, or changed its password
             return {"changed": True, "changes": []}
         raise
-    changes = plan(stored, declared, prune)
+    changes = plan(stored, declared, prune, earlier)
+    names = _names(declared)
     if changes and not check_mode:
         from lineage_agent.airflow_admin.content_writer import apply
 
+        # If the play ends half-way, both what was added and what is still to go must be known as declared.
+        _record(database, {kind: sorted({*found, *earlier.get(kind, ())}) for kind, found in names.items()})
         apply([(change.kind, change.name, change.before, change.after) for change in changes])
+    if not check_mode and (changes or names != earlier):
+        _record(database, names)
     return {"changed": bool(changes), "changes": list(map(str, changes)), "diff": [change.diff() for change in changes]}
+
+
+def _names(declared: dict[str, Any]) -> Names:
+    keys = {"users": "username", "connections": "id", "pools": "name"}
+    found = {kind: sorted(item[key] for item in declared[kind]) for kind, key in keys.items()}
+    return found | {"variables": sorted(declared["variables"])}
+
+
+def _recorded(database: store.Connection) -> Names:
+    """What the inventory declared when it was last applied."""
+    if STATE_TABLE not in store.tables(database):
+        return {}
+    row = database.execute(f"SELECT value FROM {STATE_TABLE} WHERE name = 'declared'").fetchone()
+    names: Names = json.loads(row["value"]) if row else {}
+    return names
+
+
+def _record(database: dict[str, Any], names: Names) -> None:
+    with store.connect(database["metadata"]) as connection:
+        record(connection, declared=json.dumps(names))
 
 
 def _stored(database: store.Connection, secrets: store.Secrets) -> dict[str, dict[str, Fields]]:
@@ -74,7 +102,9 @@ def _stored(database: store.Connection, secrets: store.Secrets) -> dict[str, dic
     }
 
 
-def plan(stored: dict[str, dict[str, Fields]], declared: dict[str, Any], prune: list[str]) -> list[Change]:
+def plan(
+    stored: dict[str, dict[str, Fields]], declared: dict[str, Any], prune: list[str], earlier: Names | None = None
+) -> list[Change]:
     wanted = {
         "users": {user["username"]: _user(user, stored["users"].get(user["username"])) for user in declared["users"]},
         "connections": {connection["id"]: _connection(connection) for connection in declared["connections"]},
@@ -84,9 +114,9 @@ def plan(stored: dict[str, dict[str, Fields]], declared: dict[str, Any], prune: 
     changes = []
     for kind, items in wanted.items():
         found = stored[kind]
-        if kind in prune:
-            undeclared = (name for name in found if name not in items and (kind, name) != ("pools", "default_pool"))
-            changes += [Change(kind, name, found[name], None) for name in undeclared]
+        ours = set(found if kind in prune else (earlier or {}).get(kind, ())) - set(items)
+        gone = (name for name in found if name in ours and (kind, name) != ("pools", "default_pool"))
+        changes += [Change(kind, name, found[name], None) for name in gone]
         changes += [
             Change(kind, name, found.get(name), item) for name, item in items.items() if item != found.get(name)
         ]

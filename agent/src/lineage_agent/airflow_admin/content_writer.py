@@ -5,13 +5,19 @@ from typing import Any
 
 from airflow.models import Connection, Pool, Variable
 from airflow.utils.session import create_session
-from sqlalchemy import select
+from sqlalchemy import select, text
 from werkzeug.security import generate_password_hash
 
 from lineage_agent.errors import AgentError
 
 Fields = dict[str, Any]
 Step = tuple[str, str, Fields | None, Fields | None]
+
+# Who made or changed another user, and in Airflow 2 who wrote a note. Those stay, without their author.
+_MENTIONS = """
+SELECT conrelid::regclass::text, quote_ident(attname) FROM pg_constraint
+JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+WHERE confrelid = 'ab_user'::regclass AND confdeltype = 'a' AND NOT attnotnull"""
 
 
 def apply(steps: list[Step]) -> None:
@@ -61,7 +67,7 @@ def _users(steps: list[Step]) -> None:
         for _, name, before, after in steps:
             user = manager.find_user(username=name) if before else manager.user_model(username=name, active=True)
             if after is None:
-                _delete(session, manager.user_model, user)
+                _delete(session, user)
                 continue
             user.email, user.first_name, user.last_name = after["email"], after["first_name"], after["last_name"]
             user.roles = [roles[role] for role in after["roles"]]
@@ -72,9 +78,10 @@ def _users(steps: list[Step]) -> None:
         session.commit()
 
 
-def _delete(session: Any, model: Any, user: Any) -> None:
-    for column in (model.created_by_fk, model.changed_by_fk):
-        session.query(model).filter(column == user.id).update({column: None})
+def _delete(session: Any, user: Any) -> None:
     user.roles = []
+    session.flush()
+    for table, column in session.execute(text(_MENTIONS)).all():
+        session.execute(text(f"UPDATE {table} SET {column} = NULL WHERE {column} = :id"), {"id": user.id})
     session.delete(user)
     session.flush()

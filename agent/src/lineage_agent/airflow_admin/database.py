@@ -40,15 +40,15 @@ def main(
             return found | {"changed": changed}
         if state == "rekeyed" and found["rekey"] and not check_mode:
             _airflow("rotate-fernet-key")
-            _record(database, key=_fingerprint(fernet_keys[0]))
+            record(database, key=_fingerprint(fernet_keys[0]))
         return found | {"changed": state == "rekeyed" and found["rekey"]}
 
 
 def _inspect(database: store.Connection, name: str, keys: list[str], adopt: bool) -> dict[str, Any]:
     tables = store.tables(database)
-    record = {}
+    recorded = {}
     if STATE_TABLE in tables:
-        record = {row["name"]: row["value"] for row in database.execute(f"SELECT * FROM {STATE_TABLE}")}
+        recorded = {row["name"]: row["value"] for row in database.execute(f"SELECT * FROM {STATE_TABLE}")}
     foreign = bool(tables) and STATE_TABLE not in tables
     if foreign and not (adopt and "dag_run" in tables):
         raise AgentError(
@@ -61,34 +61,34 @@ def _inspect(database: store.Connection, name: str, keys: list[str], adopt: bool
         store.variables(database, secrets)
     wanted = version("apache-airflow")
     # A migration that began may have gone through, so the version that began it counts too.
-    latest = record.get("migrating") or record.get("version")
+    latest = recorded.get("migrating") or recorded.get("version")
     if latest and _numbers(latest) > _numbers(wanted):
         raise AgentError(
             f"airflow_version is {wanted}, but the database belongs to {latest}, and an older Airflow cannot open it. "
             f"Set airflow_version: {latest} again, or run rollback.yml to return to the dump from before the upgrade."
         )
-    if record.get("schema") == _schema() and not record.get("migrating"):
+    if recorded.get("schema") == _schema() and not recorded.get("migrating"):
         plan = "none"
     else:
-        plan = "upgrade" if foreign or record.get("schema") else "install"
+        plan = "upgrade" if foreign or recorded.get("schema") else "install"
     return {
         "plan": plan,
-        "version": record.get("version"),
-        "resumed": bool(record.get("migrating")),
+        "version": recorded.get("version"),
+        "resumed": bool(recorded.get("migrating")),
         "adopted": foreign,
-        "rekey": record.get("key", _fingerprint(keys[0])) != _fingerprint(keys[0]),
+        "rekey": recorded.get("key", _fingerprint(keys[0])) != _fingerprint(keys[0]),
     }
 
 
 def _migrate(database: store.Connection, found: dict[str, Any], key: str) -> None:
     with database.transaction():
         database.execute(f"CREATE TABLE IF NOT EXISTS {STATE_TABLE} (name text PRIMARY KEY, value text NOT NULL)")
-        _record(database, migrating=version("apache-airflow"), **({"schema": "adopted"} if found["adopted"] else {}))
+        record(database, migrating=version("apache-airflow"), **({"schema": "adopted"} if found["adopted"] else {}))
     _airflow("db", "migrate")
     with database.transaction():
-        _record(database, version=version("apache-airflow"), schema=_schema(), migrating="")
+        record(database, version=version("apache-airflow"), schema=_schema(), migrating="")
         if not found["rekey"]:
-            _record(database, key=_fingerprint(key))
+            record(database, key=_fingerprint(key))
 
 
 def _exists(database: store.Connection, name: str) -> bool:
@@ -109,7 +109,7 @@ def _create_canary(database: store.Connection, name: str, check_mode: bool) -> b
     return True
 
 
-def _record(database: store.Connection, **values: str) -> None:
+def record(database: store.Connection, **values: str) -> None:
     statement = f"INSERT INTO {STATE_TABLE} VALUES (%s, %s) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
     database.cursor().executemany(statement, values.items())
 

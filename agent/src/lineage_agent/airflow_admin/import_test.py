@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +16,35 @@ from lineage_agent.errors import AgentError
 
 def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any) -> dict[str, Any]:
     _offer(variables, {connection["id"]: connection for connection in connections})
-    import airflow
-    from airflow import plugins_manager, settings
+    from airflow import plugins_manager
 
-    if airflow.__version__.startswith("2."):
-        from airflow.models.dagbag import DagBag
-
+    if hasattr(plugins_manager, "get_import_errors"):
+        errors = dict(plugins_manager.get_import_errors())
+    else:  # before Airflow 3.2
         plugins_manager.ensure_plugins_loaded()
         errors = dict(plugins_manager.import_errors)
-        bag = DagBag(settings.DAGS_FOLDER, include_examples=False)
-    else:
-        from airflow.dag_processing.dagbag import BundleDagBag
-
-        errors = dict(plugins_manager.get_import_errors())
-        bag = BundleDagBag(settings.DAGS_FOLDER, bundle_path=Path(settings.DAGS_FOLDER), bundle_name="dags-folder")
+    bag = _dag_bag()
     return {
         "errors": {str(name): str(text) for name, text in (errors | bag.import_errors).items()},
         "dags": bag.dag_ids,
     }
+
+
+def _dag_bag() -> Any:
+    import airflow
+    from airflow import settings
+
+    folder = settings.DAGS_FOLDER
+    try:
+        from airflow.dag_processing.dagbag import BundleDagBag
+    except ImportError:  # before Airflow 3.2
+        from airflow.models.dagbag import DagBag
+
+        if airflow.__version__.startswith("2."):
+            return DagBag(folder, include_examples=False)
+        sys.path.append(folder)  # as the DAG processor does, so that DAGs import their neighbours
+        return DagBag(folder, include_examples=False, bundle_path=Path(folder))
+    return BundleDagBag(folder, bundle_path=Path(folder), bundle_name="dags-folder")
 
 
 def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:

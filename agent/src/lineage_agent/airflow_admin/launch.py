@@ -28,4 +28,8 @@ if __name__ == "__main__":
     sys.argv[0] = str(Path(sys.executable).with_name("airflow"))
     from airflow.__main__ import main
 
+    if os.environ.get("LINEAGE_STACK_LOG_TLS") and sys.argv[1:2] in (["scheduler"], ["triggerer"], ["celery"]):
+        from lineage_agent.airflow_admin.log_tls import secure_server
+
+        secure_server()
     main()

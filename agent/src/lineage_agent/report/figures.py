@@ -1,7 +1,6 @@
 """The page's data. A figure that nothing was measured for is None, never 0."""
 
 import math
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -9,13 +8,13 @@ from datetime import datetime, timedelta
 
 from lineage_agent.catalog import Dataset, Job, Key
 from lineage_agent.events import Json, objects, text
+from lineage_agent.masking import mask_text
 from lineage_agent.report import drift
 from lineage_agent.report.activity import Activity
 from lineage_agent.report.period import Period
 from lineage_agent.report.reading import Reading
 
 _ERROR_CHARACTERS = 300
-_SECRET = re.compile(r"(?<=://)[^/\s]*(?=@)|(?:(?<=password=)|(?<=token=))[^\s&]+", re.IGNORECASE)
 
 
 def percentile(values: Iterable[float | None], percent: int) -> float | None:
@@ -173,4 +172,4 @@ def _sum(counts: Iterable[int | None]) -> int | None:
 
 def _error(message: str) -> str:
     """The page gets passed around, and drivers quote their connection strings."""
-    return _SECRET.sub("***", message.strip().partition("\n")[0])[:_ERROR_CHARACTERS]
+    return mask_text(message.strip().partition("\n")[0])[:_ERROR_CHARACTERS]

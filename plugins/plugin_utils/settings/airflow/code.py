@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from pathlib import Path
 from typing import Any
 
 from ..inventory import Host, Stack, slug
-from . import examples
+from . import examples, paths
 from .lineage import lineage
 
 _FOLDERS = {
@@ -40,7 +41,10 @@ def settings(host: Host) -> dict[str, Any]:
         folders[part] = path = host[variable]["path"]
         if path and not Path(path).is_dir():
             host.fault(f"{variable}.path names {path}, which is no folder. A relative path starts at the inventory.")
-    return {"folders": folders | examples.folders(host), "git": _git(host)}
+    ours = {"dags/lineage_canary.py": "lineage_canary.py"}
+    if len(host.stack.topology.airflow) > 1:
+        ours["plugins/lineage_stack_logs.py"] = "lineage_stack_logs.py"
+    return {"folders": folders | examples.folders(host), "ours": ours, "git": _git(host)}
 
 
 def canary_manifest(host: Host) -> str:
@@ -63,4 +67,17 @@ def _git(host: Host) -> dict[str, Any] | None:
     host.require("airflow_dags.subdir", dags["subdir"], r"(?!/)(?!(.*/)?\.\.(/|$)).+", advice)
     if dags["deploy_key"] and "PRIVATE KEY" not in dags["deploy_key"]:
         host.fault("airflow_dags.deploy_key is no private key. Give its text, such as from Vault, and not its path.")
-    return {key: value for key, value in dags.items() if key != "path"}
+    elif dags["deploy_key"] and _has_passphrase(dags["deploy_key"]):
+        host.fault(
+            "airflow_dags.deploy_key is locked with a passphrase, which nobody can type on the host. "
+            "Remove it with ssh-keygen -p -N '' -f FILE, and keep the key in Vault."
+        )
+    live = None if "no_dags" in host["stack_allow"] else f"{paths.CODE}/dags"
+    return {key: value for key, value in dags.items() if key != "path"} | {"replaces": live}
+
+
+def _has_passphrase(key: str) -> bool:
+    openssh = re.search(r"BEGIN OPENSSH PRIVATE KEY-----\s*((?:[A-Za-z0-9+/]\s*){32})", key)
+    if openssh:  # its first field names the cipher
+        return not base64.b64decode(openssh[1]).startswith(b"openssh-key-v1\0\0\0\0\4none")
+    return bool(re.search("BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED", key))

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from typing import Any
 
+from .. import schema
 from ..inventory import Host
 from ..secrets import VERIFIER
 from . import examples
+
+
+def variables_in_use(host: Host) -> list[str]:
+    """The host remembers these. If one is unset later, its vars file was probably not found, and nothing may go."""
+    names = ("airflow_users", "airflow_connections", "airflow_variables", "airflow_pools")
+    return [name for name in names if host[name]]
 
 
 def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
@@ -38,12 +44,16 @@ def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
         advice = "Use up to 250 letters, digits, dots, hyphens and underscores."
         host.require("An id in airflow_connections", connection["id"], r"[\w.-]{1,250}", advice)
     variables = {
-        str(name): value if isinstance(value, str) else json.dumps(value, default=str)
+        str(name): schema.variable_text(host, f"airflow_variables.{name}", value)
         for name, value in host["airflow_variables"].items()
     }
+    connections = [
+        item | {"extra": schema.unambiguous(host, f"airflow_connections[{item['id']}].extra", item["extra"])}
+        for item in host["airflow_connections"]
+    ]
     return {
         "users": users,
-        "connections": host["airflow_connections"] + examples.connections(host, values),
+        "connections": connections + examples.connections(host, values),
         "variables": variables,
         "pools": host["airflow_pools"],
         "prune": host["airflow_prune"],

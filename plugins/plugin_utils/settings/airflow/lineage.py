@@ -10,6 +10,7 @@ from ..inventory import Host
 from ..schema import boolean
 from . import paths
 
+_NOTE_PARAMS = "lineage_agent.airflow_lineage.secrets.note_params"
 _IMPORT_PATH = r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+"
 
 
@@ -41,7 +42,8 @@ def provider_options(host: Host, user_rules: list[Any]) -> dict[str, Any]:
         "spark_inject_parent_job_info": True,
         "emission_policy": json.dumps(rules + user_rules),
     }
-    return options | {key: ";".join(block[key]) for key in ("extractors", "custom_run_facets") if block[key]}
+    named = {"extractors": block["extractors"], "custom_run_facets": [_NOTE_PARAMS, *block["custom_run_facets"]]}
+    return options | {key: ";".join(found) for key, found in named.items() if found}
 
 
 def client_config(host: Host, gateway: dict[str, Any], folder: str = paths.CONFIG) -> dict[str, Any]:
@@ -50,13 +52,10 @@ def client_config(host: Host, gateway: dict[str, Any], folder: str = paths.CONFI
     direct = [connections.with_gateway_access(host, c, gateway) for c in block["connections"]]
     direct = direct if block["delivery"] == "direct" else []
     spools = [] if direct else [f"{connections.SPOOLS}/{c['name']}" for c in block["connections"]]
-    transports = [_http(connection, folder) for connection in direct]
-    extras = {key: block[key] for key in ("console", "file") if block[key]}
-    if spools or extras or not transports:
-        transports.insert(0, {"type": "lineage_agent.transport.SpoolTransport", "spools": spools, **extras})
-    composite = {"type": "composite", "continue_on_failure": True, "transports": transports}
+    transport = {"type": "lineage_agent.transport.SpoolTransport", "airflow": True, "spools": spools}
+    outputs = {"console": block["console"], "file": block["file"], "http": [_http(c, folder) for c in direct]}
     return {
-        "config": {"transport": transports[0] if len(transports) == 1 else composite},
+        "config": {"transport": transport | {key: value for key, value in outputs.items() if value}},
         "ca_files": [{"path": _ca_file(c, folder), "content": c["ca_cert"]} for c in direct if c["ca_cert"]],
         "secret": any(connection["token"] for connection in direct),
         "unread": any(c["through_gateway"] and not c["token"] for c in direct),
@@ -70,13 +69,12 @@ def _ca_file(connection: dict[str, Any], folder: str) -> str:
 def _http(connection: dict[str, Any], folder: str) -> dict[str, Any]:
     # The client joins these two as URLs: a prefix survives only with the slash on the first.
     transport = {
-        "type": "http",
-        "url": f"{connection['url']}/",
-        "endpoint": connections.ENDPOINT.lstrip("/"),
+        "url": f"{connection['post_url']}/",
+        "endpoint": f".{connection['endpoint']}",
         "timeout": connection["timeout"],
     }
     if connection["ca_cert"]:
-        transport["verify"] = _ca_file(connection, folder)
+        transport["ca_cert"] = _ca_file(connection, folder)
     if connection["token"]:
         transport["auth"] = {"type": "api_key", "apiKey": connection["token"]}
     return transport

@@ -7,6 +7,7 @@ from typing import Any
 from ....module_utils.task import SYSTEM_TRUST
 from .. import addresses
 from ..inventory import Host
+from ..roles import stack_host
 from ..schema import shown
 from . import paths
 
@@ -65,4 +66,5 @@ def _oidc(host: Host, block: dict[str, Any]) -> dict[str, Any]:
         "AUTH_TYPE": _AUTH_OAUTH,
         "OAUTH_PROVIDERS": [{"name": "oidc", "icon": "fa-key", "token_key": "access_token", "remote_app": client}],
         "OIDC_GROUPS_CLAIM": block["groups_claim"],
+        "OIDC_NETWORK": {"ca_file": SYSTEM_TRUST, "proxy": stack_host.proxy(host)},
     }

@@ -16,13 +16,16 @@ _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
 RESIDENT = (
     "errors.py",
+    "events.py",
     "masking.py",
     "transport.py",
     "airflow_lineage/extractor.py",
     "airflow_lineage/secrets.py",
-    *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "writer")),
+    *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "open_runs", "writer")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "garbage", "launch")),
 )
+# These stay only where they are used: for direct delivery, company login and a cluster's task logs.
+_RESIDENT_TLS = ("web.py", "requests_tls.py")
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 
 
@@ -55,8 +58,28 @@ def runtime(host: Host, keys: dict[str, Any], gateway: dict[str, Any], api: dict
         "adopt": host["airflow_adopt"],
         "content": content.declared(host, values),
         "canary_manifest": code.canary_manifest(host),
-        "units": [unit | _restart_causes(unit["service"], public) for unit in services.units(host)],
+        "declared": content.variables_in_use(host),
+        "applied": _applied(host, options),
+        "units": [unit | _restart_causes(host, unit["service"], public) for unit in services.units(host)],
     }
+
+
+def _applied(host: Host, options: config.Options) -> list[dict[str, str]]:
+    """What reaches beyond airflow.cfg and airflow.env, to other roles or hosts. The tag config may not change it."""
+    found = {
+        "airflow_port": host["airflow_port"],
+        "airflow_url": config.public_url(host),
+        "airflow_executor": options["core", "executor"],
+        "airflow_database": database.metadata(host),
+        "airflow_smtp": host["airflow_smtp"],
+        "airflow_lineage": lineage.lineage(host),
+        "airflow_config": {
+            "ports": {port.variable: port.number for port in services.ports(host) if port.variable != "airflow_port"},
+            "logs": config.log_folders(host),
+        },
+    }
+    texts = {name: json.dumps(value, sort_keys=True, default=str) for name, value in found.items()}
+    return [{"name": name, "content": hashlib.sha256(text.encode()).hexdigest() + "\n"} for name, text in texts.items()]
 
 
 def _generated(host: Host, values: dict[str, str], metadata: dict[str, Any], fernet_keys: list[str]) -> config.Options:
@@ -80,7 +103,8 @@ def _needs_environment(key: tuple[str, str], value: str) -> bool:
     if not _as_variables({key: value}):
         return False
     fragile = value != value.strip() or len(value.splitlines()) > 1
-    return fragile or is_secret_name(key[1]) or key[1].endswith(_MAY_HOLD_SECRETS) or mask_text(value) != value
+    named = config.is_sensitive(*key) or is_secret_name(key[1]) or key[1].endswith(_MAY_HOLD_SECRETS)
+    return fragile or named or mask_text(value) != value
 
 
 def _as_variables(options: config.Options) -> dict[str, str]:
@@ -99,6 +123,8 @@ def _environment(host: Host, canary: dict[str, Any]) -> dict[str, str]:
         "LINEAGE_STACK_ADDRESS": addresses.bracketed(host.address),
         "AIRFLOW_CONN_LINEAGE_CANARY": database.url("postgres", canary),
     }
+    if services.serves_logs(host):
+        found["LINEAGE_STACK_LOG_TLS"] = "1"
     if smtp := host["airflow_smtp"]:
         extra = {
             "from_email": smtp["sender"],
@@ -126,15 +152,24 @@ def _trust(host: Host, keys: dict[str, Any], api: dict[str, Any]) -> str:
     return "".join(dict.fromkeys(pem for pem in found if pem))
 
 
-def _restart_causes(service: str, options: config.Options) -> dict[str, Any]:
+def _restart_causes(host: Host, service: str, options: config.Options) -> dict[str, Any]:
     read = sorted((*key, value) for key, value in options.items() if _only_reader(*key) in (None, service))
     watch = [paths.RELEASE, paths.SECRETS, paths.TRUST]
-    watch += [f"{paths.AGENT}/lineage_agent/{name}" for name in RESIDENT]
+    watch += [f"{paths.AGENT}/lineage_agent/{name}" for name in (*RESIDENT, *_also_resident(host, service))]
     watch += [f"{paths.CONFIG}/{name}" for name in ("airflow.env", "openlineage.yml")]
     watch += [f"{paths.CODE}/.digests/{part}" for part in ("plugins", "modules", "config")]
     if service == "webserver":
         watch += [f"{paths.CONFIG}/{name}" for name in ("webserver_config.py", "login.json", "ldap-ca.pem")]
     return {"watch": watch, "digest": hashlib.sha256(json.dumps(read).encode()).hexdigest()}
+
+
+def _also_resident(host: Host, service: str) -> list[str]:
+    found = ["direct.py"] if lineage.lineage(host)["delivery"] == "direct" else []
+    if services.serves_logs(host):
+        found.append("airflow_admin/log_tls.py")
+    if service == "webserver" and (host["airflow_ldap"] or host["airflow_oidc"]):
+        found += ["airflow_admin/api_auth.py", "airflow_admin/oidc.py"]
+    return [*found, *_RESIDENT_TLS] if found else []
 
 
 def _only_reader(section: str, option: str) -> str | None:

@@ -57,18 +57,21 @@ def _health_port(host: Host) -> Port:
     return _port(host, "scheduler", "scheduler_health_check_server_port", config.SCHEDULER_HEALTH_PORT, "scheduler")
 
 
+def serves_logs(host: Host) -> bool:
+    return len(host.stack.topology.airflow) > 1
+
+
 def ports(host: Host) -> list[Port]:
     found = []
-    serves_logs = len(host.stack.topology.airflow) > 1
     for name in names(host):
         if name == "webserver":
             low = _may_bind_low_ports(host, name)
             found.append(Port(host["airflow_port"], "airflow_port", "airflow-webserver.service", low))
         if name == "scheduler":
             found.append(_health_port(host))
-        if serves_logs and _runs_tasks(host, name):
+        if serves_logs(host) and _runs_tasks(host, name):
             found.append(_port(host, "logging", "worker_log_server_port", 8793, name))
-        if serves_logs and name == "triggerer":
+        if serves_logs(host) and name == "triggerer":
             found.append(_port(host, "logging", "trigger_log_server_port", 8794, name))
     return found
 
@@ -77,6 +80,8 @@ def writable_paths(host: Host) -> list[str]:
     found = [host.host_path("airflow_writable_paths", path) for path in host["airflow_writable_paths"]]
     if lineage(host)["file"]:
         found.append(posixpath.dirname(lineage(host)["file"]))
+    ours = (f"{paths.HOME}/", f"{paths.LOGS}/")
+    found += [path for path in config.log_folders(host) if not f"{path}/".startswith(ours) and path not in found]
     for path in found:
         if f"{path}/".startswith(("/tmp/", "/var/tmp/")):
             host.fault(f"{path} cannot be shared: each Airflow unit has a /tmp of its own. Use a folder under /srv.")
@@ -133,7 +138,7 @@ def _arguments(host: Host, name: str) -> list[str]:
     if name == "dag-processor":
         return [name]
     # The log servers listen on every interface, and one host reads its logs from disk.
-    logs = [] if len(host.stack.topology.airflow) > 1 else ["--skip-serve-logs"]
+    logs = [] if serves_logs(host) else ["--skip-serve-logs"]
     if name != "worker":
         return [name, *logs]
     advice = "Use letters, digits, dots, hyphens and underscores."
