@@ -110,7 +110,10 @@ def test_freshness(warehouse):
         ("timestamptz", [], "no rows"),
         ("timestamptz", [None], "only NULLs"),
         ("timestamp", ["-infinity"], "only NULLs"),
-        ("text", [ago(minutes=1)], "not a timestamp"),
+        ("text", [ago(minutes=1), "yesterday"], "holds text that is no time"),
+        ("text", [""], "only NULLs"),
+        ("integer", [20251026], "too small for times"),
+        ("boolean", ["true"], "holds no times"),
     ]:
         warehouse.fill(kind, *values)
         expect(warehouse.run(FRESH), "unknown", words)
@@ -133,6 +136,62 @@ def test_ages_do_not_depend_on_the_session(warehouse, kind, value, zone, age):
     warehouse.fill(kind, value)
     check = Freshness(table="t", column="c", sla_minutes=200, timezone=zone)
     assert expect(warehouse.run(check), "ok")["age_minutes"] == age
+
+
+SECONDS = int(NOW.timestamp()) - 600
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "age"),
+    [
+        ("integer", [SECONDS, 0], 10),
+        ("bigint", [SECONDS * 10**3], 10),
+        ("bigint", [SECONDS * 10**6], 10),
+        ("bigint", [SECONDS * 10**9], 10),
+        ("bigint", [SECONDS, (SECONDS - 60) * 10**3], 10),
+        ("numeric(16, 3)", [SECONDS - 0.6], 10.01),
+        ("double precision", [SECONDS], 10),
+        ("text", [SECONDS * 10**3], 10),
+        ("text", ["2025-10-26T01:00:00Z", "", "2025-10-26T05:00:00+05:30"], 10),
+        ("varchar(40)", ["2025-10-26t01:00z"], 10),
+        ("text", ["2025-10-25 20:00:00.000000000 -0500"], 10),
+        ("text", ["2025-10-26T03:00+02"], 10),
+        ("text", ["2025-10-26T06:30:00", "2025-10-25"], 10),
+        ("text", ["2025-10-26 06:30", "2025-10-26T00:30:00Z"], 10),
+        ("text", ["2025-10-26 06:30", "2025-10-26T01:05:00Z"], 5),
+        ("text", ["2025-10-26"], 400),
+    ],
+)
+def test_epoch_numbers_and_iso_text_are_times(warehouse, kind, values, age):
+    warehouse.fill(kind, None, *values)
+    names = {"table": "t", "column": "c", "timezone": "Asia/Kolkata"}
+    assert expect(warehouse.run(Freshness(**names, sla_minutes=400)), "ok")["age_minutes"] == age
+    if age < 60:
+        assert warehouse.run(Volume(**names, window_minutes=int(age) + 1)).values["rows"] in (1, 2)
+        assert warehouse.run(Volume(**names, window_minutes=int(age) - 1)).values["rows"] == 0
+
+
+@pytest.mark.parametrize("zone", ["Asia/Kolkata", "<+0530>-05:30"])
+@pytest.mark.parametrize("kind", ["timestamp", "text"])
+def test_a_time_without_a_zone_is_in_the_servers(postgres, zone, kind):
+    postgres.fill(kind, "2025-10-26 01:10")
+    postgres.execute(f"ALTER DATABASE postgres SET timezone = '{zone}'")
+    try:
+        assert expect(postgres.run(FRESH), "breach")["age_minutes"] == 330
+        with psycopg.connect(postgres.db) as connection:
+            connection.execute("SET timezone = 'America/New_York'")
+            assert run_check(FRESH, connection).values["age_minutes"] == 330
+        expect(postgres.run(Freshness(table="t", column="c", sla_minutes=1, timezone="UTC")), "ok")
+    finally:
+        postgres.execute("ALTER DATABASE postgres RESET timezone")
+
+
+def test_duckdbs_zone_is_the_hosts(duck, start_python, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Kolkata")
+    duck.fill("timestamp", "2025-10-26 01:10")
+    options = ["--db", duck.db, "--table", "t", "--column", "c", "--sla-minutes", "1", "--json"]
+    found = json.load(start_python("-m", "lineage_agent", "freshness", *options).stdout)
+    assert found["values"]["newest"] == "2025-10-25T19:40:00+00:00"
 
 
 @pytest.mark.parametrize("future", [ago(minutes=-6), "infinity"])
@@ -223,7 +282,25 @@ def test_names_stay_names(warehouse):
     expect(warehouse.run(Volume(**names, column=column)), "unknown", "have 1 rows")
     expect(warehouse.run(Volume(**names), accept=True), "ok")
     expect(warehouse.run(SchemaDrift(**names), accept=True), "ok")
-    expect(warehouse.run(SchemaDrift(table="raw.orders")), "unknown", "give the schema apart")
+    expect(warehouse.run(SchemaDrift(table="raw.orders")), "unknown", 'no table "raw.orders" or "raw"."orders"')
+
+
+def test_a_table_may_be_written_with_its_schema(warehouse, capsys):
+    warehouse.execute("DROP SCHEMA IF EXISTS raw CASCADE; CREATE SCHEMA raw; CREATE TABLE raw.items AS SELECT 1 AS c")
+    warehouse.execute('CREATE TABLE raw."v1.items" AS SELECT * FROM generate_series(1, 2) g(c)')
+
+    def rows(table, schema=None):
+        return expect(warehouse.run(Volume(table=table, schema=schema), accept=True), "ok")["rows"]
+
+    database = "postgres" if warehouse.db.startswith("postgres") else '"ware house"'
+    assert [rows(name) for name in ("raw.items", '"raw"."items"', f"{database}.raw.items")] == [1, 1, 1]
+    assert [rows("raw.v1.items"), rows('raw."v1.items"'), rows("v1.items", "raw")] == [2, 2, 2]
+    expect(warehouse.run(Volume(table="other.raw.items")), "unknown", "no table")
+    expect(warehouse.run(SchemaDrift(schema="raw", table="items"), accept=True), "ok")
+    assert main(["schema-drift", "--db", warehouse.db, "--table", "raw.items"]) == 0
+    assert capsys.readouterr().out == "OK schema-drift:raw.items: The columns match the baseline.\n"
+    warehouse.execute('CREATE TABLE "raw.items" AS SELECT * FROM generate_series(1, 3) g(c)')
+    assert rows("raw.items") == 3
 
 
 def test_a_slow_query_is_cancelled(warehouse):

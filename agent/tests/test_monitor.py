@@ -18,8 +18,10 @@ from lineage_agent import catalog, certificates
 from lineage_agent.backup.postgres import Database
 from lineage_agent.cli import main
 from lineage_agent.errors import AgentError
-from lineage_agent.monitor import canary, config, declared, history, host, run_declared, run_monitor, server
+from lineage_agent.monitor import canary, config, declared, history, host, postgres, run_declared, run_monitor, server
+from lineage_agent.monitor.finding import judged
 from lineage_agent.monitor.rounds import Monitor
+from lineage_agent.spool.layout import Spool
 
 ACTIVITY = {"updated_hours": 24, "stale_hours": 48, "ignore": ["*lineage_canary*"]}
 STORED = "SELECT id::text FROM monitoring.lineage_health_checks UNION ALL SELECT id::text FROM monitoring.table_checks"
@@ -31,7 +33,9 @@ class Services(BaseHTTPRequestHandler):
         self.server.calls.append(url.path)
         query, last = dict(parse_qsl(url.query)), url.path.rpartition("/")[2]
         start = int(query.get("offset", 0))
-        body = json.dumps({last: self.server.listings.get(last, [])[start : start + int(query.get("limit", 0))]})
+        items = self.server.listings.get(last, [])
+        items = [item for item in items if "namespace" not in item or f"/{item['namespace']}/" in url.path]
+        body = json.dumps({last: items[start : start + int(query.get("limit", 0))]})
         self.send_response(503 if last in self.server.broken else 200)
         self.end_headers()
         self.wfile.write(body.encode())
@@ -105,9 +109,10 @@ def fresh(store):
     return {"fresh": {"kind": "freshness", "settings": settings, "database": store["access"], "every_minutes": 60}}
 
 
-def aged(name, hours):
+def aged(name, hours, namespace="ns", outputs=()):
     moment = (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
-    return {"namespace": "ns", "name": name, "createdAt": moment, "updatedAt": moment, "inputs": [], "outputs": []}
+    times = {"createdAt": moment, "updatedAt": moment}
+    return {"namespace": namespace, "name": name, **times, "inputs": [], "outputs": list(outputs)}
 
 
 def by_name(results):
@@ -160,12 +165,154 @@ def test_quiet_lineage_is_noticed_on_the_last_page_and_despite_the_canary(tmp_pa
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
     web.listings |= {"jobs": [aged("lineage_canary", 0)], "datasets": [aged("lineage_canary.orders", 99)]}
     assert one.command() == 0
-    web.listings["jobs"] += [aged("etl", 25)]
     web.listings["datasets"] += [*(aged(f"t{n}", 1) for n in range(450)), aged("old", 49)]
+    web.listings["jobs"] += [aged("etl", 25, outputs=web.listings["datasets"])]
     found = by_name(one.monitor().health())
     assert found["datasets"].values == {"total": 451, "updated": 450, "hours": 24}
     assert found["stale-datasets"].values["names"] == ["ns/old"]
     assert one.alerts == [("critical", "jobs@a"), ("warning", "stale-datasets@a")]
+
+
+@pytest.fixture
+def ran(db):
+    db.execute("CREATE TABLE dag_run (dag_id text, state text, start_date timestamptz, end_date timestamptz)")
+
+    def ran(dag, hours, state="success"):
+        end = datetime.now(UTC) - timedelta(hours=hours)
+        db.execute("INSERT INTO dag_run VALUES (%s, %s, %s, %s)", [dag, state, end - timedelta(minutes=5), end])
+
+    return ran
+
+
+def with_airflow(store, selective=False):
+    airflow = {"access": store["access"], "namespace": "ns", "selective": selective}
+    return ACTIVITY | {"namespaces": ["ns"], "airflow": airflow}
+
+
+@pytest.mark.parametrize("jobs", [[], [aged("lineage_canary.copy", 0)], [aged("etl.load", 0, "staging")]])
+def test_neither_the_canary_nor_staging_hides_a_dag_without_lineage(tmp_path, web, store, ran, jobs):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
+    web.listings = {"namespaces": [{"name": job["namespace"]} for job in jobs], "jobs": jobs}
+    for dag, hours, state in (("lineage_canary", 1, "success"), ("etl", 0, "success"), ("etl", 1, "running")):
+        ran(dag, hours, state)
+    ran("monthly", 25)
+    assert one.command() == 0
+    ran("etl", 1, "failed")
+    assert "1 of 1 DAGs" in (message := by_name(one.monitor().health())["jobs"].message)
+    assert "in the namespace ns: etl." in message
+    assert one.alerts == [("critical", "jobs@a")]
+
+
+def test_each_dag_needs_lineage_of_its_last_run_unless_dags_choose(tmp_path, web, store, ran):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
+    for dag, hours in (("a", 1), ("a.b", 2), ("c", 9), ("c", 3), ("d", 3)):
+        ran(dag, hours)
+    web.listings["jobs"] = [aged("a.b.task", 0), aged("c", 9), aged("cc", 0), aged("d.group.task", 3)]
+    assert by_name(one.monitor().health())["jobs"].values["names"] == ["a", "c"]
+    one.set(activity=with_airflow(store) | {"ignore": ["ns/a", "ns/c"]})
+    assert one.command() == 0
+    one.set(activity=with_airflow(store, selective=True))
+    assert one.command() == 0
+    web.listings["jobs"] = [aged("cc", 0)]
+    assert one.command() == 1
+
+
+def test_only_the_datasets_of_the_inventorys_jobs_count(tmp_path, web, store, ran):
+    ours, theirs = aged("orders", 49, "db"), [aged("busy", 0, "db"), aged("retired", 99, "db")]
+    # The job's last run failed before it named its table.
+    runs = [{"id": "1", "state": "COMPLETED", "outputDatasetVersions": [{"datasetVersionId": ours}]}]
+    jobs = [aged("etl", 1) | {"latestRuns": runs}, aged("etl", 0, "staging", theirs)]
+    namespaces = [{"name": name} for name in ("ns", "staging", "db")]
+    web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, *theirs]}
+    found = by_name(Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store)).monitor().health())
+    assert (found["datasets"].status, found["stale-datasets"].values["names"]) == ("breach", ["db/orders"])
+
+
+def test_without_an_airflow_each_namespace_counts_apart(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    web.listings["namespaces"] += [{"name": "staging"}, {"name": "retired"}]
+    web.listings["jobs"] = [aged("etl", 1), aged("etl", 0, "staging"), aged("etl", 900, "retired")]
+    assert one.command() == 1
+    web.listings["jobs"][0] = aged("etl", 25)
+    assert "had no update: ns, retired." in by_name(one.monitor().health())["jobs"].message
+    assert one.alerts == [("critical", "jobs@a")] * 2
+
+
+def test_each_newly_stale_dataset_alerts_once(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    datasets = [aged("retired", 900), aged("orders", 1), aged("busy", 0)]
+    web.listings |= {"jobs": [aged("etl", 0, outputs=datasets)], "datasets": datasets}
+    stale, stale_again = aged("orders", 50), aged("orders", 49)
+    counts = []
+    for datasets[1] in (aged("orders", 1), stale, stale, aged("orders", 1), stale_again):
+        one.command()
+        counts.append(len(one.alerts))
+    assert counts == [1, 2, 2, 2, 3]
+    assert set(one.alerts) == {("warning", "stale-datasets@a")}
+    assert "hours: ns/orders, ns/retired." in one.log.read_text().splitlines()[1]
+
+
+def test_a_test_alert_needs_a_channel(tmp_path, backend, caplog):
+    one = Host(tmp_path / "a")
+    assert one.command("test-alerts") == 3
+    assert "has no channel for alerts" in caplog.text
+    Path(one.settings["alerts"]).write_text(json.dumps({"state_dir": "alerts", "webhook": {"url": backend.url}}))
+    assert one.command("test-alerts") == 0
+    assert [json.loads(body)["severity"] for body in backend.stored] == ["critical", "info"]
+
+
+def test_problems_fails_until_a_recheck_finds_them_ended(tmp_path, web, db, fresh, monkeypatch, capsys):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", checks=fresh, marquez=web.marquez, activity=ACTIVITY)
+    assert (one.command("problems"), one.command("recheck"), web.calls) == (0, 0, [])
+    web.broken, web.listings["jobs"] = {"health"}, [aged("etl", 25)]
+    one.command("pulse")
+    one.command("health")
+    one.monitor().tables(["fresh"])
+    one.set(patience_seconds=60, canary={"access": {}})
+    monkeypatch.setattr("lineage_agent.monitor.finding._RETRY_SECONDS", None)  # waiting would fail
+    assert one.command("recheck") == 1
+    capsys.readouterr()
+    assert one.command("problems") == 1
+    lines = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()]
+    assert lines == ["UNKNOWN fresh", "BREACH jobs", "BREACH scheduler"]
+    web.broken, web.listings["jobs"] = set(), [aged("etl", 0)]
+    one.set(checks={})
+    assert (one.command("recheck"), one.command("problems")) == (0, 0)
+    assert "canary" not in {record.name for record in one.records}
+
+
+def test_a_recheck_runs_only_what_has_a_problem(tmp_path, web, monkeypatch):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", canary={"access": {}})
+    for ok in (False, True):
+        monkeypatch.setattr("lineage_agent.monitor.rounds.prove", lambda *_, ok=ok: judged("canary", ok, "."))
+        assert one.command("recheck" if ok else "health") == (not ok)
+    assert (one.alerts, web.calls) == ([("critical", "canary@a"), ("info", "canary@a")], [])
+
+
+def test_a_failed_retention_pass_is_critical(tmp_path, monkeypatch):
+    one = Host(tmp_path / "a", retention_unit="lineage-retention.service")
+    for failed in (["lineage-retention.service"], []):
+        monkeypatch.setattr(host, "unit_is", lambda _state, unit, failed=failed: unit in failed)
+        one.command("pulse")
+    assert one.alerts == [("critical", "retention:marquez@a"), ("info", "retention:marquez@a")]
+
+
+@pytest.mark.parametrize(
+    ("url", "added"),
+    [
+        ("postgresql://u:p@db.test/d", "?sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql://u@localhost,db.test:1/d?x=y", "&sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql:///d?host=2001:db8::1", "&sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql://db.test/d?sslmode=verify-ca", "&sslrootcert=%2Fca"),
+        ("postgresql://db.test/d?sslmode=require", ""),
+        ("postgresql://u:p@[::1]:5432/d", ""),
+        ("postgresql://u@%2Frun%2Fpostgresql/d", ""),
+    ],
+)
+def test_a_url_file_verifies_another_host_unless_it_says_otherwise(tmp_path, url, added):
+    (tmp_path / "url").write_text(url)
+    access = {"url_file": tmp_path / "url", "tls": {"sslmode": "verify-full", "sslrootcert": "/ca"}}
+    assert postgres.url_of(access) == url + added
 
 
 def test_marquez_down_is_one_alert_and_a_broken_listing_is_unknown(tmp_path, web):
@@ -173,7 +320,7 @@ def test_marquez_down_is_one_alert_and_a_broken_listing_is_unknown(tmp_path, web
     web.broken = {"namespaces"}
     assert [result.status for result in one.monitor().health()] == ["breach", "unknown", "unknown", "unknown"]
     assert one.alerts == [("critical", "marquez@a")]
-    web.broken = {"datasets"}
+    web.broken = {"jobs"}
     assert one.command() == 2
     assert ("warning", "stale-datasets@a") in one.alerts
 
@@ -342,7 +489,7 @@ def test_disks_certificates_and_backups(tmp_path, monkeypatch):
     record.write_text(json.dumps({"time": aged("", 25)["updatedAt"]}))
     assert [host.backup("b", record, timer, hours).ok for hours in (26, 24)] == [True, False]
     failed.add("backup.service")
-    assert not host.backup("b", record, timer, 26).ok
+    assert host.backup("b", record, timer, 26).condition().severity == "critical"
 
 
 def test_a_backlog_counts_once_it_is_late_or_has_no_relay(spool, backend, start_relay, event, eventually):
@@ -358,3 +505,14 @@ def test_a_backlog_counts_once_it_is_late_or_has_no_relay(spool, backend, start_
     relay.kill()
     assert "not running" in str(late := host.backlog("backlog", spool))
     assert (late.status, late.severity) == ("breach", "critical")
+
+
+def test_dropped_events_are_critical_for_a_day(spool, backend, start_relay, event):
+    start_relay(spool, backend.url).post(event())
+    with Spool(spool) as opened, opened.ledger() as counts:
+        counts.count_dropped()
+    found = host.backlog("backlog", spool)
+    assert (found.status, found.severity, "dropped" in found.message) == ("breach", "critical", True)
+    with Spool(spool) as opened, opened.ledger() as counts:
+        counts.dropped_at -= 86402
+    assert host.backlog("backlog", spool).ok

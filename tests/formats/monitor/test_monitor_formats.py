@@ -48,7 +48,7 @@ def test_checks_find_their_baselines(tmp_path):
 
 def test_a_declared_check_finds_its_baseline(state):
     columns = [Column("id", "integer", "integer")]
-    table = Table("postgresql://127.0.0.1:15023/postgres", "raw", "orders", "", columns, lambda _query: [])
+    table = Table("postgresql://127.0.0.1:15023/postgres", "raw", "orders", "", columns, lambda _query: [], str)
     check = SchemaDrift(name="orders-shape", schema="raw", table="orders")
     baseline = Baseline(check, table, state / "baselines/orders-shape", LONG_AGO)
     assert drift.measure(table, baseline, accept=False).values["removed"] == ["ordered_at"]

@@ -17,6 +17,8 @@ SERVER = {"host": "db.example.com", "name": "shop", "user": "reader", "password"
 FRESH = {"name": "fresh", "kind": "freshness", "database": SERVER, "table": "t", "column": "c", "sla_minutes": 90}
 DUCK = {"name": "duck", "kind": "schema-drift", "database": {"path": "/srv/w.duckdb"}, "table": "t"}
 MAIL = {"host": "smtp.example.com", "sender": "a@example.com", "to": ["b@example.com"]}
+SMTP = {"host": "smtp.example.com", "sender": "Airflow <a@example.com>", "user": "u", "password": "p"}
+ADMIN = {"airflow_smtp": SMTP, "airflow_admin": {"email": "admin@example.com"}}
 ENGINES = {"airflow": ["one"], "marquez": ["one"], "spark": ["spark"]}
 
 
@@ -115,6 +117,77 @@ def test_the_agent_reads_what_the_inventory_gives(accept, tmp_path):
     assert (alerts.webhook.format, Path(alerts.email.password_file).read_text()) == ("slack", "p")
 
 
+def channels(judged, folder, host="one"):
+    for name, content in files(judged, host).items():
+        (folder / name).write_text(content)
+    return load_alert_config(folder / "alerts.json")
+
+
+def test_without_a_channel_the_admin_is_mailed_from_every_host(accept, tmp_path):
+    judged = accept({}, "apart", {"one": ADMIN})
+    for host in ("one", "lineage"):
+        email = channels(judged, tmp_path, host).email
+        assert (email.host, email.port, email.sender) == ("smtp.example.com", 587, "a@example.com")
+        assert (email.to, Path(email.password_file).read_text()) == (["admin@example.com"], "p")
+        assert judged.view("lineage_monitor", "channel_notice", host) is None
+    assert not channels(accept(ADMIN | {"lineage_alerts": {"webhook": {"url": "https://a.test"}}}), tmp_path).email
+
+
+@pytest.mark.parametrize(
+    ("variables", "advice"),
+    [
+        ({}, "or airflow_smtp and airflow_admin.email."),
+        ({"airflow_smtp": SMTP}, "or airflow_admin.email."),
+        (ADMIN | {"airflow_smtp": SMTP | {"password": "pässword"}}, "one line of ASCII"),
+    ],
+)
+def test_a_notice_says_why_alerts_reach_nobody(accept, tmp_path, variables, advice):
+    judged = accept(variables)
+    assert advice in judged.view("lineage_monitor", "channel_notice")
+    assert not channels(judged, tmp_path).email
+
+
+def test_what_is_allowed_unencrypted_reaches_the_agent(accept, tmp_path):
+    plain = {"security": "none", "user": "u", "password": "p", "allow_plaintext": True}
+    given = {"webhook": {"url": "http://example.com/x", "allow_http": True}, "email": MAIL | plain}
+    deadman = {"lineage_monitor_deadman_url": "http://example.com/y", "lineage_monitor_deadman_allow_http": True}
+    judged = accept({"lineage_alerts": given, **deadman})
+    found = channels(judged, tmp_path)
+    assert found.webhook.allow_http and found.email.allow_plaintext and config(judged).deadman_url
+    assert channels(accept(ADMIN | {"airflow_smtp": SMTP | plain}), tmp_path).email.allow_plaintext
+
+
+def test_every_host_shows_its_problems_as_a_unit_and_one_watches_retention(accept):
+    judged = accept({"marquez_retention_days": 30}, "cluster")
+    assert hosts_with(judged, "lineage-monitor-problems.path") == list(judged.plan)
+    assert [host for host in judged.plan if config(judged, host).retention_unit] == ["lineage"]
+
+
+def test_activity_is_that_of_the_inventorys_namespaces(accept):
+    names = {"airflow_lineage": {"namespace": "prod"}, "spark_lineage": {"namespace": "batch"}}
+    activity = config(accept(names, ENGINES)).activity
+    assert (activity["namespaces"], activity["airflow"]["namespace"]) == (["batch", "prod"], "prod")
+    assert not activity["airflow"]["selective"]
+    for options in ({"selective_enable": True}, {"emission_policy": [{"scope": {}, "controls": {"emit": False}}]}):
+        assert config(accept({"airflow_config": {"openlineage": options}})).activity["airflow"]["selective"]
+    assert "namespaces" not in config(accept({}, {"marquez": ["one"]})).activity
+
+
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [
+        ({}, "sslmode=verify-full&sslrootcert=/etc/ssl/certs/ca-certificates.crt"),
+        ({"sslmode": "require"}, "sslmode=require"),
+    ],
+)
+def test_checks_and_the_store_verify_an_external_server(accept, given, options):
+    server = SERVER | given
+    variables = {"lineage_checks": [FRESH | {"database": server}], "marquez_database": server}
+    found = config(accept(variables, {"marquez": ["one"]}))
+    for access in (found.checks["fresh"]["database"], found.store["access"]):
+        assert unquote(urlsplit(access["url"]).query) == options
+
+
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
@@ -153,7 +226,10 @@ def test_a_wrong_check_is_refused(judge, change, fault):
         ({"lineage_alerts": {"webhook": {"url": "example.com/s3cr3t"}}}, "webhook.url is no URL"),
         ({"lineage_alerts": {"email": MAIL | {"to": ["Ada <a@b>"]}}}, "bare addresses"),
         ({"lineage_alerts": {"email": MAIL | {"user": "a"}}}, "only one of user and password"),
-        ({"lineage_alerts": {"email": MAIL | {"user": "a", "password": "s3cr3t", "security": "none"}}}, "in the clear"),
+        ({"lineage_alerts": {"email": MAIL | {"user": "a", "password": "s3cr3t", "security": "none"}}}, "unencrypted"),
+        ({"airflow_smtp": SMTP | {"password": "s3cr3t", "security": "none"}}, "airflow_smtp.allow_plaintext"),
+        ({"lineage_alerts": {"webhook": {"url": "http://example.com/s3cr3t"}}}, "webhook.allow_http"),
+        ({"lineage_monitor_deadman_url": "http://example.com/s3cr3t"}, "lineage_monitor_deadman_allow_http"),
         ({"lineage_monitor_deadman_url": "s3cr3t"}, "deadman_url is no URL"),
         ({"lineage_monitor_disk": {"warning_percent": 99}}, "at most critical_percent"),
         ({"lineage_monitor_every_minutes": 4}, "Write 5 to"),

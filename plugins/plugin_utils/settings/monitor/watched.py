@@ -126,7 +126,7 @@ def _disks(host: Host) -> dict[str, Any]:
 
 def _certificates(host: Host) -> dict[str, str]:
     found = {"host": secrets.HOST_CERTIFICATE, "private-ca": secrets.HOST_CA} if tls.applies(host) else {}
-    if gateway.applies(host) and host["gateway_tls"]["cert"]:
+    if gateway.serves_tls(host) and host["gateway_tls"]["cert"]:
         found["gateway"] = gateway.settings(host)["certificate"]
     return found
 
