@@ -9,14 +9,18 @@ short_description: Write an archive of one database and its secrets
 version_added: 0.1.0
 author: Lineage Stack contributors
 description:
-  - Also applies the retention, and sends the copy off the host.
+  - Also applies the retention, and sends encrypted copies off the host.
 extends_documentation_fragment:
   - lineage.stack.modes
   - lineage.stack.backup_job
 options:
   fetch_to:
-    description: Folder on the controller that gets a copy.
+    description: Folder on the controller that gets an encrypted copy.
     type: str
+  peer_only:
+    description: Send a copy to the peer, and nowhere else.
+    type: bool
+    default: false
   hand_over:
     description: Set by the action plugin. Path of a copy for the login user.
     type: str
@@ -49,6 +53,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.task import Module, 
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},
+    "peer_only": {"type": "bool", "default": False},
     "hand_over": {"type": "str"},
 }
 

@@ -17,7 +17,7 @@ extends_documentation_fragment:
 options:
   state:
     description: V(checked) unpacks and judges the archive. V(seeded) adds the secrets that the host lacks.
-      V(loaded) replaces the database in one transaction, and then the secrets.
+      V(loaded) archives the database, replaces it in one transaction, and then the secrets.
     type: str
     required: true
     choices:
@@ -47,6 +47,18 @@ server_runs:
   description: Whether the database answers.
   returned: for V(checked)
   type: bool
+installation:
+  description: The archive's id, unless it has none or is another installation's.
+  returned: for V(checked)
+  type: str
+safety_backup:
+  description: The archive of what was replaced, or null.
+  returned: for V(loaded)
+  type: str
+since:
+  description: From when on relays must send their events again, in seconds since 1970, or null.
+  returned: for V(loaded)
+  type: int
 paused:
   description: The DAGs that were active in the backup and are now paused.
   returned: for V(loaded)

@@ -32,6 +32,10 @@ options:
     description: Pause the DAGs as the dump is loaded.
     type: bool
     default: false
+  resend:
+    description: First save Marquez's events since the dump, so that they can be sent again.
+    type: bool
+    default: true
 """
 
 EXAMPLES = r"""
@@ -66,6 +70,10 @@ safety_backup:
   description: The archive of what was replaced.
   returned: for V(loaded)
   type: str
+since:
+  description: From when on relays must send their events again, in seconds since 1970, or null.
+  returned: for V(loaded)
+  type: int
 paused:
   description: The DAGs that were paused.
   returned: for V(loaded)
@@ -80,6 +88,7 @@ ARGUMENTS = {
     "state": {"type": "str", "required": True, "choices": ["possible", "saved", "compared", "loaded", "absent"]},
     "attempt": {"type": "str"},
     "pause": {"type": "bool", "default": False},
+    "resend": {"type": "bool", "default": True},
 }
 
 

@@ -33,6 +33,7 @@ options:
       - secrets
       - spools
       - logs
+      - home
       - backups
   airflow:
     description: Whether the inventory runs Airflow here.
@@ -49,6 +50,9 @@ options:
     type: list
     elements: str
     default: []
+  copies_folder:
+    description: Folder that holds the copies of other hosts' archives.
+    type: str
   backup_folder:
     description: Folder that holds the archives.
     type: str
@@ -80,12 +84,13 @@ ARGUMENTS = {
         "type": "list",
         "elements": "str",
         "default": [],
-        "choices": ["databases", "secrets", "spools", "logs", "backups"],
+        "choices": ["databases", "secrets", "spools", "logs", "home", "backups"],
     },
     "airflow": {"type": "bool", "default": False},
     "databases": {"type": "dict"},
     "marquez_data": {"type": "str"},
     "engines": {"type": "list", "elements": "str", "default": []},
+    "copies_folder": {"type": "str"},
     "backup_folder": {"type": "str", "required": True},
 }
 

@@ -20,3 +20,6 @@
         name: lineage.stack.backup
         tasks_from: now
       when: "'backup' in __stack_plan.roles[inventory_hostname]"
+
+- name: Sum up
+  ansible.builtin.import_playbook: parts/summary.yml

@@ -7,6 +7,8 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
+  vars:
+    __stack_restoring: true
   tasks:
     - name: The host is checked
       ansible.builtin.import_role:

@@ -8,6 +8,11 @@
   become: true
   any_errors_fatal: true
   tasks:
+    - name: The installed versions are known
+      ansible.builtin.import_role:
+        name: lineage.stack.stack_host
+        tasks_from: recall
+
     - name: The host has no unit and no software of the stack
       ansible.builtin.include_role:
         name: lineage.stack.uninstall

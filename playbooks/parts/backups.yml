@@ -6,7 +6,7 @@
   tags: [backups]
   vars_files: [vars/roles.yml]
   tasks:
-    - name: The backup timer runs
+    - name: The backup timer runs, and the hosts hold each other's copies
       ansible.builtin.include_role:
         name: lineage.stack.backup
-      when: "'backup' in __stack_roles"
+      when: "['backup', 'airflow', 'marquez'] | intersect(__stack_roles) | length > 0"

@@ -3,42 +3,79 @@
 from __future__ import annotations
 
 import glob
-import os
+import json
 import shutil
 from pathlib import Path
 from typing import Any
 
-from . import agent, marquez_version
-from .task import TaskError
+from . import agent, files, marquez_version
+from .task import STATE, TaskError, run, tail
+
+# On a host whose agent lacks these programs, the role backup puts them here, where nothing that runs is disturbed.
+_SPARE_SOURCE = Path("/opt/lineage-agent/backup-src")
+_CLOSE_RUNS = Path("/etc/systemd/system/lineage-close-runs.service")
 
 
-def _has_agent() -> bool:
-    return agent.is_ready() and (agent.SOURCE / "lineage_agent/backup").is_dir()
+def _source() -> Path | None:
+    sources = (agent.SOURCE, _SPARE_SOURCE) if agent.is_ready() else ()
+    return next((source for source in sources if (source / "lineage_agent/backup/copies.py").exists()), None)
 
 
-def _require_agent() -> None:
-    if not _has_agent():
+def _ask(program: str, **request: Any) -> dict[str, Any]:
+    if not (source := _source()):
         raise TaskError("This host has no lineage-agent that can back up. Run site.yml on it first.")
+    return agent.ask(f"backup.{program}", request, env={"PYTHONPATH": str(source)})
 
 
-def take(job: dict[str, Any], hand_over: str | None, check_mode: bool) -> dict[str, Any]:
-    _require_agent()
-    result = agent.ask("backup.take", {"job": job, "check_mode": check_mode})
-    if hand_over and not check_mode:
-        # Files leave a host as the login user, who cannot read the archive. The folder is that user's own.
-        descriptor = os.open(hand_over, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        with open(descriptor, "wb") as copy, open(result["path"], "rb") as original:
-            shutil.copyfileobj(original, copy)
-            os.fchown(descriptor, Path(hand_over).parent.stat().st_uid, -1)
-    return result
+def take(job: dict[str, Any], peer_only: bool, hand_over: str | None, check_mode: bool) -> dict[str, Any]:
+    if check_mode and agent.is_ready() and not _source():
+        return {"changed": True}
+    return _ask("take", job=job, check_mode=check_mode, peer_only=peer_only, hand_over=hand_over)
 
 
-def way_back(job: dict[str, Any], state: str, attempt: str | None, pause: bool, check_mode: bool) -> dict[str, Any]:
-    if check_mode and not _has_agent() and state in ("possible", "saved"):
+def before_uninstall(job: dict[str, Any], state: str, at_stake: list[str], check_mode: bool) -> dict[str, Any]:
+    record = STATE / f"uninstalled-{job['component']}.json"
+    writing = state == "saved" and not check_mode
+    # An uninstall removes the units first, so with the agent gone the data has not changed since its archive.
+    if not agent.is_ready() and record.exists() and Path(path := json.loads(record.read_bytes())["path"]).exists():
+        return {"changed": False, "path": path}
+    if check_mode and agent.is_ready() and not _source():
+        return {"changed": state == "saved", "path": None}
+    if writing and agent.is_ready():
+        record.unlink(missing_ok=True)
+    try:
+        result = _ask("before_uninstall", job=job, check_mode=not writing)
+    except TaskError as error:
+        reason = f"{job['component'].title()} cannot be archived. {error}"
+        if any(map(glob.glob, at_stake)):
+            raise TaskError(
+                f"{reason}\nuninstall_remove would leave nothing to bring its data back from. "
+                "To allow it, add -e stack_allow=no_archive."
+            ) from None
+        worth_saying = state == "saved" and agent.is_ready()
+        return {"changed": False, "path": None, "warnings": [f"{reason}\nIts data stays."] if worth_saying else []}
+    if result["path"]:
+        files.write(record, json.dumps({"path": result["path"]}), 0o644)
+    return result | {"changed": result["changed"] and state == "saved"}
+
+
+def way_back(
+    job: dict[str, Any], state: str, attempt: str | None, pause: bool, resend: bool, check_mode: bool
+) -> dict[str, Any]:
+    if check_mode and not _source() and state in ("possible", "saved"):
         return {"changed": state == "saved"}
-    _require_agent()
-    request = {"job": job, "step": state, "attempt": attempt, "pause": pause, "check_mode": check_mode}
-    return agent.ask("backup.way_back", request)
+    return _ask("way_back", job=job, step=state, attempt=attempt, pause=pause, resend=resend, check_mode=check_mode)
+
+
+def resend(port: int, admin_port: int, check_mode: bool) -> dict[str, Any]:
+    waiting = any((STATE / "resend").glob("*"))
+    if check_mode or not waiting:
+        return {"changed": waiting, "sent": 0, "refused": 0}
+    result = _ask("resend", state=str(STATE), port=port, admin_port=admin_port)
+    # A START that arrives after its run's end opens the run again.
+    if _CLOSE_RUNS.exists() and (done := run(["systemctl", "start", _CLOSE_RUNS.name])).returncode:
+        result["warnings"].append(f"Runs may show as running until {_CLOSE_RUNS.name} succeeds: {tail(done.stderr)}")
+    return result
 
 
 def restore(
@@ -48,37 +85,46 @@ def restore(
         return _check(job, archive, wanted, check_mode)
     if check_mode:
         plan = f"replace the database {job['connection']['name']} and the secrets of {job['component']}"
-        return {"changed": True, "paused": [], "diff": {"prepared": plan}} if state == "loaded" else {"changed": False}
+        loaded = {"changed": True, "paused": [], "safety_backup": None, "since": None, "diff": {"prepared": plan}}
+        return loaded if state == "loaded" else {"changed": False}
     if state == "seeded":
-        return agent.ask("backup.restore", {"job": job, "step": "seed"})
-    options = {"pause": wanted["pause"], "confirm": wanted["confirm"]}
-    return agent.ask("backup.restore", {"job": job, "step": "load", **options})
+        return _ask("restore", job=job, step="seed", installation=wanted.get("installation"))
+    options = {name: wanted[name] for name in ("pause", "confirm", "no_archive", "resend")}
+    return _ask("restore", job=job, step="load", **options)
 
 
 def _check(job: dict[str, Any], archive: str | None, wanted: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    if check_mode and not (_has_agent() and (shutil.which("age") or not wanted["identity"])):
-        summary = f"{wanted['path']} was not checked, because check mode does not install what checks it."
-        return {"changed": False, "summary": summary, "server_runs": False, "warnings": [summary]}
+    name = wanted["name"]
+    if check_mode and not (_source() and (shutil.which("age") or not wanted["identity"])):
+        summary = f"{name} was not checked, because check mode does not install what checks it."
+        return {"changed": False, "summary": summary, "server_runs": False, "installation": None, "warnings": [summary]}
     if archive is None and not wanted["on_host"]:
         return {"changed": False, "needs_archive": True}
-    source = {"path": archive or wanted["path"], "name": wanted["path"], "identity": wanted["identity"]}
-    found = agent.ask("backup.restore", {"job": job, "step": "unpack", **source})
+    found = _ask(
+        "restore", job=job, step="unpack", path=archive or wanted["path"], name=name, identity=wanted["identity"]
+    )
     manifest, tables = found["manifest"], found["tables"]
     # A server that is down may still have data.
     occupied = any(map(glob.glob, wanted["data"])) if tables is None else tables > 0
     summary = (
-        f"{wanted['path']} is whole. It holds {job['component']} {manifest['version'] or 'of an unknown version'} "
+        f"{name} is whole. It holds {job['component']} {manifest['version'] or 'of an unknown version'} "
         f"of the environment {manifest['environment']}, as of {manifest['time']}."
     )
     refusal = version_refusal(job["component"], manifest["version"], wanted["version"])
+    if found["foreign"] and not wanted["other_installation"]:
+        refusal = (
+            f"It comes from another installation: {found['foreign']}. "
+            "It would replace this one's database and secrets. To allow it, add -e stack_allow=other_installation."
+        )
     if occupied and not wanted["confirm"] and not refusal:
         overwrite = f"The database {job['connection']['name']} has data. To overwrite it, add -e restore_confirm=true."
         summary, refusal = (f"{summary} {overwrite}", None) if check_mode else (summary, overwrite)
     if refusal or check_mode:
         shutil.rmtree(found["staged"])
     if refusal:
-        raise TaskError(f"{summary}\n{refusal} Nothing was changed.")
-    return {"changed": False, "summary": summary, "server_runs": tables is not None}
+        raise TaskError(f"{summary}\nNothing was changed. {refusal}")
+    installation = None if found["foreign"] else manifest.get("installation")
+    return {"changed": False, "summary": summary, "server_runs": tables is not None, "installation": installation}
 
 
 def version_refusal(component: str, found: str | None, wanted: str) -> str | None:

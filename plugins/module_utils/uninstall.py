@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import files, systemd
+from . import backup_peer, files, host_memory, systemd
 from .postgresql import identifier
 from .task import TaskError, run
 
@@ -21,15 +21,18 @@ _KEPT_SETTINGS = ("tls", "docker-proxy.env")
 _SOFTWARE = (
     "etc/lineage-gateway",
     "etc/lineage-stack/*",
+    "etc/tmpfiles.d/lineage-stack.conf",
     "opt/lineage-agent",
     "opt/lineage-stack",
     "usr/local/bin/lineage-agent",
     "var/cache/lineage-stack",
     "var/lib/prometheus/node-exporter/lineage-monitor.prom",
+    backup_peer.HOME,
     f"{_STATE}/examples.json",
     f"{_STATE}/restore",
     f"{_STATE}/started",
 )
+_CLAIM = ("installation", "inventory.json", "held.json", "rolled-back-*.json", "uninstalled-*.json", "environment")
 # Someone else's Airflow or Marquez can have these names too, so each goes only with a file of ours beside it.
 _SHARED_NAMES = {
     "etc/airflow/airflow.cfg": "etc/airflow",
@@ -50,6 +53,7 @@ def reconcile(
     check_mode: bool,
     root: Path = Path("/"),
     engines: Sequence[str] = (),
+    copies_folder: str | None = None,
 ) -> dict[str, Any]:
     claim = root / _STATE / "environment"
     if not claim.exists():
@@ -65,11 +69,14 @@ def reconcile(
     if state == "checked":
         return {"changed": False, "ours": True}
     units = own_units(root)
-    paths = [*units, *_paths(root, environment, remove, airflow, marquez_data, backup_folder)]
+    paths = [*units, *_paths(root, remove, airflow, marquez_data)]
+    if "backups" in remove:
+        paths += _archives(root, environment, backup_folder, copies_folder)
     if "secrets" in remove and "databases" in remove:  # nothing is left that another environment could harm
-        paths.append(claim)
+        paths += [path for pattern in _CLAIM for path in claim.parent.glob(pattern)]
     drops = _drops(databases) if databases and "databases" in remove else {}
     if not check_mode:
+        host_memory.keep(root, forget_databases="databases" in remove)
         if units:
             _stop([path.name for path in units])
         if drops and databases:
@@ -115,30 +122,36 @@ def is_ours(path: Path) -> bool:
         return _MARK in file.read(200)
 
 
-def _paths(
-    root: Path, environment: str, remove: list[str], airflow: bool, marquez_data: str | None, backup_folder: str
-) -> list[Path]:
+def _paths(root: Path, remove: list[str], airflow: bool, marquez_data: str | None) -> list[Path]:
     patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if is_ours(root / sign))]
     if airflow or is_ours(root / "usr/local/bin/airflow"):
         patterns += [f"opt/airflow/{name}" for name in ("current", "code", "git", "releases")]
     found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if path.name not in _KEPT_SETTINGS]
     chosen = {
         "databases": [
-            f"{_STATE}/marquez-image.json",
+            *(f"{_STATE}/{name}" for name in ("marquez-image.json", "marquez-restored.json", "resend*")),
             *(f"var/lib/lineage-{name}" for name in ("close-runs", "monitor", "redis")),
         ],
         "secrets": [f"{_STATE}/secrets", "etc/lineage-stack/tls"],
         "spools": ["var/spool/lineage"],
-        "logs": ["var/log/lineage-monitor", *(["var/log/airflow", "var/lib/airflow"] if airflow else [])],
+        "logs": ["var/log/lineage-monitor", *(["var/log/airflow"] if airflow else [])],
+        "home": ["var/lib/airflow"] if airflow else [],
         "backups": [f"{_STATE}/rollback", f"{_STATE}/last-backup-*.json"],
     }
     found += [path for kind in remove for pattern in chosen[kind] for path in sorted(root.glob(pattern))]
     if "databases" in remove and marquez_data:
         found += (root / marquez_data.lstrip("/")).glob("postgres")
-    if "backups" in remove:  # the folder may be shared
-        ours = re.compile(rf"(airflow|marquez)-{re.escape(environment)}-\d{{8}}T\d{{6}}Z[\w-]*\.tar(\.age)?")
-        found += sorted(path for path in (root / backup_folder.lstrip("/")).glob("*") if ours.fullmatch(path.name))
     return found
+
+
+def _archives(root: Path, environment: str, backup_folder: str, copies_folder: str | None) -> list[Path]:
+    """The folders may be shared. What an uninstall archived is the last way back, and stays."""
+    label = r"(?!-before-uninstall)[\w-]*"
+    ours = re.compile(rf"(airflow|marquez)-{re.escape(environment)}-\d{{8}}T\d{{6}}Z{label}\.tar(\.age)?")
+    copies = (root / copies_folder.lstrip("/")).glob("*/*") if copies_folder else ()
+    return sorted(
+        path for path in [*(root / backup_folder.lstrip("/")).glob("*"), *copies] if ours.fullmatch(path.name)
+    )
 
 
 def _stop(names: list[str]) -> None:

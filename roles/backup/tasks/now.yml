@@ -2,6 +2,9 @@
 - name: The host can back up
   ansible.builtin.import_tasks: prepare.yml
 
+- name: The host has the backup's programs
+  ansible.builtin.import_tasks: programs.yml
+
 - name: The database and its secrets are in an archive
   lineage.stack.backup:
     job: "{{ __backup_config.jobs[item] }}"

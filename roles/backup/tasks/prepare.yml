@@ -1,5 +1,5 @@
 ---
-- name: The settings are known
+- name: The backup's settings are known
   lineage.stack.settings:
     role: backup
   register: __backup_settings
@@ -8,4 +8,12 @@
   lineage.stack.packages:
     names: "{{ __backup_config.packages }}"
     network: "{{ __backup_config.network }}"
-  when: __backup_config.packages | length > 0
+  when: __backup_config.packages | difference(__stack_host_facts.packages | default([])) | length > 0
+
+- name: The keys that encrypt and carry the copies are known
+  lineage.stack.backup_keys:
+    login_user: "{{ ansible_user | default(omit) }}"
+    keeps: "{{ __backup_config.components | length > 0 }}"
+    sends: "{{ __backup_config.peer is not none }}"
+    needed_by: "{{ __backup_config.needs_key }}"
+  register: __backup_keys

@@ -5,10 +5,10 @@ argument_specs:
     options:
       restore_airflow:
         type: str
-        description: Path of Airflow's archive.
+        description: Path of Airflow's archive, C(peer) for the peer's newest copy, or C(peer:FILENAME).
       restore_marquez:
         type: str
-        description: Path of Marquez's archive.
+        description: Path of Marquez's archive, C(peer) for the peer's newest copy, or C(peer:FILENAME).
       restore_on_host:
         type: bool
         default: false
@@ -24,3 +24,10 @@ argument_specs:
         type: bool
         default: true
         description: Pause every DAG but the canary.
+      restore_resend_events:
+        type: bool
+        default: true
+        description: After a restore or a rollback of Marquez, send it the events since the dump again.
+  resend:
+    short_description: Send Marquez the events that a restore or a rollback took from it
+    options: {}

@@ -12,6 +12,15 @@
       ansible.builtin.include_tasks: check.yml
       when: __restore_config.components | length > 0
 
+    - name: The archives come from one installation
+      ansible.builtin.fail:
+        msg: >-
+          Nothing was changed. The two archives come from different installations, whose data would be mixed.
+          To allow it, add -e stack_allow=other_installation.
+      when:
+        - __restore_installations | length > 1
+        - __restore_config.wanted.values() | rejectattr('other_installation') | length > 0
+
     - name: The database servers run, with the old secrets
       ansible.builtin.include_tasks: servers.yml
       when: __restore_config.components | length > 0

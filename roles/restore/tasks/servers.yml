@@ -2,7 +2,7 @@
 - name: The host has the secrets that it lacked
   lineage.stack.restore:
     job: "{{ __restore_config.jobs[item] }}"
-    wanted: "{{ __restore_config.wanted[item] }}"
+    wanted: "{{ __restore_config.wanted[item] | combine({'installation': __restore_installations | first | default(none)}) }}"
     state: seeded
   loop: "{{ __restore_config.components }}"
 

@@ -14,7 +14,7 @@ argument_specs:
         description: Discard what the database has gained since the upgrade.
       rollback_pause_dags:
         type: bool
-        default: false
+        default: true
         description: Pause every DAG but the canary, so that the discarded runs are not scheduled again.
   save:
     short_description: Stop a component, and save what a rollback needs

@@ -8,12 +8,14 @@
       ansible.builtin.import_tasks: stop.yml
       vars:
         __rollback_turns: "{{ __rollback_config.turns }}"
+        __rollback_drain: "{{ __rollback_config.drain }}"
 
     - name: The database is backed up, and replaced by the dump
       lineage.stack.rollback_dump:
         job: "{{ __rollback_config.job }}"
         state: loaded
         pause: "{{ __rollback_config.pause }}"
+        resend: "{{ __rollback_config.resend }}"
       delegate_to: "{{ __rollback_config.keeper }}"
       run_once: true  # noqa: run-once[task]
       register: __rollback_loaded
@@ -55,7 +57,15 @@
   ansible.builtin.debug:
     msg:
       next: >-
-        Set {{ __rollback_config.variable }} back to {{ __rollback_earlier }} in the inventory, or the next site.yml
-        upgrades again. {{ '' if __rollback_files.startable else 'This host had no earlier release, and stays stopped.' }}
+        Set {{ __rollback_config.variable }} back to {{ __rollback_earlier }} in the inventory. Until then,
+        site.yml refuses to upgrade again.
+        {{ '' if __rollback_files.startable else 'This host had no earlier release, and stays stopped.' }}
       what was discarded is in: "{{ __rollback_loaded.safety_backup }} on {{ __rollback_config.keeper }}"
-      paused DAGs: "{{ __rollback_loaded.paused }}"
+      paused until you unpause them: "{{ __rollback_loaded.paused }}"
+
+- name: Other inventories' hosts are not forgotten
+  ansible.builtin.import_role:
+    name: lineage.stack.restore
+    tasks_from: replay_notice
+  vars:
+    __restore_since: "{{ __rollback_loaded.since if inventory_hostname == __rollback_config.keeper else none }}"

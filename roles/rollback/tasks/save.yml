@@ -31,6 +31,7 @@
       ansible.builtin.import_tasks: stop.yml
       vars:
         __rollback_turns: "{{ __rollback_config.turns }}"
+        __rollback_drain: "{{ __rollback_config.drain }}"
 
     - name: The database is dumped
       lineage.stack.rollback_dump:

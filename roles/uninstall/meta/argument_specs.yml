@@ -7,5 +7,5 @@ argument_specs:
         type: list
         elements: str
         default: []
-        choices: [databases, secrets, spools, logs, backups]
+        choices: [databases, secrets, spools, logs, home, backups]
         description: The kinds of data that are deleted too.

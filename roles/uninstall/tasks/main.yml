@@ -1,5 +1,5 @@
 ---
-- name: The settings are known
+- name: The uninstall's settings are known
   lineage.stack.settings:
     role: uninstall
   register: __uninstall_settings
@@ -13,12 +13,17 @@
     state: checked
   register: __uninstall_host
 
+- name: The data can be archived, or stays
+  ansible.builtin.include_tasks: check_archives.yml
+  when: __uninstall_host.ours and __uninstall_settings.value.archived | length > 0
+
 # The host's own record decides, since the host may have left the group airflow_existing.
 - name: An Airflow that was already there is as it was
   lineage.stack.airflow_existing:
     state: absent
     restart: "{{ __uninstall_settings.value.restart }}"
-    drain_timeout: "{{ __uninstall_settings.value.drain_timeout }}"
+    drain_timeout: "{{ __uninstall_settings.value.drain.drain_timeout }}"
+    kill_tasks: "{{ __uninstall_settings.value.drain.kill_tasks }}"
   when: __uninstall_host.ours
   throttle: 1
   register: __uninstall_existing
@@ -38,12 +43,32 @@
   loop_control:
     loop_var: __uninstall_engine
 
-- name: Airflow has ended its tasks
-  ansible.builtin.import_role:
-    name: lineage.stack.rollback
-    tasks_from: stop
-  vars:
-    __rollback_turns: "{{ __uninstall_settings.value.turns if __uninstall_host.ours else [[], []] }}"
+- name: Airflow has ended its tasks, and the data is archived
+  block:
+    - name: Airflow has ended its tasks
+      ansible.builtin.import_role:
+        name: lineage.stack.rollback
+        tasks_from: stop
+      vars:
+        __rollback_turns: "{{ __uninstall_settings.value.turns if __uninstall_host.ours else [[], []] }}"
+        __rollback_drain: "{{ __uninstall_settings.value.drain }}"
+
+    - name: The database and its secrets are in an archive that no uninstall deletes
+      lineage.stack.backup_before_uninstall:
+        job: "{{ __uninstall_settings.value.jobs[item] }}"
+        at_stake: "{{ __uninstall_settings.value.at_stake[item] }}"
+        state: saved
+      loop: "{{ __uninstall_settings.value.archived if __uninstall_host.ours else [] }}"
+      register: __uninstall_archives
+  rescue:
+    - name: Airflow goes on
+      ansible.builtin.import_role:
+        name: lineage.stack.rollback
+        tasks_from: resume
+
+    - name: The uninstall has failed
+      ansible.builtin.fail:
+        msg: No unit and no data was removed, as the error above says.
 
 - name: The units and the software are gone
   lineage.stack.uninstall:
@@ -51,7 +76,13 @@
     remove: "{{ __uninstall_settings.value.remove }}"
     airflow: "{{ __uninstall_settings.value.airflow }}"
     databases: "{{ __uninstall_settings.value.databases }}"
+    copies_folder: "{{ __uninstall_settings.value.copies_folder }}"
     marquez_data: "{{ __uninstall_settings.value.marquez_data }}"
     backup_folder: "{{ __uninstall_settings.value.backup_folder }}"
     engines: "{{ __uninstall_settings.value.engines }}"
     state: absent
+
+- name: The archives that stay are named
+  ansible.builtin.debug:
+    msg: "{{ __uninstall_archives.results | map(attribute='path') | select }}"
+  when: __uninstall_archives.results | default([]) | map(attribute='path') | select | length > 0

@@ -26,6 +26,17 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def is_encrypted(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_AGE_HEADER)) == _AGE_HEADER
+
+
+def encrypt(plain: Path, recipients: list[str], path: Path) -> None:
+    options = [f"--recipient={recipient}" for recipient in recipients]
+    _age([*options, f"--output={path}", str(plain)], "Cannot encrypt the backup. Check backup_recipients.")
+    path.chmod(0o600)
+
+
 def pack(folder: Path, facts: dict[str, Any], recipients: list[str], path: Path) -> None:
     """``folder`` is private, on the file system of ``path``, and used up. The archive appears whole or not at all."""
     names = sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file())
@@ -39,8 +50,7 @@ def pack(folder: Path, facts: dict[str, Any], recipients: list[str], path: Path)
             (folder / name).unlink()
     if recipients:
         plain, packed = packed, folder / "archive.age"
-        options = [f"--recipient={recipient}" for recipient in recipients]
-        _age([*options, f"--output={packed}", str(plain)], "Cannot encrypt the backup. Check backup_recipients.")
+        encrypt(plain, recipients, packed)
     packed.chmod(0o600)
     sync(packed)
     packed.replace(path)
@@ -52,14 +62,16 @@ def unpack(path: Path, folder: Path, identity: str | None = None, name: str | No
     name = name or str(path)
     if not path.is_file():
         raise AgentError(f"{name} is not a file on this host.")
-    with path.open("rb") as file:
-        encrypted = file.read(len(_AGE_HEADER)) == _AGE_HEADER
+    encrypted = is_encrypted(path)
     plain = folder / "archive.tar"
     try:
         if encrypted:
             if not identity:
-                raise AgentError(f"{name} is encrypted. Set restore_identity_file to the age key that opens it.")
-            failure = f"Cannot decrypt {name}: it is truncated or damaged, or restore_identity_file is another key."
+                raise AgentError(f"{name} is encrypted. Set restore_identity_file to the age or SSH key that opens it.")
+            failure = (
+                f"Cannot decrypt {name}: it is truncated or damaged, or restore_identity_file is another key. "
+                "If the key has a passphrase, open the archive with age -d, and restore the result."
+            )
             _age(["--decrypt", "--identity=-", f"--output={plain}", str(path)], failure, identity)
         return _extract(plain if encrypted else path, folder, name)
     except (tarfile.TarError, ValueError) as error:

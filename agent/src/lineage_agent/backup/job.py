@@ -49,6 +49,19 @@ class Job:
     def image_record(self) -> Path:
         return self.state / "marquez-image.json"
 
+    @property
+    def access(self) -> Path:
+        """What a play has found out about keys and the peer. The inventory alone does not tell it."""
+        return Path(self.root, "etc/lineage-stack/backup")
+
+    def login_keys(self) -> list[str]:
+        path = self.access / "login-keys"
+        return path.read_text().splitlines() if path.exists() else []
+
+    def installation(self) -> str | None:
+        path = self.state / "installation"
+        return path.read_text().strip() if path.exists() else None
+
     def secrets(self) -> list[Path]:
         found = sorted((self.state / "secrets").glob("*"))
         return [path for path in found if path.name.startswith(_SECRET_PREFIXES[self.component])]
@@ -67,6 +80,7 @@ class Job:
         facts = {
             "component": self.component,
             "environment": self.environment,
+            "installation": self.installation(),
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "pg_dump": self.database.check_client(),
             "version": self.version()[0],

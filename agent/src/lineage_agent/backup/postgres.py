@@ -9,27 +9,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from lineage_agent.backup.replacement import OURS, Replacement
 from lineage_agent.errors import AgentError
 
 _PSQL = ("psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "-vON_ERROR_STOP=1", "-vVERBOSITY=terse")
-_OURS = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
-# A later migration adds tables that the dump does not name, so pg_restore --clean would leave them behind.
-# The schema public stays: on many managed servers it is not the login's to drop.
-_EMPTY = f"""
-DO $$ DECLARE statement text; BEGIN FOREACH statement IN ARRAY ARRAY(
-  SELECT format('DROP SCHEMA %I CASCADE', nspname) FROM pg_namespace WHERE {_OURS} AND nspname <> 'public'
-  UNION ALL
-  SELECT format('DROP %s IF EXISTS %s CASCADE', replace(o.type, 'composite type', 'type'), o.identity)
-  FROM pg_depend d, pg_identify_object(d.classid, d.objid, 0) o
-  WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = to_regnamespace('public') AND d.deptype = 'n'
-    AND o.type <> 'extension'
-    AND (d.classid, d.objid) NOT IN (SELECT classid, objid FROM pg_depend WHERE deptype IN ('e', 'i'))
-) LOOP EXECUTE statement; END LOOP; END $$;
-"""
 # A migration holds this lock, also one that a killed play left running.
 _AWAIT_MIGRATION = "SELECT pg_advisory_xact_lock(hashtext('lineage_stack_state'));"
 # pg_restore 17 writes this whatever the server is, and older servers refuse it.
@@ -51,8 +37,14 @@ class Database:
             output, _ = psql.communicate(f"SELECT coalesce(to_jsonb(({query})), 'null');".encode())
         return json.loads(output)
 
+    def export(self, query: str, file: IO[bytes]) -> None:
+        """Writes each row as a line, however many there are."""
+        command = [*_PSQL, "-vFETCH_COUNT=100", *self._address]
+        with self._running(command, "Cannot read", subprocess.PIPE, file) as psql:
+            psql.communicate(f"SET client_encoding = UTF8;\n{query};".encode())
+
     def tables(self) -> set[str]:
-        names = f"SELECT array_agg(relname) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE {_OURS}"
+        names = f"SELECT array_agg(relname) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE {OURS}"
         return set(self.ask(f"{names} AND relkind IN ('r', 'p')") or ())
 
     def server_version(self) -> int:
@@ -80,11 +72,14 @@ class Database:
 
     def replace(self, path: Path, then: str = "SELECT 'null'") -> Any:
         """Swaps the content for the dump's in one transaction. That ends with ``then``, whose JSON is returned."""
-        owner = '"' + self.owner.replace('"', '""') + '"'
-        start = f"BEGIN; {_AWAIT_MIGRATION} SET ROLE {owner}; SET lock_timeout = '2min';"
-        start += f"SET client_min_messages = error; {_EMPTY}"
-        convert = ["pg_restore", "--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces", "--file=-"]
+        convert = ["pg_restore", "--no-owner", "--no-comments", "--no-tablespaces", "--file=-"]
         failure = "Nothing was changed. Cannot load the dump into"
+        with (
+            path.open("rb") as file,
+            self._running([*convert, "--schema-only"], failure, file, subprocess.PIPE) as text,
+        ):
+            definitions, _ = text.communicate()
+        plan = Replacement.of(definitions.decode(errors="replace"), self.owner)
         with path.open("rb") as file, tempfile.TemporaryFile() as output:
             # A broken pipe means that psql has ended, and it says why.
             with (
@@ -92,13 +87,13 @@ class Database:
                 suppress(BrokenPipeError),
             ):
                 assert psql.stdin
-                psql.stdin.write(start.encode())
-                with self._running(convert, failure, file, subprocess.PIPE) as script:
+                psql.stdin.write(f"BEGIN; {_AWAIT_MIGRATION} {plan.before()}".encode())
+                with self._running([*convert, "--no-privileges"], failure, file, subprocess.PIPE) as script:
                     assert script.stdout
-                    psql.stdin.writelines(line for line in islice(script.stdout, 30) if line != _TOO_NEW)
+                    psql.stdin.writelines(_opening(script.stdout))
                     shutil.copyfileobj(script.stdout, psql.stdin)
                 # psql's own --single-transaction would also commit a script that broke off.
-                psql.stdin.write(f"\nSET client_min_messages = error; ANALYZE; {then};\nCOMMIT;\n".encode())
+                psql.stdin.write(f"{plan.after()} {then};\nCOMMIT;\n".encode())
             output.seek(0)
             return json.loads(output.read().splitlines()[-1])
 
@@ -137,3 +132,12 @@ class Database:
                 errors.seek(0)
                 lines = errors.read().decode(errors="replace").strip().splitlines()[-10:]
                 raise AgentError("\n".join([f"{failure} the database {self.name}:", *lines]))
+
+
+def _opening(script: IO[bytes]) -> Iterator[bytes]:
+    """A dump's settings and schemas, up to the heading of its first other object."""
+    for line in script:
+        if line != _TOO_NEW:
+            yield re.sub(rb"^CREATE SCHEMA ", b"CREATE SCHEMA IF NOT EXISTS ", line)
+        if line.startswith((b"-- Name: ", b"-- Data for ")) and b"; Type: SCHEMA; " not in line:
+            return

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.answer import serve
-from lineage_agent.backup import archive
+from lineage_agent.backup import archive, take
 from lineage_agent.backup.job import Job, locked, workspace, write
+from lineage_agent.backup.salvage import salvaged
 from lineage_agent.errors import AgentError
 
 _FERNET_KEY = "airflow_fernet_key"
+# Generated once and never rotated, so they tell installations apart where an id is missing.
+_LASTING_SECRETS = ("airflow_jwt_secret", "gateway_verify_password")
 PAUSE = """WITH paused AS (
     UPDATE public.dag SET is_paused = true WHERE NOT is_paused AND dag_id <> 'lineage_canary' RETURNING dag_id
 ) SELECT coalesce(jsonb_agg(dag_id ORDER BY dag_id), '[]') FROM paused"""
@@ -22,7 +25,7 @@ def main(job: dict[str, Any], step: str, **options: Any) -> dict[str, Any]:
     with locked(staged.parent):
         if step == "unpack":
             return unpack(parsed, staged, **options)
-        return seed(parsed, staged) if step == "seed" else load(parsed, staged, **options)
+        return seed(parsed, staged, **options) if step == "seed" else load(parsed, staged, **options)
 
 
 def unpack(job: Job, staged: Path, path: str, name: str, identity: str | None) -> dict[str, Any]:
@@ -40,30 +43,68 @@ def unpack(job: Job, staged: Path, path: str, name: str, identity: str | None) -
         tables: int | None = len(job.database.tables())
     except AgentError:
         tables = None
-    return {"manifest": manifest, "tables": tables, "staged": str(staged)}
+    return {"manifest": manifest, "tables": tables, "staged": str(staged), "foreign": _foreign(job, manifest, staged)}
 
 
-def seed(job: Job, staged: Path) -> dict[str, Any]:
+def _foreign(job: Job, manifest: dict[str, Any], staged: Path) -> str | None:
+    """What shows that the archive is another installation's."""
+    if manifest["environment"] != job.environment:
+        return f"its environment is {manifest['environment']}, and this inventory's is {job.environment}"
+    theirs, ours = manifest.get("installation"), job.installation()
+    if theirs and ours:
+        return None if theirs == ours else f"its id is {theirs}, and this host's is {ours}"
+    for name in _LASTING_SECRETS:
+        pair = [folder / "secrets" / name for folder in (staged, job.state)]
+        if all(path.exists() for path in pair) and pair[0].read_bytes() != pair[1].read_bytes():
+            return f"its generated secret {name} is not this host's"
+    return None
+
+
+def seed(job: Job, staged: Path, installation: str | None = None) -> dict[str, Any]:
     """Adds what the host lacks, so that a new server starts with the old passwords. Nothing in use changes."""
-    return {"changed": _place_secrets(job, staged, overwrite=False)}
+    nameless = bool(installation) and not job.installation()
+    if nameless:
+        write(job.state / "installation", f"{installation}\n".encode(), 0o644)
+    return {"changed": _place_secrets(job, staged, overwrite=False) or nameless}
 
 
-def load(job: Job, staged: Path, pause: bool, confirm: bool) -> dict[str, Any]:
-    made_by, client = json.loads((staged / archive.MANIFEST).read_text())["pg_dump"], job.database.client_version()
+def load(
+    job: Job, staged: Path, pause: bool, confirm: bool, no_archive: bool = False, resend: bool = True
+) -> dict[str, Any]:
+    manifest = json.loads((staged / archive.MANIFEST).read_text())
+    made_by, client = manifest["pg_dump"], job.database.client_version()
     if client < made_by:
         raise AgentError(
             f"The backup was made by pg_dump {made_by}, and this host has version {client}, which cannot read it. "
             f"Restore onto PostgreSQL {made_by} or later. Nothing was changed."
         )
-    if not confirm and job.database.tables():
+    occupied = bool(job.database.tables())
+    if occupied and not confirm:
         raise AgentError(f"The database {job.database.name} has data. To overwrite it, add -e restore_confirm=true.")
-    dump = staged / archive.DUMP
-    paused = job.database.replace(dump, PAUSE) if pause and job.component == "airflow" else job.database.replace(dump)
+    safety = _archive_first(job) if occupied and not no_archive else None
+    result = replace(job, staged / archive.DUMP, manifest["database_time"], pause, resend)
     _place_secrets(job, staged, overwrite=True)
     if job.component == "marquez":  # it describes the data that was just replaced
         job.image_record.unlink(missing_ok=True)
     shutil.rmtree(staged)
-    return {"changed": True, "paused": paused or []}
+    return result | {"safety_backup": safety}
+
+
+def replace(job: Job, dump: Path, dumped_at: str, pause: bool, resend: bool) -> dict[str, Any]:
+    pause = pause and job.component == "airflow"
+    with salvaged(job, dumped_at, resend) as events:
+        paused = job.database.replace(dump, PAUSE) if pause else job.database.replace(dump)
+    return {"changed": True, "paused": paused or [], "since": None} | events
+
+
+def _archive_first(job: Job) -> str:
+    try:
+        return str(take.store(job, "before-restore"))
+    except AgentError as error:
+        raise AgentError(
+            f"{error}\nNothing was changed. What the database {job.database.name} holds now cannot be archived, and a "
+            "restore would discard it for good. To allow it, add -e stack_allow=no_archive."
+        ) from error
 
 
 def _place_secrets(job: Job, staged: Path, overwrite: bool) -> bool:

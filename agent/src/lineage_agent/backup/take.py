@@ -1,25 +1,36 @@
-"""Takes a backup, thins out the old ones, and sends a copy away."""
+"""Takes a backup, thins out the old ones, and sends copies away."""
 
 import json
-import re
-import subprocess
+import os
+import shutil
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from lineage_agent.answer import serve
-from lineage_agent.backup import archive
+from lineage_agent.backup import archive, copies, retention
 from lineage_agent.backup.job import Job, locked, write
 from lineage_agent.errors import AgentError
 
 
-def main(job: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+def main(
+    job: dict[str, Any], check_mode: bool, peer_only: bool = False, hand_over: str | None = None
+) -> dict[str, Any]:
+    parsed = Job(**job)
     if check_mode:
-        check(Job(**job))
+        check(parsed)
         return {"changed": True}
-    path = take(Job(**job))
-    return {"changed": True, "path": str(path), "sha256": archive.checksum(path)}
+    path = take(parsed, peer_only)
+    result = {"changed": True, "path": str(path), "sha256": archive.checksum(path)}
+    if hand_over:
+        with copies.encrypted(parsed, path, parsed.login_keys()) as copy, copy.open("rb") as source:
+            with open(os.open(hand_over, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as target:
+                shutil.copyfileobj(source, target)
+                # Files leave a host as the login user, who cannot read the archive. The folder is that user's own.
+                os.fchown(target.fileno(), Path(hand_over).parent.stat().st_uid, -1)
+            result["handed_over"] = {"name": copy.name, "sha256": archive.checksum(copy)}
+    return result
 
 
 def check(job: Job) -> None:
@@ -34,21 +45,23 @@ def check(job: Job) -> None:
         raise AgentError(f"airflow_fernet_key is missing from {job.state}/secrets, and a backup is useless without it.")
 
 
-def take(job: Job) -> Path:
+def take(job: Job, peer_only: bool = False) -> Path:
     check(job)
     path = store(job)
-    record = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "path": str(path)}
-    write(job.state / f"last-backup-{job.component}.json", json.dumps(record).encode(), 0o644)
-    regular = re.compile(rf"{job.component}-{re.escape(job.environment)}-\d{{8}}T\d{{6}}Z\.tar(\.age)?")
-    older = sorted(other for other in path.parent.iterdir() if regular.fullmatch(other.name) and other != path)
-    for other in older[::-1][job.keep - 1 :]:
-        other.unlink(missing_ok=True)
-    if job.copy_to:
-        rsync = ["rsync", "--perms", "--times", "--timeout=600", "--rsh=ssh -o BatchMode=yes -o ConnectTimeout=30"]
-        _send([*rsync, "--", str(path), f"{job.copy_to.rstrip('/')}/"], "backup_copy_to", path)
-    if job.command:
-        _send([*job.command, str(path)], "backup_command", path)
+    _record(job, path, [])
+    with locked(path.parent):
+        retention.thin(path, job.component, job.environment, job.keep, job.max_mb)
+    places, failures = copies.send(job, path, peer_only)
+    _record(job, path, places)
+    if failures:
+        state = "a copy of it failed" if places else "it is only on this host"
+        raise AgentError(f"{path} is a good backup, but {state}. " + "\n".join(failures))
     return path
+
+
+def _record(job: Job, path: Path, places: list[str]) -> None:
+    record = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "path": str(path), "copies": places}
+    write(job.state / f"last-backup-{job.component}.json", json.dumps(record).encode(), 0o644)
 
 
 def store(job: Job, label: str = "") -> Path:
@@ -61,19 +74,8 @@ def store(job: Job, label: str = "") -> Path:
 
 
 def _path(job: Job, label: str) -> Path:
-    parts = [job.component, job.environment, f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}", label]
+    parts = [job.component, job.environment, datetime.now(UTC).strftime(retention.STAMP), label]
     return Path(job.folder, "-".join(filter(None, parts)) + (".tar.age" if job.recipients else ".tar"))
-
-
-def _send(command: list[str], variable: str, path: Path) -> None:
-    failure = f"{path} is a good backup, but it is only on this host. Check {variable}:"
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-    except OSError as error:
-        raise AgentError(f"{failure} cannot run {command[0]}: {error.strerror}") from None
-    if done.returncode:
-        lines = (done.stderr or done.stdout).strip().splitlines()[-10:]
-        raise AgentError("\n".join([f"{failure} {command[0]} ended with status {done.returncode}.", *lines]))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ _WITHOUT_MIGRATION = {
 }
 
 
-def main(job: dict[str, Any], step: str, attempt: str | None, pause: bool, check_mode: bool) -> dict[str, Any]:
+def main(
+    job: dict[str, Any], step: str, attempt: str | None, pause: bool, check_mode: bool, resend: bool = True
+) -> dict[str, Any]:
     parsed = Job(**job)
     if step == "possible":
         return possible(parsed)
@@ -36,8 +38,8 @@ def main(job: dict[str, Any], step: str, attempt: str | None, pause: bool, check
     if step == "compared":
         return compare(parsed)
     if check_mode:
-        return {"changed": True, "safety_backup": "(none in check mode)", "paused": []}
-    return load(parsed, pause) if step == "loaded" else forget(parsed)
+        return {"changed": True, "safety_backup": "(none in check mode)", "paused": [], "since": None}
+    return load(parsed, pause, resend) if step == "loaded" else forget(parsed)
 
 
 def _folder(job: Job) -> Path:
@@ -90,13 +92,14 @@ def compare(job: Job) -> dict[str, Any]:
     return {"changed": False, **facts, "runs": runs or [], "run_count": count}
 
 
-def load(job: Job, pause: bool) -> dict[str, Any]:
-    safety = take.store(job, label="before-rollback")
+def load(job: Job, pause: bool, resend: bool) -> dict[str, Any]:
+    safety, record, left = take.store(job, label="before-rollback"), _record(job), job.version()[0]
     with locked(_folder(job)), workspace(_folder(job) / ".work") as work:
-        archive.unpack(Path(_record(job)["path"]), work)
-        dump, pause = work / archive.DUMP, pause and job.component == "airflow"
-        paused = job.database.replace(dump, restore.PAUSE) if pause else job.database.replace(dump)
-    return {"changed": True, "safety_backup": str(safety), "paused": paused or []}
+        archive.unpack(Path(record["path"]), work)
+        result = restore.replace(job, work / archive.DUMP, record["database_time"], pause, resend)
+    if left and left != record["version"]:  # a rollback that finishes a killed one finds the old version
+        write(job.state / f"rolled-back-{job.component}.json", json.dumps({"version": left}).encode(), 0o644)
+    return result | {"safety_backup": str(safety)}
 
 
 def forget(job: Job) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any
 
@@ -12,6 +13,7 @@ from . import stack_host
 
 UNITS = ("lineage-backup.*",)
 _WAYS_OUT = ("backup_copy_to", "backup_command", "backup_fetch_dir")
+_ACCESS = "/etc/lineage-stack/backup"
 _TIME = r"([01]?\d|2[0-3]):[0-5]\d"
 _RECIPIENT = r"age1[02-9ac-hj-np-z]{58}|ssh-(ed25519|rsa) [A-Za-z0-9+/=]+( .*)?"
 
@@ -32,9 +34,8 @@ def settings(host: Host) -> dict[str, Any]:
         "times": schedule.split(),
         "enabled": host["backup_enabled"],
         "fetch_dir": host["backup_fetch_dir"],
-        "recipients": host["backup_recipients"],
-        "needs_key": [name for name in _WAYS_OUT if kept and host[name]],
-        "peer": _destination(host),
+        "needs_key": [name for name in _WAYS_OUT if kept and host[name] and not host["backup_recipients"]],
+        "peer": peer(host),
         "senders": [_sender(host, other) for other in _others(host) if peer(host.stack.host(other)) == host.name],
     }
 
@@ -55,6 +56,38 @@ def peer(host: Host) -> str | None:
     return chosen if chosen in others else None
 
 
+def link(host: Host, mine: dict[str, Any], theirs: dict[str, Any] | None) -> dict[str, Any]:
+    """The files with which the host reaches its peer, from what the module backup_keys found on both."""
+    name = peer(host)
+    off = [{"path": f"{_ACCESS}/{file}", "state": "absent"} for file in ("peer.json", "known_hosts")]
+    if not name:
+        return {"files": off, "on": False, "notices": []}
+    if not theirs:  # it is away, or left out by --limit
+        waiting = f"{host.name} sends no backups to {name} yet. That starts when site.yml runs on both."
+        return {"files": [], "on": False, "notices": [] if mine["linked"] else [waiting]}
+    # A copy that its holder can open would give that host every secret of this one.
+    recipients = host["backup_recipients"] or [key for key in mine["login_keys"] if key not in theirs["held_keys"]]
+    if not recipients:
+        keyless = (
+            f"{host.name} sends no backups to {name}, for want of a key to encrypt them with: no plain ed25519 or RSA "
+            f"key logs in to {host.name} whose private half is not on {name}. "
+            "Set backup_recipients, or backup_peer: none."
+        )
+        return {"files": off, "on": False, "notices": [keyless]}
+    other = host.stack.host(name)
+    port = int(other.raw.get("ansible_port") or 22)
+    # ansible_port belongs to ansible_host. It may be a forwarded port, which stack_address does not have.
+    if port not in theirs["ports"] and (other["stack_address"] or not other.raw.get("ansible_port")):
+        port = theirs["ports"][0]
+    contents = {
+        "known_hosts": "".join(f"peer {key}\n" for key in theirs["host_keys"]),
+        "peer.json": json.dumps({"name": name, "address": other.address, "port": port, "recipients": recipients})
+        + "\n",
+    }
+    files = [{"path": f"{_ACCESS}/{file}", "content": text, "mode": "0600"} for file, text in contents.items()]
+    return {"files": files, "on": True, "notices": []}
+
+
 def copies_folder(host: Host) -> str:
     return f"{folder(host)}-copies"
 
@@ -71,15 +104,6 @@ def copy_notice(host: Host) -> str | None:
 
 def _others(host: Host) -> list[str]:
     return [name for name in components.members(host) if name != host.name]
-
-
-def _destination(host: Host) -> dict[str, Any] | None:
-    if not (name := peer(host)):
-        return None
-    other = host.stack.host(name)
-    # ansible_port belongs to ansible_host, and may be a forwarded port that stack_address does not have.
-    port = None if other["stack_address"] else other.raw.get("ansible_port")
-    return {"name": name, "address": other.address, "port": int(port) if port else None}
 
 
 def _sender(host: Host, name: str) -> dict[str, Any]:

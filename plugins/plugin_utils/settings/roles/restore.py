@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import components, secrets
-from ..airflow import release
+from ..airflow import release, services
 from ..inventory import Host
 from . import backup, stack_host, tls
 
@@ -35,12 +35,21 @@ def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
         "network": stack_host.network(host),
         "tls": tls.applies(host),
         "turns": components.turns(host, chosen),
+        "drain": services.drain(host),
     }
+
+
+def marquez(host: Host) -> dict[str, Any]:
+    return {"port": host["marquez_port"], "admin_port": host["marquez_admin_port"]}
 
 
 def _wanted(host: Host, component: str) -> dict[str, Any]:
     variable, identity = f"restore_{component}", host["restore_identity_file"]
-    if host["restore_on_host"]:
+    source, _, file = host[variable].partition(":")
+    copy = _copy(host, variable, file) if source == "peer" else None
+    if copy:
+        path = host[variable]
+    elif host["restore_on_host"]:
         path = host.host_path(variable, host[variable])
     else:
         path = str(host.folder / Path(host[variable]).expanduser())
@@ -51,10 +60,26 @@ def _wanted(host: Host, component: str) -> dict[str, Any]:
             )
     return {
         "path": path,
-        "on_host": host["restore_on_host"],
+        "name": path,
+        "holder": copy,
+        "on_host": host["restore_on_host"] and not copy,
         "identity": host.read("restore_identity_file", identity) if identity else None,
         "version": release.version(host) if component == "airflow" else host["marquez_image"],
         "data": (secrets.airflow if component == "airflow" else secrets.marquez)(host)["data"],
         "confirm": host["restore_confirm"],
         "pause": host["restore_pause_dags"],
+        "resend": host["restore_resend_events"],
+        **{word: word in host["stack_allow"] for word in ("other_installation", "no_archive")},
+    }
+
+
+def _copy(host: Host, variable: str, file: str) -> dict[str, Any]:
+    if not (name := backup.peer(host)):
+        host.fault(f"{variable} asks for the peer's copy, but {host.name} has no peer. Set backup_peer to its holder.")
+    if not host["restore_identity_file"]:
+        host.fault(f"{variable} asks for the peer's copy, which is encrypted. Set restore_identity_file to its key.")
+    return {
+        "host": name,
+        "folder": backup.copies_of(host.stack.host(name or host.name), host.name),
+        "name": file or None,
     }

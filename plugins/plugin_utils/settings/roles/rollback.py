@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import components
+from ..airflow import services
 from ..inventory import Host, Stack
 from . import backup, stack_host
 
@@ -20,7 +21,12 @@ def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
         return {}
     found = _plan(host, component, in_play, "A rollback")
     variable = "airflow_version" if component == "airflow" else "marquez_image"
-    return found | {"variable": variable, "confirm": host["rollback_confirm"], "pause": host["rollback_pause_dags"]}
+    return found | {
+        "variable": variable,
+        "confirm": host["rollback_confirm"],
+        "pause": host["rollback_pause_dags"],
+        "resend": component == "marquez" and host.stack.host(found["keeper"])["restore_resend_events"],
+    }
 
 
 def upgrade(host: Host, component: str, in_play: list[str]) -> dict[str, Any]:
@@ -45,4 +51,5 @@ def _plan(host: Host, component: str, in_play: list[str], operation: str) -> dic
         "packages": backup.packages(keeper, [component]),
         "network": stack_host.network(keeper),
         "turns": components.turns(host, [component]),
+        "drain": services.drain(host),
     }

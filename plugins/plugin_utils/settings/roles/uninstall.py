@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import components
-from ..airflow import database, examples
+from .. import components, secrets
+from ..airflow import database, examples, services
 from ..inventory import Host
 from . import backup
 
@@ -31,7 +31,12 @@ def settings(host: Host) -> dict[str, Any]:
             names, users = [*names, warehouse["dbname"]], [*users, warehouse["user"]]
         databases = {"port": block["port"], "names": names, "users": users}
     marquez = host.name in topology.marquez and not components.is_external(host, "marquez")
+    kept = [] if "no_archive" in host["stack_allow"] else components.kept(host)
     return {
+        "archived": kept,
+        "jobs": {name: backup.job(host, name) for name in kept},
+        "at_stake": {name: _at_stake(host, name) for name in kept},
+        "copies_folder": backup.copies_folder(host),
         "environment": host.environment,
         "remove": remove,
         "airflow": host.name in topology.airflow,
@@ -41,5 +46,15 @@ def settings(host: Host) -> dict[str, Any]:
         "turns": components.turns(host, ["airflow"]),
         "engines": [role for group, role in _ENGINE_ROLES.items() if host.name in host.stack.group(group)],
         "restart": host["airflow_existing_restart"],
-        "drain_timeout": host.positive("airflow_drain_timeout"),
+        "drain": services.drain(host),
     }
+
+
+def _at_stake(host: Host, component: str) -> list[str]:
+    """An external database stays, but Airflow's is of little use without its Fernet key."""
+    remove = host["uninstall_remove"]
+    if components.is_external(host, component):
+        return [f"{secrets.FOLDER}/{component}_*"] if "secrets" in remove else []
+    return (
+        (secrets.airflow if component == "airflow" else secrets.marquez)(host)["data"] if "databases" in remove else []
+    )

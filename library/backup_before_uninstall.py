@@ -1,0 +1,60 @@
+#!/usr/bin/python
+"""Write the archive that an uninstall leaves behind."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: backup_before_uninstall
+short_description: Write the archive that an uninstall leaves behind
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Where none can be written any more, that of an earlier uninstall counts.
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.backup_job
+options:
+  state:
+    description: V(possible) only refuses what V(saved) would refuse.
+    type: str
+    required: true
+    choices:
+      - possible
+      - saved
+  at_stake:
+    description: Patterns of the paths whose data the uninstall deletes. If any exists, an archive is required.
+    type: list
+    elements: str
+    default: []
+"""
+
+EXAMPLES = r"""
+- name: Write the archive that an uninstall leaves behind
+  lineage.stack.backup_before_uninstall:
+    job: '{{ settings.value.jobs.airflow }}'
+    state: saved
+"""
+
+RETURN = r"""
+path:
+  description: The archive, or null.
+  returned: success
+  type: str
+"""
+
+from ansible_collections.lineage.stack.plugins.module_utils.backups import before_uninstall
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+
+ARGUMENTS = {
+    "job": {"type": "dict", "required": True, "no_log": True},
+    "state": {"type": "str", "required": True, "choices": ["possible", "saved"]},
+    "at_stake": {"type": "list", "elements": "str", "default": []},
+}
+
+
+def main() -> None:
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), before_uninstall)
+
+
+if __name__ == "__main__":
+    main()

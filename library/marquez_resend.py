@@ -1,0 +1,58 @@
+#!/usr/bin/python
+"""Send Marquez the events that a restore or a rollback took from it."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: marquez_resend
+short_description: Send Marquez the events that a restore or a rollback took from it
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Then has the runs closed that the late events opened again.
+extends_documentation_fragment:
+  - lineage.stack.modes
+options:
+  port:
+    description: Marquez's port on loopback.
+    type: int
+    required: true
+  admin_port:
+    description: The port of its health check.
+    type: int
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Send Marquez the events that a restore or a rollback took from it
+  lineage.stack.marquez_resend:
+    port: 5000
+    admin_port: 5001
+"""
+
+RETURN = r"""
+sent:
+  description: How many events Marquez took.
+  returned: success
+  type: int
+refused:
+  description: How many it kept refusing.
+  returned: success
+  type: int
+"""
+
+from ansible_collections.lineage.stack.plugins.module_utils.backups import resend
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+
+ARGUMENTS = {
+    "port": {"type": "int", "required": True},
+    "admin_port": {"type": "int", "required": True},
+}
+
+
+def main() -> None:
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), resend)
+
+
+if __name__ == "__main__":
+    main()
