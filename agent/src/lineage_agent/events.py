@@ -1,5 +1,6 @@
 """Reads OpenLineage events without trusting their shape."""
 
+import codecs
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ Json = dict[str, Any]
 
 MAX_DEPTH = 200
 FINAL_TYPES = ("COMPLETE", "FAIL", "ABORT")
+
+# Windows tools start a file with one of these.
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class InvalidEventError(ValueError):
@@ -23,6 +27,8 @@ class Event:
     data: Json
     # It took the lenient parser, for example because of NaN.
     irregular: bool = False
+    # Set once the event is masked: its bytes before aliases and repairs.
+    masked: bytes | None = None
 
     @property
     def run_id(self) -> str | None:
@@ -31,6 +37,10 @@ class Event:
     @property
     def is_final(self) -> bool:
         return self.data.get("eventType") in FINAL_TYPES
+
+    def encode(self) -> None:
+        """Make the bytes follow a change of the data."""
+        self.body = json.dumps(self.data, separators=(",", ":")).encode()
 
 
 def _refuse_constant(name: str) -> None:
@@ -44,6 +54,8 @@ def parse(body: bytes, decode: Callable[[str], Any] = _decode_strictly) -> Event
     """NaN and Infinity pass, because Python's client writes them. `decode` must refuse them with a ValueError."""
     too_deep = f"the event is nested more than {MAX_DEPTH} levels deep"
     try:
+        if body.startswith(_BYTE_ORDER_MARKS):
+            body = body.decode("utf-8-sig" if body.startswith(codecs.BOM_UTF8) else "utf-16").encode()
         data, irregular = _decode(body.decode(), decode)
     except RecursionError:
         raise InvalidEventError(too_deep) from None

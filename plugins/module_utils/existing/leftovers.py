@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import files, services, system_trust, systemd
+from ..retired_relays import AGEING
 from ..task import STATE, run
 from ..uninstall import own_units
 from . import owners
@@ -29,7 +30,7 @@ def _events(spool: Path, shelf: str) -> bool:
 def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
     """Returns what was done, and warnings about what stays."""
     done, warnings, kept = [], [], False
-    for spool in sorted(path for path in Path(SPOOLS).glob("*") if path.is_dir()):
+    for spool in sorted(path for path in Path(SPOOLS).glob("[!.]*") if path.is_dir()):
         unit = f"lineage-relay-{spool.name}.service"
         deadline = time.monotonic() + (_DRAIN_SECONDS if not check_mode and systemd.is_active(unit) else 0)
         while _events(spool, "queue") and time.monotonic() < deadline:
@@ -43,7 +44,8 @@ def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
         else:
             done += _remove_units([unit], check_mode) + _remove([_RELAYS / spool.name, spool], check_mode)
     if not kept:
-        done += _remove_units(["lineage-relay-*.service"], check_mode) + _remove([_RELAYS, Path(SPOOLS)], check_mode)
+        done += _remove_units(["lineage-relay-*.service", "lineage-intake-*"], check_mode)
+        done += _remove([_RELAYS, Path(SPOOLS), AGEING], check_mode)
         done += _remove_account(pwd.getpwnam, "userdel", "lineage-relay", check_mode)
         if not any(SPOOL_GROUP in unit.read_text() for unit in _other_units()):
             done += _remove_account(grp.getgrnam, "groupdel", SPOOL_GROUP, check_mode)
@@ -65,7 +67,7 @@ def remove_agent(check_mode: bool) -> list[str]:
 
 
 def _other_units() -> list[Path]:
-    return [unit for unit in own_units(Path("/")) if not unit.name.startswith("lineage-relay-")]
+    return [unit for unit in own_units(Path("/")) if not unit.name.startswith(("lineage-relay-", "lineage-intake-"))]
 
 
 def _remove_account(find: Callable[[str], object], command: str, name: str, check_mode: bool) -> list[str]:

@@ -37,8 +37,16 @@ argument_specs:
                 description: The new name, with as many stars as the old one.
       openlineage_spool_max_mb:
         type: int
-        default: 2048
-        description: Size limit of each spool. Beyond it new events are dropped, counted and logged.
+        description: >-
+          Size limit of each spool's backlog. Beyond it new events are dropped, counted and logged. Unset, the backlog
+          may grow until a tenth of the disk is left, and always to 2 GiB.
+      openlineage_keep_days:
+        type: int
+        default: 14
+        description: How long delivered events are kept, to be sent again after a restore of Marquez. At least 2.
+      openlineage_keep_max_mb:
+        type: int
+        description: Size limit of each spool's delivered events. Unset, a tenth of the disk.
       openlineage_relay_port:
         type: int
         default: 5010

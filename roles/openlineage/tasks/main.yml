@@ -70,13 +70,38 @@
       - path: /etc/systemd/system/{name}
         each: "{{ __openlineage_relays.value.units }}"
         template: lineage-relay.service.j2
+      - path: /etc/systemd/system/{socket}
+        each: "{{ __openlineage_relays.value.intakes }}"
+        template: lineage-intake.socket.j2
+      - path: /etc/systemd/system/{name}
+        each: "{{ __openlineage_relays.value.intakes }}"
+        template: lineage-intake.service.j2
   register: __openlineage_files
+
+- name: The relays of removed connections give up their ports, and go on delivering
+  lineage.stack.retired_relays:
+    wanted: "{{ __openlineage_relays.value.wanted }}"
+    state: draining
+  when: __stack_host_facts.relays | default([]) | difference(__openlineage_relays.value.wanted) | length > 0
 
 - name: The relays run
   lineage.stack.services:
     units: "{{ __openlineage_relays.value.units }}"
-    exclusive: [lineage-relay-*.service]
+    exclusive: "{{ __openlineage_relays.value.in_the_way }}"
     pending: "{{ __openlineage_files.paths + __lineage_agent_files.paths }}"
+
+- name: The intakes take the engines' events
+  lineage.stack.services:
+    units: "{{ __openlineage_relays.value.intake_units }}"
+    exclusive: [lineage-intake-*]
+    pending: "{{ __openlineage_files.paths + __lineage_agent_files.paths }}"
+  when: __openlineage_relays.value.intakes | length > 0
+
+- name: A restored Marquez gets back the events that it lost
+  ansible.builtin.include_tasks: resend.yml
+  when:
+    - __openlineage_relays.value.own_spools | length > 0
+    - (__openlineage_gateway.restored | default(none) or __stack_host_facts.restored | default(none)) is mapping
 
 - name: Later roles know that the relays are there
   ansible.builtin.set_fact:

@@ -67,10 +67,12 @@ def test_an_engines_port_leads_to_its_connection_whatever_else_there_is(accept, 
     }
     judged = accept(variables, {"airflow": ["one"], "spark": spark, "trino_coordinator": ["one"]})
     assert engine_urls(judged.stack.host("one"), "trino_lineage") == {"b": "http://127.0.0.1:5210"}
-    units = relays(judged)["units"]
+    found = relays(judged)
 
     def served_by(port):
-        return [unit["connection"] for unit in units if f"127.0.0.1:{port}" in unit["command"]]
+        units = found["units"] + found["intakes"]
+        listening = [unit for unit in units if f"127.0.0.1:{port}" in (unit.get("address"), *unit["command"])]
+        return [unit["spool"].rpartition("/")[2] for unit in listening]
 
     assert (served_by(5210), served_by(5110)) == (["b"], ["c"] * len(spark))
     assert [served_by(5010 + index)[0] for index in range(len(airflow))] == airflow

@@ -23,7 +23,7 @@ def chosen_spools(args: argparse.Namespace) -> list[Path]:
         found = []
     except PermissionError:
         raise AgentError(f"Cannot list {SPOOL_ROOT}. Run this as root.") from None
-    found = [path for path in found if path.name != "lost+found"]
+    found = [path for path in found if path.name != "lost+found" and not path.name.startswith(".")]
     if not found:
         raise AgentError(f"There is no spool in {SPOOL_ROOT}. Name one with --spool.")
     return found

@@ -5,46 +5,57 @@ import logging
 import math
 from pathlib import Path
 
+from lineage_agent.errors import AgentError
+from lineage_agent.relay import sockets
 from lineage_agent.relay.backend import Backend
-from lineage_agent.relay.endpoint import Endpoint
+from lineage_agent.relay.endpoint import LINEAGE_PATH, Endpoint
 from lineage_agent.relay.renaming import Renamer
 from lineage_agent.relay.rewrite import REPAIRS, Rewriter
 from lineage_agent.relay.service import Relay
 from lineage_agent.relay.state import State
-from lineage_agent.spool.ledger import DEFAULT_MAX_BYTES
+from lineage_agent.relay.upkeep import Limits
+from lineage_agent.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
+from lineage_agent.web import is_loopback
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--spool", required=True, type=Path, metavar="DIR", help="the folder that producers write to")
     listen = "any number of times; keep it on loopback: it has no login"
-    add("--listen", required=True, action="append", type=_address, metavar="HOST:PORT", help=listen)
-    add("--url", required=True, help="the backend; /api/v1/lineage is added unless the URL ends in it")
+    add("--listen", default=[], action="append", type=sockets.address, metavar="HOST:PORT", help=listen)
+    add("--url", required=True, help="the backend; the endpoint is added unless the URL ends in it")
+    add("--endpoint", default=LINEAGE_PATH, metavar="PATH", help=f"where events are posted (default: {LINEAGE_PATH})")
+    add("--allow-http", action="store_true", help="send a token or login to another host without TLS")
     add("--name", help="the connection's name in status and metrics (default: the spool folder's)")
     add("--backend", choices=list(REPAIRS), default="marquez", help="generic gets no repairs (default: marquez)")
     add("--token-file", type=Path, metavar="FILE", help="a bearer token, read again after a 401 or 403")
     add("--ca-cert", type=Path, metavar="FILE", help="PEM certificates to trust beside the system's")
     add("--aliases", type=Path, metavar="FILE", help="dataset aliases, as a JSON list of from and to")
     add("--timeout", type=_seconds, default=30.0, metavar="SECONDS", help="the wait for an answer (default: 30)")
-    add("--max-bytes", type=_size, default=DEFAULT_MAX_BYTES, metavar="N", help="the backlog's limit (default: 1 GiB)")
+    add("--max-bytes", type=_size, metavar="N", help="the backlog's limit (default: it follows the disk)")
+    add("--keep-days", type=_days, default=DEFAULT_DAYS, metavar="N", help="for delivered events (default: 14)")
+    add("--keep-bytes", type=_size, metavar="N", help="their limit (default: a tenth of the disk)")
 
 
 def run(args: argparse.Namespace) -> int:
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
-    # It warns whenever a request waits for a thread, which any burst causes.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    endpoint = Endpoint.parse(args.url)
+    endpoint = Endpoint.parse(args.url, path=args.endpoint)
+    exposed = endpoint.scheme == "http" and not is_loopback(endpoint.host)
+    if exposed and (args.token_file or endpoint.basic_auth) and not args.allow_http:
+        raise AgentError(
+            f"The token or login would go to {endpoint.host} unencrypted. Use an https URL, or add --allow-http."
+        )
     backend = Backend(endpoint, args.timeout, args.token_file, args.ca_cert)
     state = State(args.spool, args.name or args.spool.absolute().name, endpoint.public_url)
     edits = [Renamer.load(args.aliases)] if args.aliases else []
-    return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), args.max_bytes).serve(args.listen)
+    limits = Limits(args.max_bytes, args.keep_days, args.keep_bytes)
+    return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), limits).serve(args.listen)
 
 
-def _address(value: str) -> tuple[str, int]:
-    host, _, port = value.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise argparse.ArgumentTypeError(f"{value!r} is no address; write it like 127.0.0.1:5050 or [::1]:5050")
-    return host.strip("[]"), int(port)
+def _days(value: str) -> int:
+    if not value.isdecimal() or not LEAST_DAYS <= int(value) <= 36500:
+        raise argparse.ArgumentTypeError(f"{value!r} is no number of days from {LEAST_DAYS} to 36500")
+    return int(value)
 
 
 def _seconds(value: str) -> float:

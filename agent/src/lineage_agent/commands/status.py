@@ -10,6 +10,7 @@ from pathlib import Path
 from lineage_agent.commands._spools import add_spool_option, chosen_spools, explain
 from lineage_agent.errors import AgentError
 from lineage_agent.events import InvalidEventError, Json, mapping, parse, text
+from lineage_agent.spool.delivered import DAY, LEAST_DAYS
 from lineage_agent.spool.layout import RELAY_REPORT, SET_ASIDE, Spool
 from lineage_agent.spool.shelf import Shelf
 from lineage_agent.spool.survey import survey, timestamp
@@ -75,6 +76,11 @@ def _problems(status: Json) -> Iterator[str]:
         yield f"Set aside: {status['set_aside']}. Remove the cause, then run 'lineage-agent replay'."
     if (status["last_dropped_at"] or "") > timestamp(time.time() - _RECENT_DROP_SECONDS):
         yield f"Events were dropped, last at {status['last_dropped_at']}. Check the spool's limit and its disk."
+    if (status["unkept_until"] or "") > timestamp(time.time() - LEAST_DAYS * DAY):
+        yield (
+            f"For lack of space, events that were delivered up to {status['unkept_until']} are not kept, "
+            "so a restore of the backend would lose them. Free the disk, or raise openlineage_keep_max_mb."
+        )
 
 
 def _describe(status: Json) -> Iterator[str]:
@@ -86,6 +92,8 @@ def _describe(status: Json) -> Iterator[str]:
             f"  waiting {status['backlog']}{age}, delivered {status['delivered']}, repaired {status['repaired']}, "
             f"set aside {status['set_aside']}, dropped {status['dropped']}"
         )
+        if status["resend_pending"]:
+            yield "  Delivered events are being sent again. New ones follow them."
     for problem in status["problems"]:
         yield f"  ! {problem}"
     for note in status.get("set_aside_events", ()):

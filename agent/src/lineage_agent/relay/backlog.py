@@ -14,6 +14,7 @@ from itertools import islice
 import msgspec
 
 from lineage_agent.events import Event, InvalidEventError, parse
+from lineage_agent.relay.feeder import Feeder
 from lineage_agent.relay.outcomes import Outcomes, Parcel
 from lineage_agent.relay.rewrite import Rewriter
 from lineage_agent.spool import names
@@ -35,12 +36,18 @@ class _Listing:
 
 
 class Backlog:
-    def __init__(self, spool: Spool, rewriter: Rewriter, outcomes: Outcomes, window: int = WINDOW) -> None:
+    def __init__(
+        self, spool: Spool, rewriter: Rewriter, outcomes: Outcomes, window: int = WINDOW, feeder: Feeder | None = None
+    ) -> None:
         self._spool = spool
         self._rewriter = rewriter
         self._outcomes = outcomes
         self._window = window
+        self._feeder = feeder
         self._ready: deque[str] = deque()
+        if feeder and feeder.busy:
+            queued = filter(names.is_event, spool.folder(QUEUE).names())
+            self._ready.extend(sorted(filter(names.is_resent, queued)))
         self._next: Parcel | None = None
         self._held: dict[str, list[str]] = {}
         self._listed_version: int | None = None
@@ -126,6 +133,13 @@ class Backlog:
             self._ready.remove(name)
 
     def _refill(self) -> bool:
+        # New events wait for a resend, or a START that is sent again would reopen a run that they have ended.
+        if self._feeder and self._feeder.busy:
+            if not self._ready:
+                self._ready.extend(self._feeder.feed())
+            # With nothing fed, it is over or the disk is full. Delivering the backlog then makes room.
+            if self._ready:
+                return True
         if not self._may_have_changed():
             return False
         # A listing can miss a file that arrives during it and still show a later one. So it

@@ -102,11 +102,17 @@ class _Repairs:
 
 def dataset_namespace(value: str) -> str:
     # A URL's options are no part of a dataset's identity. Without them the name matches other producers'.
-    return _name(_NOT_IN_NAMESPACE.sub("_", value.partition("?")[0] if "://" in value else value))
+    return _name(_NOT_IN_NAMESPACE.sub(_stand_in, value.partition("?")[0] if "://" in value else value))
 
 
 def _job_namespace(value: str) -> str:
-    return _name(_NOT_IN_NAMESPACE.sub("_", value), _JOB_NAMESPACE_BYTES)
+    return _name(_NOT_IN_NAMESPACE.sub(_stand_in, value), _JOB_NAMESPACE_BYTES)
+
+
+def _stand_in(found: re.Match[str]) -> str:
+    """Letters of other scripts are spelled out, or all names of one length would be one namespace."""
+    code = ord(found[0])
+    return "_" if code < 0x80 else f"_u{code:04x}" if code <= 0xFFFF else f"_U{code:08x}"
 
 
 def _job_name(value: str) -> str:

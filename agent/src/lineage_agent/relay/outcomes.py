@@ -1,7 +1,7 @@
 """What happens on disk, in the counters and in the receipts when an event leaves the queue."""
 
-import hashlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from lineage_agent.events import Event, text
 from lineage_agent.relay import receipts, reclaim
 from lineage_agent.relay.receipts import Receipts
-from lineage_agent.spool import names
+from lineage_agent.spool import delivered, names
 from lineage_agent.spool.folder import ForeignFileError
 from lineage_agent.spool.layout import MAX_EVENT_BYTES, QUEUE, REPAIRED, SET_ASIDE, Spool
 from lineage_agent.spool.shelf import Shelf
@@ -49,12 +49,19 @@ class Outcomes:
         self._originals = Shelf(spool, REPAIRED)
         self._run_of_aside = {name: text(self._aside.note(name), "run") or name for name in self._aside.notes()}
         self._aside_in_run = Counter(self._run_of_aside.values())
+        self._kept = delivered.Writer(spool)
+        self._keeping = True
+
+    def close(self) -> None:
+        self._kept.close()
 
     def waiting(self, parcel: Parcel, reason: str) -> None:
         self._receipts.record(parcel.name, parcel.event, receipts.WAITING, reason)
 
     def delivered(self, parcel: Parcel) -> str | None:
         """Returns the name of an event that must be sent next, if there is one."""
+        if not names.is_kept(parcel.name):
+            self._keep(parcel)
         successor = None
         if parcel.name in self._run_of_aside:
             successor = self._requeue_latest(parcel)
@@ -88,6 +95,18 @@ class Outcomes:
             ledger.set_aside += 1
             if discarded:
                 ledger.count_dropped(len(discarded))
+
+    def _keep(self, parcel: Parcel) -> None:
+        """A full disk has no room for it, and must still drain."""
+        try:
+            self._kept.append(parcel.event.masked or parcel.event.body)
+            if not self._keeping:
+                delivered.note_gap(self._spool, time.time())
+            self._keeping = True
+        except OSError as error:
+            if self._keeping:
+                log.error("Cannot keep delivered events for a resend: %s", error)
+            self._keeping = False
 
     def _keep_original(self, parcel: Parcel) -> bool:
         log.warning("Repaired %s: %s", parcel, "; ".join(parcel.repairs))
@@ -127,4 +146,4 @@ class Outcomes:
 
 
 def _latest(run: str) -> str:
-    return hashlib.sha256(run.encode(errors="replace")).hexdigest()[:32] + ".latest"
+    return names.of_run(run) + ".latest"

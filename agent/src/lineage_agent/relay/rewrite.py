@@ -1,11 +1,10 @@
 """The one place where an event changes between the spool and the backend."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lineage_agent.events import Event
-from lineage_agent.relay import marquez
+from lineage_agent.relay import marquez, secrets
 
 # Changes event.data, and returns a phrase for each kind of change that it made.
 Step = Callable[[Event], list[str]]
@@ -25,6 +24,7 @@ class Rewriter:
 
     def apply(self, event: Event) -> list[str]:
         """Return the repairs that were made. An unchanged event keeps its bytes."""
+        secrets.mask(event)
         _run(self.edits, event)
         return _run(self.repairs, event)
 
@@ -32,5 +32,5 @@ class Rewriter:
 def _run(steps: Sequence[Step], event: Event) -> list[str]:
     changes = [change for step in steps for change in step(event)]
     if changes:
-        event.body = json.dumps(event.data, separators=(",", ":")).encode()
+        event.encode()
     return changes

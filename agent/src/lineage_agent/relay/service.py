@@ -6,10 +6,8 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-
-from waitress.server import create_server
 
 from lineage_agent.errors import AgentError
 from lineage_agent.relay import sockets
@@ -17,11 +15,15 @@ from lineage_agent.relay.api import Api
 from lineage_agent.relay.backend import Backend
 from lineage_agent.relay.backlog import Backlog
 from lineage_agent.relay.courier import Courier
+from lineage_agent.relay.feeder import Feeder
 from lineage_agent.relay.outcomes import Outcomes, shelf_limit
 from lineage_agent.relay.receipts import Receipts
 from lineage_agent.relay.rewrite import Rewriter
+from lineage_agent.relay.server import Server
 from lineage_agent.relay.state import State
-from lineage_agent.spool.layout import MAX_EVENT_BYTES, QUEUE, REPAIRED, SET_ASIDE, Spool
+from lineage_agent.relay.upkeep import Limits, Upkeep
+from lineage_agent.spool.layout import DELIVERED, OPEN_RUNS, QUEUE, REPAIRED, RESEND, SET_ASIDE, Spool
+from lineage_agent.spool.space import LEAST_BACKLOG_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -32,40 +34,39 @@ _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 
 
 class Relay:
-    def __init__(self, state: State, backend: Backend, rewriter: Rewriter, max_bytes: int) -> None:
+    def __init__(self, state: State, backend: Backend, rewriter: Rewriter, limits: Limits) -> None:
         self._state = state
         self._backend = backend
         self._rewriter = rewriter
-        self._max_bytes = max_bytes
+        self._shelf_bytes = shelf_limit(limits.max_bytes or LEAST_BACKLOG_BYTES)
+        self._upkeep = Upkeep(limits)
         self._receipts = Receipts()
         self._stop = threading.Event()
         self._wake = threading.Event()
         self._crashed = False
-        self._dropped = 0
 
     def serve(self, addresses: Sequence[sockets.Address]) -> int:
         """Run until SIGTERM or SIGINT, and return the exit status."""
         self._claim(self._state.spool)
-        listeners = sockets.listen(addresses)
+        listeners, accepted = sockets.listen(addresses)
         # Blocked before any thread starts, so that they all inherit it and only the wait below gets the signals.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-        # Room for the framing of chunks. Bodies stay in memory, because a full disk must get a proper answer.
-        limit = MAX_EVENT_BYTES + 1024**2
         api = Api(self._state, self._receipts, self._rewriter, self._wake.set)
-        server = create_server(
-            api, sockets=listeners, ident="lineage-agent", max_request_body_size=limit, inbuf_overflow=limit + 1
-        )
+        server = Server(api, listeners, accepted) if listeners else None
         self._state.publish()
-        self._start(server.run)
-        delivery = self._start(self._deliver)
+        threads = [self._start(work) for work in (self._deliver, self._keep_up, *([server.run] if server else []))]
         for (host, _), listener in zip(addresses, listeners, strict=True):
             log.info("Listening on %s:%d for the connection %s", host, listener.getsockname()[1], self._state.name)
         sockets.announce(addresses, listeners)
         signal.sigwait(_STOP_SIGNALS)
         self._stop.set()
         self._wake.set()
+        if server:
+            server.stop(_STOP_SECONDS)
         # An event whose answer takes longer stays in the spool, and is sent again by the next relay.
-        delivery.join(_STOP_SECONDS)
+        deadline = time.monotonic() + _STOP_SECONDS
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
         log.info("Stopped")
         return int(self._crashed)
 
@@ -75,7 +76,6 @@ class Relay:
                 if spool.claim() is None:
                     raise AgentError(f"Another relay is delivering {path}. Stop it, or give this one its own spool.")
                 self._prepare(spool)
-                self._dropped = spool.read_ledger().dropped
         except OSError as error:
             raise AgentError(
                 f"Cannot use the spool {path}: {error.strerror or error}. "
@@ -83,11 +83,10 @@ class Relay:
             ) from None
 
     def _prepare(self, spool: Spool) -> None:
-        with spool.ledger() as ledger:
-            ledger.max_bytes = self._max_bytes
+        self._upkeep.set_limit(spool)
         # Made now, because a full disk would have no room for them when they are needed.
         with suppress(OSError):
-            for name in (QUEUE, SET_ASIDE, REPAIRED):
+            for name in (QUEUE, SET_ASIDE, REPAIRED, DELIVERED, RESEND, OPEN_RUNS):
                 spool.folder(name)
 
     def _start(self, work: Callable[[], None]) -> threading.Thread:
@@ -114,25 +113,29 @@ class Relay:
                 self._stop.wait(_DISK_RETRY_SECONDS)
 
     def _drain(self, spool: Spool) -> None:
-        outcomes = Outcomes(spool, self._receipts, shelf_limit(self._max_bytes))
-        courier = Courier(Backlog(spool, self._rewriter, outcomes), outcomes, self._backend.post, self._state.report)
-        next_check = 0.0
-        while not self._stop.is_set():
-            pause = courier.step()
-            if pause is None:
-                self._wake.wait(_POLL_SECONDS)
-                self._wake.clear()
-            elif pause:
-                self._stop.wait(pause)
-            if time.monotonic() >= next_check:
-                next_check = time.monotonic() + 1
-                self._check_ledger(spool)
+        """Returns when a resend is requested, which has to start ahead of whatever is listed or held."""
+        feeder = Feeder(spool, self._state.spool)
+        with closing(Outcomes(spool, self._receipts, self._shelf_bytes)) as outcomes:
+            backlog = Backlog(spool, self._rewriter, outcomes, feeder=feeder)
+            courier = Courier(backlog, outcomes, self._backend.post, self._state.report)
+            next_check = 0.0
+            while not self._stop.is_set():
+                if time.monotonic() >= next_check:
+                    next_check = time.monotonic() + _POLL_SECONDS
+                    if feeder.has_news():
+                        return
+                pause = courier.step()
+                if pause is None:
+                    self._wake.wait(_POLL_SECONDS)
+                    self._wake.clear()
+                elif pause:
+                    self._stop.wait(pause)
 
-    def _check_ledger(self, spool: Spool) -> None:
-        """Repeat the producers' drops here, as their own messages are scattered over task logs."""
-        with spool.ledger() as ledger:
-            # A ledger that was lost comes back with the default limit.
-            ledger.max_bytes = self._max_bytes
-            new, self._dropped = ledger.dropped - self._dropped, ledger.dropped
-        if new > 0:
-            log.error("Dropped events: %d more, %d in all. The spool or its disk is full.", new, self._dropped)
+    def _keep_up(self) -> None:
+        while not self._stop.is_set():
+            try:
+                with Spool(self._state.spool) as spool:
+                    self._upkeep.step(spool)
+            except OSError as error:
+                log.error("Cannot keep the spool %s within its limits: %s", self._state.spool, error)
+            self._stop.wait(1)

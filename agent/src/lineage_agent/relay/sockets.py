@@ -1,9 +1,9 @@
-"""The relay's listening sockets.
+"""The listening sockets of the relay and the intake.
 
-Spark and Trino lose an event whose connection is refused. So systemd keeps a copy of each socket, and what
-connects during a restart waits for the next relay.
+systemd keeps a copy of each, so what connects during a restart waits for the next process.
 """
 
+import argparse
 import errno
 import os
 import socket
@@ -19,17 +19,38 @@ _FIRST_PASSED_FD = 3
 _HANDOVER_SECONDS = 15
 
 
-def listen(addresses: Sequence[Address]) -> list[socket.socket]:
-    found = _from_systemd()
+def address(value: str) -> Address:
+    host, _, port = value.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise argparse.ArgumentTypeError(f"{value!r} is no address; write it like 127.0.0.1:5050 or [::1]:5050")
+    return host.strip("[]"), int(port)
+
+
+def listen(addresses: Sequence[Address]) -> tuple[list[socket.socket], list[socket.socket]]:
+    """The listeners, and the connections that were waiting at addresses which are given up."""
+    found, accepted = from_systemd(), []
     # Before any wait for a port, so that two relays can swap theirs.
     for name in found.keys() - set(map(_name, addresses)):
         _notify(f"FDSTOREREMOVE=1\nFDNAME={name}")
-        found.pop(name).close()
-    return [found.pop(_name(address)) if _name(address) in found else _bind(*address) for address in addresses]
+        accepted += _give_up(found.pop(name))
+    return [found.pop(_name(wanted)) if _name(wanted) in found else _bind(*wanted) for wanted in addresses], accepted
+
+
+def _give_up(listener: socket.socket) -> list[socket.socket]:
+    accepted = []
+    with listener:
+        listener.setblocking(False)
+        with suppress(OSError):
+            while True:
+                accepted.append(listener.accept()[0])
+        # This frees the port at once, while systemd may close its copy later.
+        with suppress(OSError):
+            listener.shutdown(socket.SHUT_RDWR)
+    return accepted
 
 
 def announce(addresses: Sequence[Address], listeners: Sequence[socket.socket]) -> None:
-    """Tell systemd that the relay is ready, and give it the sockets. It ignores one that it has."""
+    """Tell systemd that the process is ready, and give it the sockets. It ignores one that it has."""
     _notify("READY=1")
     with suppress(OSError):
         for address, listener in zip(addresses, listeners, strict=True):
@@ -51,7 +72,7 @@ def _name(address: Address) -> str:
     return f"{address[0].replace(':', '_')}-{address[1]}"
 
 
-def _from_systemd() -> dict[str, socket.socket]:
+def from_systemd() -> dict[str, socket.socket]:
     if os.environ.get("LISTEN_PID") != str(os.getpid()):
         return {}
     names = filter(None, os.environ.get("LISTEN_FDNAMES", "").split(":"))

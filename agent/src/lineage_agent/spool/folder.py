@@ -112,6 +112,17 @@ class Folder:
             os.close(fd)
         os.fsync(self.fd)
 
+    def create(self, name: str) -> int:
+        """The descriptor of a new, empty file. Nothing is synced."""
+        fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self.fd)
+        try:
+            self._share(fd, 0o660)
+        except BaseException:
+            os.close(fd)
+            self.remove(name)
+            raise
+        return fd
+
     def move(self, name: str, target: "Folder", new_name: str | None = None) -> None:
         os.rename(name, new_name or name, src_dir_fd=self.fd, dst_dir_fd=target.fd)
 

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from lineage_agent.spool import names
+from lineage_agent.spool import delivered, names, resend
 from lineage_agent.spool.layout import QUEUE, SET_ASIDE, Spool
 from lineage_agent.spool.shelf import Shelf
 
@@ -20,6 +20,8 @@ class Survey:
     set_aside_total: int
     dropped: int
     last_dropped_at: str | None
+    resend_pending: bool
+    unkept_until: str | None
 
 
 def survey(spool: Spool) -> Survey:
@@ -45,6 +47,8 @@ def survey(spool: Spool) -> Survey:
         set_aside_total=ledger.set_aside,
         dropped=ledger.dropped,
         last_dropped_at=timestamp(min(ledger.dropped_at, time.time())) if ledger.dropped else None,
+        resend_pending=bool(resend.pending(spool)),
+        unkept_until=timestamp(gap) if (gap := delivered.gap_until(spool)) else None,
     )
 
 

@@ -3,7 +3,8 @@
 import os
 
 from lineage_agent.errors import AgentError
-from lineage_agent.spool import names
+from lineage_agent.events import Event, InvalidEventError, parse
+from lineage_agent.spool import names, open_runs
 from lineage_agent.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
 from lineage_agent.spool.ledger import FormatError
 
@@ -27,12 +28,12 @@ def write_event(path: str | os.PathLike[str], body: bytes) -> str:
 
 
 def _write(spool: Spool, body: bytes) -> str:
-    cost = names.on_disk(len(body))
+    cost, event = names.on_disk(len(body)), _parsed(body)
     with spool.ledger() as ledger:
         refusal = None
         if len(body) > MAX_EVENT_BYTES:
             refusal = f"the event has {len(body)} bytes, and the limit is {MAX_EVENT_BYTES}. Emit smaller facets."
-        elif ledger.used_bytes + cost > ledger.max_bytes:
+        elif ledger.used_bytes + cost > ledger.max_bytes and not open_runs.is_awaited(spool, event):
             refusal = f"the spool is at its limit of {ledger.max_bytes} bytes. 'lineage-agent status' says why."
         if refusal:
             ledger.count_dropped()
@@ -48,4 +49,13 @@ def _write(spool: Spool, body: bytes) -> str:
             ledger.used_bytes -= cost
             ledger.count_dropped()
         raise
+    open_runs.note(spool, event)
     return name
+
+
+def _parsed(body: bytes) -> Event:
+    """What is no event is written all the same, for the relay to set aside with its reason."""
+    try:
+        return parse(body) if len(body) <= MAX_EVENT_BYTES else Event(body, {})
+    except InvalidEventError:
+        return Event(body, {})

@@ -11,9 +11,15 @@ from ..inventory import Host, Stack
 from ..registry import Needs, Port
 from . import stack_host
 
-UNITS = ("lineage-relay-*",)
+# The relays are not among them: tasks/retire.yml removes one once it has delivered its backlog.
+UNITS = ("lineage-intake-*",)
+# A relay or an intake, as one pattern. Ports pass between them, and an earlier relay holds the engines' too.
+_PORT_HOLDERS = "lineage-[ri][en][lt]a[yk]*"
+_AGENT = "/usr/local/bin/lineage-agent"
+_AGENT_FILES = ["/opt/lineage-agent/env", "/opt/lineage-agent/src"]
+_LEAST_KEEP_DAYS = 2
 _FOLDER = "/etc/lineage-stack/relays"
-# A running engine keeps the port that it started with, so each has its own, and the relay that serves it listens there.
+# A running engine keeps the port that it started with, so each has its own, where an intake listens for it.
 _ENGINE_PORT_OFFSETS = {"spark_lineage": 100, "trino_lineage": 200}
 
 
@@ -78,22 +84,41 @@ def relays(host: Host) -> list[dict[str, Any]]:
     ]
 
 
-def _ports(relay: dict[str, Any]) -> list[int]:
-    return [relay["port"], *relay["engine_ports"]]
+def retirement(host: Host) -> dict[str, Any]:
+    """The connections that keep their relay, and how long the spool of any other stays. For any host."""
+    return {
+        "wanted": [relay["name"] for relay in relays(host)] if applies(host) else [],
+        "keep_days": _keep_days(host),
+        "drop_backlog": "drop_backlog" in host["stack_allow"],
+    }
+
+
+def resend(host: Host) -> dict[str, Any]:
+    """The spools whose relays deliver to the stack's own Marquez, and that Marquez's first host. For any host."""
+    spools = [relay["spool"] for relay in relays(host) if _is_own(host, relay)] if applies(host) else []
+    return {"spools": spools, "marquez_host": host.stack.topology.marquez[0] if spools else None}
+
+
+def _is_own(host: Host, relay: dict[str, Any]) -> bool:
+    """On Marquez's host, any connection to its loopback port is one."""
+    local = host.name in host.stack.topology.marquez
+    own_url = addresses.url("http", addresses.LOOPBACK, host["marquez_port"]) if local else None
+    return bool(relay["through_gateway"] or relay["url"] == own_url)
 
 
 def needs(host: Host) -> Needs:
     found = relays(host)
-    ports = [Port(port, "openlineage_relay_port", UNITS[0]) for relay in found for port in _ports(relay)]
+    numbers = [port for relay in found for port in (relay["port"], *relay["engine_ports"])]
+    ports = [Port(number, "openlineage_relay_port", _PORT_HOLDERS) for number in numbers]
     if (highest := max((port.number for port in ports), default=0)) > 65535:
         host.fault(f"openlineage_relay_port is too high: the relays would need port {highest}. Write a lower one.")
-    return Needs(ports, memory_mb=50 * len(found))
+    return Needs(ports, memory_mb=50 * len(found) + 25 * (len(ports) - len(found)))
 
 
 def settings(host: Host) -> dict[str, Any]:
     connections.declared(host)
     remote = any(connection["through_gateway"] for connection in (*used(host), *relays(host)))
-    _max_bytes(host)
+    _limits(host)
     return {"gateway_secrets": secrets.marquez(host) if remote else None}
 
 
@@ -111,14 +136,15 @@ def check(stack: Stack) -> None:
 
 def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     """The relays and their secret files, given what was read from Marquez's host."""
-    units, files = [], []
-    for relay in relays(host):
+    units, files, found = [], [], relays(host)
+    intakes = [_intake(relay, port) for relay in found for port in relay["engine_ports"]]
+    for relay in found:
         relay = connections.with_gateway_access(host, relay, gateway)
         folder = f"{_FOLDER}/{relay['name']}"
-        command = ["/usr/local/bin/lineage-agent", "relay", "--name", relay["name"], "--spool", relay["spool"]]
-        command += [part for port in _ports(relay) for part in ("--listen", f"{addresses.LOOPBACK}:{port}")]
-        command += ["--url", relay["url"]]
-        command += ["--backend", relay["type"], "--timeout", relay["timeout"], "--max-bytes", _max_bytes(host)]
+        command = [_AGENT, "relay", "--name", relay["name"], "--spool", relay["spool"]]
+        command += ["--listen", f"{addresses.LOOPBACK}:{relay['port']}", "--url", relay["url"]]
+        command += ["--endpoint", relay["endpoint"], *(["--allow-http"] if relay["allow_http"] else [])]
+        command += ["--backend", relay["type"], "--timeout", relay["timeout"], *_limits(host)]
         for option, name, file in (
             ("--token-file", "token", _token(relay)),
             ("--ca-cert", "ca.pem", _ca(host, relay)),
@@ -134,10 +160,32 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
                 "spool": relay["spool"],
                 # The stack's own hosts are never behind the proxy.
                 "uses_proxy": not relay["through_gateway"],
-                "watch": [folder, f"{_FOLDER}/proxy.env", "/opt/lineage-agent/env", "/opt/lineage-agent/src"],
+                "watch": [folder, f"{_FOLDER}/proxy.env", *_AGENT_FILES],
+                "sockets": [intake["socket"] for intake in intakes],
             }
         )
-    return {"units": units, "files": files, "proxy": stack_host.proxy(host)}
+    return {
+        "units": units,
+        "files": files,
+        "proxy": stack_host.proxy(host),
+        "intakes": intakes,
+        "intake_units": [unit for intake in intakes for unit in ({"name": intake["socket"]}, intake)],
+        # The intakes that go before the relays start: all if none is wanted, else those on a relay's port.
+        "in_the_way": [f"lineage-intake-{relay['port']}.*" for relay in found] if intakes else list(UNITS),
+        "wanted": [relay["name"] for relay in found],
+        "own_spools": resend(host)["spools"],
+    }
+
+
+def _intake(relay: dict[str, Any], port: int) -> dict[str, Any]:
+    return {
+        "name": f"lineage-intake-{port}.service",
+        "socket": f"lineage-intake-{port}.socket",
+        "address": f"{addresses.LOOPBACK}:{port}",
+        "spool": relay["spool"],
+        "command": [_AGENT, "intake", "--spool", relay["spool"]],
+        "watch": list(_AGENT_FILES),
+    }
 
 
 # With Marquez's host unread, the last play's token and CA stay. A new relay gets stand-ins, and spools until the next.
@@ -160,5 +208,19 @@ def _aliases(host: Host) -> dict[str, Any] | None:
     return {"content": json.dumps(host[aliases.VARIABLE], indent=2) + "\n"} if host[aliases.VARIABLE] else None
 
 
-def _max_bytes(host: Host) -> int:
-    return int(host.positive("openlineage_spool_max_mb")) * 2**20
+def _limits(host: Host) -> list[str | int]:
+    options: list[str | int] = ["--keep-days", _keep_days(host)]
+    for option, variable in (("--max-bytes", "openlineage_spool_max_mb"), ("--keep-bytes", "openlineage_keep_max_mb")):
+        if megabytes := host.positive(variable):
+            options += [option, megabytes * 2**20]
+    return options
+
+
+def _keep_days(host: Host) -> int:
+    days = int(host["openlineage_keep_days"])
+    if not _LEAST_KEEP_DAYS <= days <= 36500:
+        host.fault(
+            f"openlineage_keep_days is {days}. Write {_LEAST_KEEP_DAYS} to 36500: a restore of last night's backup "
+            "needs the events since then."
+        )
+    return days

@@ -1,0 +1,40 @@
+"""Take events over HTTP and write them to a spool, whether or not its relay runs."""
+
+import argparse
+import logging
+import signal
+from functools import partial
+from pathlib import Path
+
+from lineage_agent.errors import AgentError
+from lineage_agent.relay import sockets
+from lineage_agent.relay.endpoint import LINEAGE_PATH
+from lineage_agent.relay.routes import Routes, take_event
+from lineage_agent.relay.server import Server
+
+log = logging.getLogger(__name__)
+
+# Below the 10 s for which an engine waits, since new connections wait meanwhile.
+_STOP_SECONDS = 3.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--spool", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    listen = "keep it on loopback: it has no login (default: the socket that systemd passes)"
+    parser.add_argument("--listen", type=sockets.address, metavar="HOST:PORT", help=listen)
+
+
+def run(args: argparse.Namespace) -> int:
+    logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
+    if not args.spool.is_dir():
+        raise AgentError(f"The spool {args.spool} is no folder. Give --spool that of a relay.")
+    listeners = sockets.listen([args.listen])[0] if args.listen else list(sockets.from_systemd().values())
+    if not listeners:
+        raise AgentError("systemd passed no socket. Start the unit's .socket, or give --listen.")
+    server = Server(Routes({LINEAGE_PATH: ("POST", partial(take_event, args.spool))}), listeners)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: server.stop(_STOP_SECONDS))
+    log.info("Listening on %s:%d for the spool %s", *listeners[0].getsockname()[:2], args.spool)
+    sockets.announce([], [])
+    server.run()
+    return 0

@@ -1,0 +1,69 @@
+#!/usr/bin/python
+"""Have relays send their delivered events again after a restore."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: relay_resend
+short_description: Have relays send their delivered events again after a restore
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - Writes a request into each spool, once for each O(notice). The relays do the sending.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  spools:
+    description: The spools of the relays to the backend that was restored.
+    type: list
+    elements: str
+    required: true
+  notice:
+    description: The id of the restore.
+    type: str
+    required: true
+  since:
+    description: The time of the restored dump, in seconds since 1970.
+    type: float
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Have relays send their delivered events again after a restore
+  lineage.stack.relay_resend:
+    spools: [/var/spool/lineage/marquez]
+    notice: 5d1c0a7e
+    since: 1772460000
+"""
+
+RETURN = r"""
+spools:
+  description: The spools that got a request.
+  returned: success
+  type: list
+"""
+
+from typing import Any
+
+from ansible_collections.lineage.stack.plugins.module_utils import agent
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+
+ARGUMENTS = {
+    "spools": {"type": "list", "elements": "str", "required": True},
+    "notice": {"type": "str", "required": True},
+    "since": {"type": "float", "required": True},
+}
+
+
+def request(**options: Any) -> dict[str, Any]:
+    # A host that is new, or whose agent awaits its upgrade, has kept no events. The next site.yml asks again.
+    if not (agent.is_ready() and (agent.SOURCE / "lineage_agent/spool/after_restore.py").exists()):
+        return {"changed": False, "spools": []}
+    return agent.ask("spool.after_restore", options)
+
+
+def main() -> None:
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), request)
+
+
+if __name__ == "__main__":
+    main()
