@@ -12,7 +12,9 @@ description:
   - Adds the newest OpenLineage provider that fits the installed packages, a drop-in for each unit, and the canary.
     No package changes version, and none of the owner's files is edited.
   - Keeps a record on the host, from which V(absent) removes exactly that.
-extends_documentation_fragment: lineage.stack.modes
+extends_documentation_fragment:
+  - lineage.stack.modes
+  - lineage.stack.drain
 options:
   state:
     description: V(checked) only refuses an Airflow that cannot take the provider.
@@ -41,10 +43,6 @@ options:
     description: Set it to false to list owed restarts in RV(restart_owed) instead.
     type: bool
     default: true
-  drain_timeout:
-    description: Seconds that a restart waits for running tasks.
-    type: int
-    default: 3600
   unused:
     description: What V(absent) removes too, once the spools are empty.
     type: list
@@ -69,6 +67,7 @@ restart_owed:
   elements: str
 """
 
+from ansible_collections.lineage.stack.plugins.module_utils import drain
 from ansible_collections.lineage.stack.plugins.module_utils.existing.switch import reconcile
 from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
 
@@ -79,7 +78,7 @@ ARGUMENTS = {
     "canary": {"type": "str"},
     "run_as_users": {"type": "list", "elements": "str", "default": []},
     "restart": {"type": "bool", "default": True},
-    "drain_timeout": {"type": "int", "default": 3600},
+    **drain.ARGUMENTS,
     "unused": {"type": "list", "elements": "str", "default": [], "choices": ["relays", "agent"]},
 }
 REQUIRED = [("state", "checked", ["airflow"]), ("state", "present", ["airflow", "provider", "canary"])]

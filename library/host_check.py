@@ -41,6 +41,14 @@ options:
     type: list
     elements: str
     default: []
+  databases:
+    description: The databases whose secrets this host keeps. It is asked whether they have data.
+    type: list
+    elements: dict
+    default: []
+  copies:
+    description: The folder of other hosts' archives.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -55,6 +63,34 @@ new:
   description: Whether no play has prepared this host yet.
   returned: success
   type: bool
+memory:
+  description: As from M(lineage.stack.host_memory), with C(machine), and C(filled) for each of O(databases).
+  returned: success
+  type: dict
+machine:
+  description: Such as x86_64.
+  returned: success
+  type: str
+containers:
+  description: The running containers that are not Marquez's.
+  returned: success
+  type: list
+relays:
+  description: The connections that have a relay here.
+  returned: success
+  type: list
+restored:
+  description: The notice of Marquez's last restore or rollback here, or null.
+  returned: success
+  type: dict
+unsent:
+  description: Whether events that a restore set aside have yet to go back into Marquez.
+  returned: success
+  type: bool
+critical:
+  description: The critical problems that the monitor has open.
+  returned: success
+  type: list
 system:
   description: Such as debian-12.
   returned: success
@@ -112,6 +148,8 @@ ARGUMENTS = {
     "airflow": {"type": "dict"},
     "local_database": {"type": "dict"},
     "retired_units": {"type": "list", "elements": "str", "default": []},
+    "databases": {"type": "list", "elements": "dict", "default": [], "no_log": True},
+    "copies": {"type": "str"},
 }
 
 

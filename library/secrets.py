@@ -54,6 +54,10 @@ earlier:
   description: Replaced Fernet keys by name.
   returned: success
   type: dict
+restored:
+  description: The C(id) of the last restore of Marquez here and the time C(since) which it lacks events, or null.
+  returned: success
+  type: dict
 ca_cert:
   description: The host's private CA, or null.
   returned: success

@@ -174,13 +174,13 @@ class Airflow:
         wait_for("the long task", lambda: self.task_states(run_id) == {"hold": "running"})
         return run_id
 
-    def outlast(self, run_id, host, unit, change):
-        """Applies the change, and releases the held task only once its unit has begun to stop."""
+    def outlast(self, run_id, host, change):
+        """Applies the change, and releases the held task only once the play has begun to wait for it."""
         with ThreadPoolExecutor() as pool:
             changing = pool.submit(change)
             try:
-                state = f"systemctl show --value -p ActiveState {unit}"
-                wait_for("the drain", lambda: changing.done() or self.stack.run(host, state) == "deactivating", 600)
+                waiting = "grep -las 'airflow_admin[.]hold' /proc/[0-9]*/cmdline"
+                wait_for("the drain", lambda: changing.done() or self.stack.run(host, waiting, check=False), 600)
                 assert self.task_states(run_id) == {"hold": "running"}
             finally:
                 self.stack.run(host, "touch /var/lib/airflow/release")

@@ -32,12 +32,5 @@
 - name: Prove the engines' lineage
   ansible.builtin.import_playbook: parts/prove_engines.yml
 
-- name: Nothing was left out
-  hosts: lineage_stack
-  gather_facts: false
-  tags: [always]
-  tasks:
-    - name: Every host was reached
-      ansible.builtin.fail:
-        msg: This host could not be reached, and is as it was. Run site.yml again when it is back.
-      when: __stack_host_facts is unreachable
+- name: Sum up
+  ansible.builtin.import_playbook: parts/summary.yml

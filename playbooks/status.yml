@@ -21,3 +21,6 @@
         __stack_fault: >-
           {{ 'UNREACHABLE' if __stack_status is unreachable else 'CANNOT BE READ' }}:
           {{ __stack_status.msg | default('no reason was given') | trim }}
+
+- name: Sum up
+  ansible.builtin.import_playbook: parts/summary.yml

@@ -7,3 +7,6 @@
 
 - name: Prove the engines' lineage
   ansible.builtin.import_playbook: parts/prove_engines.yml
+
+- name: Sum up
+  ansible.builtin.import_playbook: parts/summary.yml

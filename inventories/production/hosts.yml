@@ -18,7 +18,6 @@ airflow_worker:
     worker2.example.com:
       airflow_worker_queues: [default, heavy]
       airflow_worker_concurrency: 2
-# Marquez has no login on its own loopback, so it stays away from hosts that run DAGs.
 marquez:
   hosts:
     lineage.example.com:

@@ -8,6 +8,7 @@ marquez:
     demo:
 all:
   vars:
+    stack_environment: sandbox
     lineage_examples_enabled: true
     lineage_examples_run: true
     airflow_lineage:

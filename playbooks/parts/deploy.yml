@@ -39,6 +39,8 @@
         - name: The units of jobs that the host has left are gone
           lineage.stack.services:
             exclusive: "{{ __stack_host_facts.retired_units }}"
+            drain_timeout: "{{ __stack_host_settings.value.drain.drain_timeout }}"
+            kill_tasks: "{{ __stack_host_settings.value.drain.kill_tasks }}"
           when: __stack_host_facts.retired_units | default([]) | length > 0
 
     - name: Marquez is deployed
@@ -49,13 +51,23 @@
             name: lineage.stack.marquez
           when: "'marquez' in __stack_roles"
 
+    # It leads to Airflow's port, so a change of that is whole only with it.
     - name: The gateway is deployed
-      tags: [gateway]
+      tags: [gateway, airflow]
       block:
         - name: The gateway runs
           ansible.builtin.include_role:
             name: lineage.stack.gateway
           when: "'gateway' in __stack_roles"
+
+    - name: A restore is finished
+      tags: [marquez]
+      block:
+        - name: The events that the restore set aside are in Marquez again
+          ansible.builtin.include_role:
+            name: lineage.stack.restore
+            tasks_from: resend
+          when: "'marquez' in __stack_roles and __stack_host_facts.unsent"
 
 - name: Airflow runs
   hosts: lineage_stack
@@ -107,3 +119,9 @@
             name: lineage.stack.airflow
             tasks_from: activate
           when: "'airflow' in __stack_roles"
+
+        - name: New accounts for run_as_user cannot reach Marquez
+          ansible.builtin.include_role:
+            name: lineage.stack.marquez
+            tasks_from: firewall
+          when: "['airflow', 'marquez'] is subset(__stack_roles) and __airflow_settings.value.run_as_users | length > 0"

@@ -28,3 +28,13 @@
           ansible.builtin.include_role:
             name: lineage.stack.trino_lineage
           when: "'trino_lineage' in __stack_roles"
+
+    # Only now has every producer left them.
+    - name: Connections that the inventory no longer has are drained
+      tags: [lineage, airflow]
+      block:
+        - name: Their relays are gone
+          ansible.builtin.include_role:
+            name: lineage.stack.openlineage
+            tasks_from: retire
+          when: __stack_host_facts.relays | default([]) | difference(__stack_host_settings.value.relays) | length > 0

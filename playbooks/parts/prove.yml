@@ -6,6 +6,8 @@
   become: true
   any_errors_fatal: true
   tags: [verify]
+  vars:
+    __stack_summary_follows: true
   tasks:
     - name: The canary proves it
       ansible.builtin.include_role:

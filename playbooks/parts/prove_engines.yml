@@ -1,9 +1,11 @@
 ---
-- name: The engines' lineage works
+- name: The engines' lineage is proven
   hosts: lineage_stack
   gather_facts: false
   become: true
   tags: [verify, verify_engines]
+  vars:
+    __stack_summary_follows: true
   tasks:
     - name: A tiny job proves it
       ansible.builtin.include_role:

@@ -14,8 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from . import packages, system_trust, systemd
-from .existing.record import Record
+from . import database_probe, host_memory, monitor, packages, secret_store, system_trust, systemd
 from .task import STATE, TaskError, run
 from .uninstall import own_units
 
@@ -23,6 +22,7 @@ SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "
 _LIVE_RELEASE = Path("/opt/airflow/current")
 _ACCOUNTS = ("airflow", "lineage-relay", "lineage-gateway")
 _GROUPS = ("lineage-spool", "lineage-tls")
+_RELAYS = "lineage-relay-*.service"
 _WORKING_ROOM_MB = 100
 _TABLES = (
     "SELECT count(*) > 0 AND NOT bool_or(tablename = 'lineage_stack_state') FROM pg_tables WHERE schemaname = 'public'"
@@ -37,6 +37,8 @@ def check(
     airflow: dict[str, Any] | None,
     local_database: dict[str, Any] | None,
     retired_units: list[str],
+    databases: list[dict[str, Any]],
+    copies: str | None,
     check_mode: bool,
 ) -> dict[str, Any]:
     system = _system()
@@ -51,9 +53,22 @@ def check(
         raise TaskError("Nothing was changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
     apparmor = Path("/sys/module/apparmor/parameters/enabled")
     new = not (STATE / "environment").exists()
+    memory = host_memory.recall(copies)
+    memory["filled"] = {
+        item["component"]: database_probe.is_filled(item, (memory[item["component"]] or {}).get("database"))
+        for item in databases
+    }
+    memory["machine"] = os.uname().machine
     return {
         "changed": False,
         "new": new,
+        "memory": memory,
+        "machine": memory["machine"],
+        "containers": _foreign_containers(),
+        "relays": [unit.stem.removeprefix("lineage-relay-") for unit in own_units(Path("/")) if unit.match(_RELAYS)],
+        "restored": secret_store.restore_notice(),
+        "unsent": any((STATE / "resend").glob("*")),
+        "critical": monitor.critical_problems(recheck=False),
         "system": system,
         "docker": bool(systemd.unit_files(["docker.service"])),
         "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
@@ -70,10 +85,15 @@ def check(
 
 def retired(patterns: list[str], root: Path = Path("/")) -> list[str]:
     """Someone else's Airflow can have units of these names, so only those that this collection wrote count."""
-    # The role airflow_existing removes its relays itself, once their spools are empty.
-    held = [f"lineage-relay-{name}.service" for name in Record.load().spools]
-    names = [unit.name for unit in own_units(root) if unit.name not in held]
-    return [name for name in names if any(fnmatch.fnmatch(name, pattern) for pattern in patterns)]
+    return [unit.name for unit in own_units(root) if any(unit.match(pattern) for pattern in patterns)]
+
+
+def _foreign_containers() -> list[str]:
+    # Asking a Docker engine that is stopped would start it.
+    if not systemd.is_active("docker.service"):
+        return []
+    names = run(["timeout", "20", "docker", "ps", "--format", "{{.Names}}"]).stdout.split()
+    return sorted(set(names) - {"marquez", "marquez-db", "marquez-web"})
 
 
 def _found(look_up: Callable[[str], Any], names: tuple[str, ...]) -> Iterator[Any]:
@@ -137,8 +157,8 @@ def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
     reported = set()
     for socket, (program, unit) in _holders(set(sockets)).items():
         port = sockets[socket]
-        # These two hold a socket for another unit: for a container, and through a restart.
-        lent = program in ("docker-proxy", "systemd")
+        # These hold a socket for another unit: for a container, with or without Docker's proxy, and through a restart.
+        lent = program in ("docker-proxy", "dockerd", "systemd")
         ours = systemd.is_active(port["unit"]) if lent else fnmatch.fnmatch(unit, port["unit"])
         if not ours and port["number"] not in reported:
             reported.add(port["number"])
@@ -177,8 +197,7 @@ def _airflow(airflow: dict[str, Any], python: tuple[int, ...]) -> Iterator[str]:
 def _database(database: dict[str, Any]) -> Iterator[str]:
     if database["adopt"] or not systemd.is_active("postgresql@*"):
         return
-    query = ["runuser", "-u", "postgres", "--", "psql", "-XAtc", _TABLES]
-    if run(query, env={"PGDATABASE": database["name"]}, cwd="/").stdout.strip() == "t":
+    if database_probe.ask_local(database["name"], _TABLES) == "t":
         yield (
             f"The database {database['name']} has tables that this collection did not create. Choose another "
             "airflow_database.name, or set airflow_adopt: true with its airflow_fernet_key."

@@ -18,7 +18,7 @@ Row = tuple[str, str, bool]  # a name, its value, and whether all is well
 
 _DAY = 86400
 _UNITS = ("airflow*", "marquez*", "lineage-*", "postgresql@*")
-_TRIGGERS = (".timer", ".socket")
+_TRIGGERS = (".timer", ".socket", ".path")
 _UNITS_OF_ROLE = {
     "airflow": "airflow-",
     "marquez": "marquez.service",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import glob
+import json
 import secrets
 from contextlib import nullcontext
 from pathlib import Path
@@ -37,7 +38,13 @@ def reconcile(wanted: list[dict[str, Any]], data: list[str], generate: bool, che
             if writing and values[name] != stored[name]:
                 files.write(FOLDER / name, f"{values[name]}\n", 0o600)
     changed = generate and values != stored
-    return {"changed": changed, "problem": None, "secrets": values, "earlier": earlier, "ca_cert": _ca_cert()}
+    public = {"ca_cert": _ca_cert(), "restored": restore_notice()}
+    return {"changed": changed, "problem": None, "secrets": values, "earlier": earlier, **public}
+
+
+def restore_notice() -> Any:
+    """Since when Marquez lacks events, after its last restore or rollback."""
+    return json.loads(_read(STATE / "marquez-restored.json") or "null")
 
 
 def _problem(missing: list[dict[str, Any]], data: list[str], may_generate: bool) -> str | None:

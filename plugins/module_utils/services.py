@@ -7,15 +7,13 @@ of the inputs with which it last started. Any later play sees that a restart is 
 from __future__ import annotations
 
 import hashlib
-import http.client
 import os
 import time
-import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import drain, files, systemd
+from . import drain, files, http_client, systemd
 from .task import STATE, TaskError, run
 
 STAMPS = STATE / "started"
@@ -45,7 +43,7 @@ def reconcile(
     enabled = [name for name in names if states[name]["UnitFileState"] in ("disabled", "")]
     plan: dict[str, list[Unit]] = {"start": [], "restart": [], "reload": []}
     for unit in units:
-        if action := _owed(unit, states[unit["name"]], pending if check_mode else []):
+        if action := _owed(unit, states[unit["name"]], pending if check_mode else [], restart):
             plan[action].append(unit)
     stale = [unit["name"] for unit in plan["restart"]]
     if not restart:
@@ -93,18 +91,15 @@ def _fingerprints(unit: Unit) -> list[str]:
     return [fingerprint(_inputs(unit), unit.get("digest") or ""), fingerprint(unit.get("reload_on") or [])]
 
 
-def _owed(unit: Unit, state: dict[str, str], pending: list[str]) -> str | None:
+def _owed(unit: Unit, state: dict[str, str], pending: list[str], restart: bool) -> str | None:
     if state["ActiveState"] not in _RUNNING:
         return "start"
     stamp = STAMPS / unit["name"]
     current = _fingerprints(unit)
-    if stamp.exists():
-        last = stamp.read_text().split()
-    else:
-        # Something else started it, such as its package. Only the files' age tells whether it has read them.
-        started = time.time() - time.monotonic() + int(state["InactiveExitTimestampMonotonic"]) / 1e6
-        newer = any(path.lstat().st_mtime > started for path in _walk(_inputs(unit) + (unit.get("reload_on") or [])))
-        last = ["", ""] if newer or unit.get("digest") else current
+    last = stamp.read_text().split() if stamp.exists() else ["", ""]
+    # Something else may have started it: its package, or an admin who made the restart that a play left pending.
+    if not (stamp.exists() and restart) and _started_after_its_files(unit, state, absent_too=stamp.exists()):
+        last = current
     if unit["name"].endswith(".target"):  # restarting a target would restart all of its units
         return None
     if last[0] != current[0] or _touches(pending, _inputs(unit)):
@@ -112,6 +107,15 @@ def _owed(unit: Unit, state: dict[str, str], pending: list[str]) -> str | None:
     if last[1] != current[1] or _touches(pending, unit.get("reload_on") or []):
         return "reload"
     return None
+
+
+def _started_after_its_files(unit: Unit, state: dict[str, str], absent_too: bool) -> bool:
+    """A file's removal shows in the time of its folder."""
+    started = time.time() - time.monotonic() + int(state["InactiveExitTimestampMonotonic"]) / 1e6
+    watched = [*_inputs(unit), *(unit.get("reload_on") or [])]
+    folders = [Path(path).parent for path in unit.get("watch") or [] if absent_too and not os.path.lexists(path)]
+    paths = [*_walk(watched), *filter(Path.exists, folders)]
+    return not unit.get("digest") and all(path.lstat().st_mtime <= started for path in paths)
 
 
 def _touches(changed: list[str], watched: list[str]) -> bool:
@@ -171,7 +175,6 @@ def _await(units: list[Unit], timeout: int) -> None:
 
 def _answers(url: str) -> bool:
     try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5).close()
-    except (OSError, http.client.HTTPException):
+        return http_client.request(url, timeout=5, proxies={}).status < 400
+    except http_client.HttpError:
         return False
-    return True

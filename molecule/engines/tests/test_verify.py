@@ -11,6 +11,7 @@ import pytest
 from stack import Airflow, wait_for
 
 MARQUEZ = "http://127.0.0.1:5000/api/v1"
+RELAY_PORT = 5010
 OLD, CRM = "postgres://192.0.2.7:5432", "postgres://crm.example.com:5432"
 DAG_FILE = "/opt/airflow/code/current/dags/verify_dags.py"
 SCORES = {
@@ -45,12 +46,6 @@ def post(stack, url, job, **datasets):
 
 
 @pytest.fixture(scope="module")
-def port(stack):
-    """The relay's last port, which is Spark's."""
-    return re.findall(r"--listen \S+:(\d+)", stack.run("solo", "systemctl cat lineage-relay-marquez"))[-1]
-
-
-@pytest.fixture(scope="module")
 def play(stack):
     stack.write("solo", DAG_FILE, (Path(__file__).parent / "data/verify_dags.py").read_text())
     # These go past the relay, as events did before the alias was written.
@@ -72,11 +67,13 @@ def test_differences_are_printed_and_fail(play):
     assert "missing input crm.public.visits" in play.text
     assert "missing column edge crm.public.leads.phone -> crm.public.scores.email" in play.text
     assert "unexpected column edge crm.public.leads.email -> crm.public.scores.email" in play.text
-    assert "the lineage test fails for verify_scores. " in play.text
+    assert "The lineage test fails for verify_scores. " in play.text
+    assert "Lineage works" not in play.text
 
 
 def test_a_dag_that_never_ran_is_not_started(stack, play):
     assert "verify_idle: UNJUDGED. It has no finished run" in play.text
+    assert "Not tested, for lack of a successful run: verify_idle." in play.text
     assert Airflow(stack, "solo").call("GET", "/dags/verify_idle/dagRuns")["dag_runs"] == []
 
 
@@ -91,8 +88,8 @@ def test_twins_are_pointed_out_unless_an_alias_covers_them(play):
     assert OLD not in play.text
 
 
-def test_with_the_alias_both_producers_meet_on_one_node(stack, play, port):
-    run = post(stack, f"http://127.0.0.1:{port}/api/v1", "reader", inputs=[(CRM, "crm.scores")])
+def test_with_the_alias_both_producers_meet_on_one_node(stack, play):
+    run = post(stack, f"http://127.0.0.1:{RELAY_PORT}/api/v1", "reader", inputs=[(CRM, "crm.scores")])
     wait_for("the event", lambda: stack.request("solo", "GET", f"{MARQUEZ}/jobs/runs/{run}")[0] == 200, 30)
     node = f"dataset:{CRM}:crm.public.scores"
 
@@ -106,12 +103,12 @@ def test_with_the_alias_both_producers_meet_on_one_node(stack, play, port):
     assert not [name for name in found if OLD in name or name.endswith(":crm.scores")]
 
 
-def test_no_connection_is_refused_while_the_relay_restarts(stack, port):
+def test_no_connection_is_refused_while_the_relay_restarts(stack):
     script = f"""
 import socket, subprocess, time
 restart = subprocess.Popen(["systemctl", "restart", "lineage-relay-marquez"])
 while restart.poll() is None:
-    socket.create_connection(("127.0.0.1", {port})).close()
+    socket.create_connection(("127.0.0.1", {RELAY_PORT})).close()
     time.sleep(0.05)
 print(restart.returncode)
 """

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
+from ..masking import is_secret_name, mask_text
 from ..task import STATE, TaskError
 
 RECORDS = STATE
@@ -27,7 +28,7 @@ _END = b"# END lineage.stack\n"
 # The blank line ends a last line that has no newline, or that a backslash continues.
 _GAP = b"\n\n"
 _BLOCK = re.compile(rb"(?ms)\n{0,2}^# BEGIN lineage\.stack\b[^\n]*\n(.*?)^# END lineage\.stack\r?(?:\n|\Z)")
-_SECRET_LINE = re.compile(r"(?im)^(.*?(?:secret|password|token|api-?key|headers|url-?params)[^=\n]*=).*$")
+_MAY_HOLD_SECRETS = re.compile(r"(?i)headers|url-?params")
 
 
 @dataclass(frozen=True)
@@ -240,6 +241,11 @@ def _like_parent(path: Path) -> None:
     os.chown(path, parent.st_uid, parent.st_gid)
 
 
+def _shown(line: re.Match[str]) -> str:
+    hidden = is_secret_name(line[1]) or _MAY_HOLD_SECRETS.search(line[1])
+    return f"{line[1]}=(hidden)" if hidden else mask_text(line[0])
+
+
 def _diff(path: Path, before: str, after: str) -> dict[str, str]:
-    before, after = (_SECRET_LINE.sub(r"\1(hidden)", text) for text in (before, after))
+    before, after = (re.sub(r"(?m)^([^=\n]*)=.*$", _shown, text) for text in (before, after))
     return {"before_header": str(path), "after_header": str(path), "before": before, "after": after}

@@ -34,7 +34,7 @@ def verify(check_mode: bool, clock: Clock | None = None, **params: Any) -> dict[
     try:
         result |= {"msg": Proof(params, clock or Clock(), result).run(), "proven": True}
     except UnprovenError as reason:
-        result["msg"] = f"Lineage is UNPROVEN: {reason}"
+        result.update(failed=True, msg=f"Lineage is UNPROVEN: {reason}")
     except TaskError as error:
         result.update(failed=True, hop=Hop.OPTIONS.value, msg=str(error))
     except BrokenHop as failure:

@@ -23,6 +23,8 @@ _LISTS = ("extractors", "custom_run_facets", "disabled_for_operators")
 def variables(airflow: Installation, options: dict[str, str]) -> dict[str, str]:
     """The owner's lists are kept, and their own timeout. Empty values outrank their sources of a transport."""
     found = {"disabled": "False", "config_conn_id": "", "transport": "", **options}
+    if "namespace" in found:
+        found["namespace"] = airflow.namespace(found["namespace"])
     config, provider = airflow.main, airflow.virtualenv.site / "airflow/providers/openlineage"
     policy = json.loads(found.pop("emission_policy", "[]"))
     # A provider that has emission_policy warns in every task's log about the options that it replaces.

@@ -99,6 +99,17 @@ class Installation:
         self.main = min(self.configs, key=lambda config: rank.get(config.unit.service, 2))
         self.may_schedule = self.main.unit.service in rank
 
+    def namespace(self, offered: str) -> str:
+        """A job's history is in its namespace, so the one in use stays unless the inventory names another."""
+        if not self.options.get("keep_namespace"):
+            return offered
+        file = Path(units.ENVIRONMENT_FILE)
+        added = units.parse_environment_file(file.read_text(encoding="utf-8")) if file.exists() else {}
+        theirs = self.main.get("openlineage", "namespace") or self.main.unit.environment.get("OPENLINEAGE_NAMESPACE")
+        # Without a name of its own, a provider that already sends uses this one.
+        sending = "default" if self.options.get("replace_transport") and self.main.transports() else None
+        return added.get("AIRFLOW__OPENLINEAGE__NAMESPACE") or theirs or sending or offered
+
     def canaries(self) -> list[Path]:
         folders = dict.fromkeys(config.dags_folder() for config in self.configs)
         return [folder / f"{CANARY}.py" for folder in folders if folder]

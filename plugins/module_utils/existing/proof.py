@@ -45,6 +45,7 @@ def prove(
         return unproven | {"msg": "This host has no scheduler. The canary is run on the hosts that have one."}
     params = {"airflow": {}, "dag_id": CANARY, "expect": {"tasks": {"copy": _EXPECTED}}, **proof}
     params |= {"run_id": run_id, "receipts": receipts, **dict.fromkeys(("conf", "task_hosts", "worker_concurrency"))}
+    params["namespace"] = found.namespace(proof["namespace"])
     major = int(found.virtualenv.airflow_version().partition(".")[0])
     with session(found) as ask:
         return verify(params, Clock(), airflow=lambda _, deadline: Database(ask, major, deadline))

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from .. import systemd
+from .. import drain, systemd
 from ..task import TaskError, run
-from . import owners, units
+from . import units
 from .installation import Config
 from .record import Record
 
 _ANY_INVOCATION = "*"
 _RUNNING = ("active", "activating", "reloading", "deactivating")
-# The titles of a task's processes in Airflow 2, and in Airflow 3.
-_TASK = re.compile(r"airflow tasks? (run|supervisor|runner)|airflow worker -- (\w+: )?[0-9a-f]{8}-")
 _WATCH_SECONDS = 8
 
 
@@ -49,14 +45,13 @@ def owed(record: Record, changing: Iterable[str] = ()) -> list[str]:
     ]
 
 
-def settle(record: Record, allowed: bool, drain_timeout: int) -> list[str]:
+def settle(record: Record, allowed: bool, drain_timeout: int, kill_tasks: bool) -> list[str]:
     """Returns the units that were restarted."""
-    _end_patience(list(record.stale))
     names = owed(record) if allowed else []
     configs = [Config(units.read(name), record.airflow.get("home")) for name in names]
     # Running tasks report to Airflow 3's API server until they end.
     for config in sorted(configs, key=lambda config: config.unit.service in ("webserver", "api-server")):
-        _restart(config, drain_timeout)
+        _restart(config, drain_timeout, kill_tasks)
     _watch(names)
     record.stale = {name: record.stale[name] for name in owed(record)}
     record.save()
@@ -72,53 +67,22 @@ def _drains(config: Config) -> bool:
     return config.unit.service == "worker" or (config.unit.service == "scheduler" and "LocalExecutor" in executor)
 
 
-def _restart(config: Config, drain_timeout: int) -> None:
+def _restart(config: Config, drain_timeout: int, kill_tasks: bool) -> None:
     name = config.unit.name
     if _drains(config):
-        # By default systemd signals the tasks too, and kills them after 90 s. This lasts for one restart.
-        _patience(name).parent.mkdir(exist_ok=True)
-        _patience(name).write_text(f"[Service]\nKillMode=mixed\nTimeoutStopSec={drain_timeout}\n")
-        _reload()
+        drain.stop(name, drain_timeout, kill_tasks)
     else:
-        _await_no_tasks(name, drain_timeout)
-    try:
-        if run(["systemctl", "try-restart", "--", name]).returncode:
-            raise NotBackError(name)
-    finally:
-        _end_patience([name])
+        _await_no_tasks(name, drain_timeout, kill_tasks)
+    if run(["systemctl", "restart", "--", name]).returncode:
+        raise NotBackError(name)
 
 
-def _patience(name: str) -> Path:
-    return Path(f"/run/systemd/system/{name}.d/zz-lineage-stack-drain.conf")
-
-
-def _end_patience(names: list[str]) -> None:
-    if paths := [path for path in map(_patience, names) if path.exists()]:
-        owners.delete(map(str, paths))
-        owners.prune([str(path.parent) for path in paths])
-        _reload()
-
-
-def _await_no_tasks(name: str, seconds: int) -> None:
-    group = run(["systemctl", "show", "--value", "--property=ControlGroup", "--", name]).stdout.strip()
+def _await_no_tasks(name: str, seconds: int, kill_tasks: bool) -> None:
     deadline = time.monotonic() + seconds
-    while group and _has_tasks(group):
-        if time.monotonic() > deadline:
-            raise TaskError(
-                f"{name} still runs tasks after {seconds} s, and a restart would end them. "
-                "Run the play again later, raise airflow_drain_timeout, or restart it yourself."
-            )
+    while (running := drain.tasks(name)) and time.monotonic() < deadline:
         time.sleep(0.5)
-
-
-def _has_tasks(group: str) -> bool:
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if re.search(rf"(?m){re.escape(group)}(/|$)", (process / "cgroup").read_text()):
-                title = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
-                if _TASK.search(title):
-                    return True
-    return False
+    if running and not kill_tasks:
+        raise drain.refusal(name, running, seconds, "It was not restarted.")
 
 
 def _watch(names: list[str]) -> None:

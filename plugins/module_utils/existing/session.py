@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from .. import agent
-from ..task import TaskError, tail, without_logins
+from ..masking import mask_text
+from ..task import TaskError, tail
 from .installation import Installation
 
 SPOOL_GROUP = "lineage-spool"
@@ -57,10 +58,10 @@ def session(airflow: Installation, more: Mapping[str, str] | None = None) -> Ite
                 raise TaskError(f"Airflow gave no answer in {_ANSWER_SECONDS} s. Check its database.")
             if not (line := answers.readline()):
                 output.seek(0)
-                raise TaskError(without_logins(f"Airflow's Python ended:\n{tail(output.read(), 10)}"))
+                raise TaskError(mask_text(f"Airflow's Python ended:\n{tail(output.read(), 10)}"))
             answer = json.loads(line)
             if "error" in answer:
-                raise TaskError(without_logins(answer["error"]))
+                raise TaskError(mask_text(answer["error"]))
             return answer["value"]
 
         with process:

@@ -31,7 +31,7 @@ def reconcile(
     with ExitStack() as lock:
         if STATE.is_dir() and not check_mode:
             lock.enter_context(locked(STATE))
-        switch = Switch(Record.load(), more["restart"], drain_timeout, check_mode)
+        switch = Switch(Record.load(), more["restart"], drain_timeout, more["kill_tasks"], check_mode)
         if state == "absent":
             switch.off(unused)
         else:
@@ -55,10 +55,13 @@ def _refuse(airflow: Installation, record: Record, run_as_users: list[str]) -> N
 
 
 class Switch:
-    def __init__(self, record: Record, may_restart: bool, drain_timeout: int, check_mode: bool) -> None:
+    def __init__(
+        self, record: Record, may_restart: bool, drain_timeout: int, kill_tasks: bool, check_mode: bool
+    ) -> None:
         self.record = record
         self._may_restart = may_restart
         self._drain_timeout = drain_timeout
+        self._kill_tasks = kill_tasks
         self._check_mode = check_mode
         self._changing: list[str] = []
         self.done: list[str] = []
@@ -210,7 +213,7 @@ class Switch:
             restarted, self.owed = (names, []) if self._may_restart else ([], names)
         else:
             restart.has_changed(self.record)
-            restarted = restart.settle(self.record, self._may_restart, self._drain_timeout)
+            restarted = restart.settle(self.record, self._may_restart, self._drain_timeout, self._kill_tasks)
             self.owed = restart.owed(self.record)
         self.done += [f"restart {name}" for name in restarted]
         if self.owed:

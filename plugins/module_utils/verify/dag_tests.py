@@ -20,7 +20,7 @@ from .verification import verify
 
 @dataclass
 class Outcome:
-    """`state` is passed, failed or unjudged."""
+    """`state` is passed, failed, unproven (its lineage cannot be read) or unjudged (it has no run)."""
 
     dag_id: str
     state: str
@@ -80,12 +80,19 @@ class Suite:
             "dags": [asdict(outcome) for outcome in outcomes],
             "tasks_without_datasets": silent,
             "report": lines + notes,
+            "problems": [
+                *_sentence(
+                    outcomes, "failed", "The lineage test fails for {}. Correct the DAG and run it, or the test."
+                ),
+                *_sentence(outcomes, "unproven", "The lineage test of {} is UNPROVEN: its lineage cannot be read."),
+            ],
+            "notices": _sentence(outcomes, "unjudged", "Not tested, for lack of a successful run: {}."),
         }
 
     def _test(self, dag: Mapping[str, Any]) -> Outcome:
         dag_id = dag["dag_id"]
         if not (self._params["marquez"] or self._params["relays"]):
-            return Outcome(dag_id, "unjudged", "There is no Marquez to read its lineage from.")
+            return Outcome(dag_id, "unproven", "There is no Marquez to read its lineage from.")
         try:
             return self._judge(dag, None) if dag["trigger"] else self._judge_latest(dag)
         except BrokenHop as failure:
@@ -131,7 +138,7 @@ class Suite:
         elif result.get("differences"):
             outcome.differences, outcome.msg = result["differences"], f"{subject} differs from what is expected."
         elif run and not params["marquez"] and outcome.hop in (Hop.EMISSION, Hop.TASK_EMISSION, Hop.SCHEDULER_EMISSION):
-            outcome.state, outcome.msg = "unjudged", f"{subject} is not all in the relay's record. Set trigger: true."
+            outcome.state, outcome.msg = "unproven", f"{subject} is not all in the relay's record. Set trigger: true."
         return outcome
 
     def _survey(self) -> list[str]:
@@ -162,6 +169,11 @@ class Suite:
         for task in tasks:
             if task not in awaited and not (lineage[task.task_id].inputs or lineage[task.task_id].outputs):
                 self._silent.setdefault(task.operator, set()).add(f"{dag_id}.{task.task_id}")
+
+
+def _sentence(outcomes: list[Outcome], state: str, form: str) -> list[str]:
+    names = dict.fromkeys(outcome.dag_id for outcome in outcomes if outcome.state == state)
+    return [form.format(", ".join(names))] if names else []
 
 
 def _end(run: Mapping[str, Any]) -> datetime:

@@ -120,10 +120,11 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
                 f"{where}.{ignored[0]} would be ignored: without a url, this is the group marquez. "
                 "Remove it, and use the marquez_ and gateway_ variables."
             )
-        return connection | _own_marquez(host)
+        own = _own_marquez(host)
+        return connection | own | {"post_url": _post_url(host, own["url"])}
     parts = _url(host, where, block)
     if parts is None:
-        return connection | {"url": "", "type": block["type"] or "marquez"}
+        return connection | {"url": "", "post_url": "", "type": block["type"] or "marquez"}
     secret = "its token" if token else "its reader's password" if block["reader"] else None
     if secret and parts.scheme == "http" and not (addresses.is_loopback(parts.hostname or "") or block["allow_http"]):
         host.fault(
@@ -136,7 +137,15 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
     kind = block["type"] or ("marquez" if looks_like_marquez else "generic")
     if kind == "marquez" and block["endpoint"] and endpoint.endswith(ENDPOINT):  # it is read under the same prefix
         url, endpoint = url + _encoded(endpoint.removesuffix(ENDPOINT)), ENDPOINT
-    return connection | {"url": url, "endpoint": _encoded(endpoint), "type": kind}
+    return connection | {"url": url, "post_url": _post_url(host, url), "endpoint": _encoded(endpoint), "type": kind}
+
+
+def _post_url(host: Host, url: str) -> str:
+    """On Marquez's host, a producer's own account cannot reach the API. The gateway's intake passes its posts on."""
+    parts = addresses.parse(url) if host.name in host.stack.topology.marquez else None
+    if parts and addresses.is_loopback(parts.hostname or "") and parts.port == host["marquez_port"]:
+        return addresses.url("http", addresses.LOOPBACK, host["marquez_intake_port"])
+    return url
 
 
 def _own_marquez(host: Host) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from . import connections, secrets
+from . import connections, coverage, secrets
 from .inventory import Host
 from .roles import openlineage
 
@@ -55,7 +55,7 @@ def targets(host: Host, variable: str, gateway: dict[str, Any]) -> list[dict[str
             target |= {"token": None, "ca_cert": None}
         else:
             target = connections.with_gateway_access(host, connection, gateway)
-        parts = urlsplit(target["url"])
+        parts = urlsplit(target.get("post_url", target["url"]))
         found.append(
             {
                 "name": connection["name"],
@@ -86,17 +86,15 @@ def is_unread(host: Host, variable: str, gateway: dict[str, Any]) -> bool:
 def proof(host: Host, variable: str, marquez: dict[str, Any]) -> dict[str, Any]:
     """The options of engine_verify that say where to look, given what was read from Marquez's host."""
     block = connections.lineage(host, variable)
-    chosen = [connections.with_gateway_access(host, connection, marquez) for connection in block["connections"]]
-    relayed = openlineage.engine_urls(host, variable)
+    chosen = [connections.with_gateway_access(host, connection, marquez) for connection in coverage.provable(block)]
+    names = [connection["name"] for connection in chosen if block["delivery"] == "relay"]
     stores = [{"name": c["name"], **connections.read_access(c)} for c in chosen if c["type"] == "marquez"]
-    blind = [c["name"] for c in chosen if c["type"] != "marquez" and c["name"] not in relayed]
     return {
         "namespace": block["namespace"],
         "marquez": stores,
-        "relays": [{"name": name, "url": url} for name, url in relayed.items()],
+        "relays": [{"name": r["name"], "url": r["status_url"]} for r in openlineage.relays(host) if r["name"] in names],
         "timeout": host.positive("lineage_verify_timeout"),
         "lineage_timeout": host["lineage_verify_event_timeout"],
-        "notes": [f"{name} is UNPROVEN: with delivery: direct it has no relay to ask." for name in blind],
     }
 
 
@@ -104,4 +102,8 @@ def summary(host: Host, variable: str) -> dict[str, Any]:
     """What a role's tasks branch on."""
     block = connections.lineage(host, variable)
     remote = any(connection["through_gateway"] for connection in block["connections"])
-    return {"enabled": block["enabled"], "marquez_host": secrets.marquez(host)["host"] if remote else None}
+    return {
+        "enabled": block["enabled"],
+        "marquez_host": secrets.marquez(host)["host"] if remote else None,
+        "coverage": coverage.of(host, variable, block, f"{variable.removesuffix('_lineage').title()} on {host.name}"),
+    }

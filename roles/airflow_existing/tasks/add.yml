@@ -24,5 +24,6 @@
     canary: "{{ lookup('ansible.builtin.file', 'lineage_canary_existing.py', rstrip=false) }}"
     run_as_users: "{{ __airflow_existing_config.run_as_users }}"
     restart: "{{ __airflow_existing_config.restart }}"
-    drain_timeout: "{{ __airflow_existing_config.drain_timeout }}"
+    drain_timeout: "{{ __airflow_existing_config.drain.drain_timeout }}"
+    kill_tasks: "{{ __airflow_existing_config.drain.kill_tasks }}"
   throttle: 1

@@ -3,6 +3,10 @@ argument_specs:
   main:
     short_description: Run the canary DAG, and read that run back from the backend
     options:
+      lineage_verify_enabled:
+        type: bool
+        default: true
+        description: Set it to false to run no proof. Otherwise a play fails where lineage is on and cannot be proven.
       lineage_verify_timeout:
         type: int
         default: 300

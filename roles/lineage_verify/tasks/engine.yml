@@ -6,7 +6,7 @@
   register: __lineage_verify_engine_settings
 
 - name: The engine's lineage is proven
-  when: __lineage_verify_engine_settings.value.enabled and not ansible_check_mode
+  when: __lineage_verify_engine_settings.value.coverage.runs and not ansible_check_mode
   vars:
     __lineage_verify_keeper: "{{ __lineage_verify_engine_settings.value.marquez_host }}"
     __lineage_verify_options: "{{ __lineage_verify_engine_request.value }}"
@@ -47,13 +47,11 @@
         lineage_timeout: "{{ __lineage_verify_options.lineage_timeout }}"
       register: __lineage_verify_engine_run
 
-    - name: The engine's result is shown
-      ansible.builtin.debug:
-        msg: "{{ [__lineage_verify_engine_run.msg] + __lineage_verify_options.notes }}"
-
-- name: An engine without lineage is named
-  ansible.builtin.debug:
-    msg: >-
-      {{ __lineage_verify_engine }} is off, so nothing was proven. It takes a host in the group marquez or a
-      {{ __lineage_verify_engine }}.connection, and {{ __lineage_verify_engine }}.enabled.
-  when: not __lineage_verify_engine_settings.value.enabled
+- name: The engine's result is kept
+  ansible.builtin.import_tasks: note.yml
+  vars:
+    __lineage_verify_coverage: "{{ __lineage_verify_engine_settings.value.coverage }}"
+    __lineage_verify_found:
+      proven: "{{ [__lineage_verify_engine_run] | reject('skipped') | map(attribute='msg') }}"
+      problems: "{{ __lineage_verify_coverage.problems }}"
+      notices: "{{ __lineage_verify_coverage.notices }}"

@@ -6,8 +6,8 @@ argument_specs:
       stack_environment:
         type: str
         description: >-
-          Name of this installation. A host belongs to one environment. Defaults to C(x) for
-          C(inventories/x), and to C(default) for an inventory kept elsewhere.
+          Name of this installation, and the default namespace of its jobs. A host belongs to one environment.
+          Defaults to C(x) for C(inventories/x), and to C(default) for an inventory kept elsewhere.
       stack_allow:
         type: list
         elements: str
@@ -48,6 +48,9 @@ argument_specs:
         type: bool
         default: true
         description: Refuse a host with too little disk or memory.
+  recall:
+    short_description: Read what the hosts hold, so that an unset version means the installed one
+    options: {}
   check:
     short_description: Check a host, and change nothing
     options: {}

@@ -8,6 +8,12 @@
     files:
       - path: /var/lib/lineage-stack/environment
         content: "{{ __stack_host_settings.value.environment }}\n"
+      - path: /var/lib/lineage-stack/installation
+        if: "{{ __stack_installation.value.id is not none }}"
+        content: "{{ __stack_installation.value.id }}\n"
+      - path: /var/lib/lineage-stack/inventory.json
+        content: "{{ __stack_host_settings.value.inventory | to_json }}\n"
+        keep: "{{ __stack_host_settings.value.named }}"
       - path: /usr/local/share/ca-certificates/lineage-stack.crt
         state: "{{ 'file' if __stack_host_settings.value.ca_cert else 'absent' }}"
         content: "{{ __stack_host_settings.value.ca_cert }}"

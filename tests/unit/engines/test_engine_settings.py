@@ -41,7 +41,7 @@ def test_an_engine_and_a_foreign_connection_are_a_whole_inventory(inventory):
     assert stack.faults() == []
     assert {"spark_lineage", "openlineage"} <= set(stack.plan["one"])
     assert "t0ken" not in json.dumps(view(stack, "spark_lineage"))
-    assert view(stack, "spark_lineage", "proof")["relays"] == [{"name": "catalog", "url": "http://127.0.0.1:5110"}]
+    assert view(stack, "spark_lineage", "proof")["relays"] == [{"name": "catalog", "url": "http://127.0.0.1:5010"}]
 
 
 def test_other_connections_leave_trinos_file_alone(inventory):

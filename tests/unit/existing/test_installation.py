@@ -202,3 +202,31 @@ def test_no_file_of_the_owner_is_overwritten(env, staged):
     with pytest.raises(TaskError, match="client would overwrite"):
         Virtualenv(env).adopt(staged, Record())
     assert tree(env) == before
+
+
+@pytest.mark.parametrize(
+    ("found", "used"),
+    [
+        ({"cfg": "[openlineage]\nnamespace = theirs\n"}, "theirs"),
+        ({"environment": "OPENLINEAGE_NAMESPACE=theirs\n"}, "theirs"),
+        ({"cfg": "[openlineage]\ntransport = {}\n", "replace_transport": True}, "default"),
+        ({}, "production"),
+    ],
+)
+def test_the_owners_namespace_stays_unless_the_inventory_names_one(find, found, used):
+    def namespace(keep):
+        options = {"namespace": "production", "execution_timeout": "60"}
+        return additions.variables(find(**found, keep_namespace=keep), options)["AIRFLOW__OPENLINEAGE__NAMESPACE"]
+
+    assert (namespace(keep=True), namespace(keep=False)) == (used, "production")
+
+
+def test_a_unit_with_running_tasks_is_not_restarted_without_the_word(find, monkeypatch):
+    commands = []
+    monkeypatch.setattr(restart.drain, "tasks", lambda name: ["orders.load of the run one"])
+    monkeypatch.setattr(restart, "run", lambda words: commands.append(words) or subprocess.CompletedProcess([], 0))
+    with pytest.raises(TaskError, match=r"(?s)orders\.load.*stack_allow=kill_tasks"):
+        restart._restart(find().main, 0, kill_tasks=False)
+    assert commands == []
+    restart._restart(find().main, 0, kill_tasks=True)
+    assert commands == [["systemctl", "restart", "--", "flow.service"]]

@@ -62,3 +62,12 @@ def test_an_airflow_of_someone_else_needs_adoption(monkeypatch):
     assert list(host_check._airflow({"version": "3.3.2", "adopt": True}, (3, 13))) == []
     (problem,) = host_check._airflow({"version": "2.11.2", "adopt": True}, (3, 13))
     assert "does not run on Python 3.13" in problem
+
+
+@pytest.mark.parametrize(("program", "problems"), [("docker-proxy", 0), ("dockerd", 0), ("nginx", 1)])
+def test_a_containers_port_is_ours_with_and_without_dockers_proxy(monkeypatch, program, problems):
+    monkeypatch.setattr(host_check, "_holders", lambda sockets: dict.fromkeys(sockets, (program, "docker.service")))
+    monkeypatch.setattr(host_check.systemd, "is_active", lambda unit: unit == "marquez.service")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = {"number": server.getsockname()[1], "variable": "marquez_port", "unit": "marquez.service"}
+        assert len(list(host_check._ports([port]))) == problems

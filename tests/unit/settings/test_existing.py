@@ -22,7 +22,7 @@ def test_a_direct_token_is_hidden_and_its_ca_stays_out_of_the_owners_folders(acc
     judged = accept(GIVEN | {"airflow_lineage": FOREIGN | {"delivery": "direct"}}, ALONE)
     config, ca = judged.view("airflow_existing", "provider", gateway={})["files"]
     assert (config["secret"], config["mode"]) == (True, "0640")
-    assert yaml.safe_load(config["content"])["transport"]["verify"] == ca["path"]
+    assert yaml.safe_load(config["content"])["transport"]["http"][0]["ca_cert"] == ca["path"]
     assert ca["path"].startswith("/etc/lineage-stack/")
 
 

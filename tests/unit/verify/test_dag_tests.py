@@ -59,12 +59,15 @@ def test_a_paused_or_unknown_dag_fails_without_a_run(stack, judge):
         assert (dag["state"], dag["hop"], dag["triggered"]) == ("failed", "dag", False)
 
 
-def test_a_run_that_marquez_lacks_fails_but_one_that_a_relay_forgot_does_not(stack, judge):
+def test_a_run_that_marquez_lacks_fails_and_one_that_a_relay_forgot_is_unproven(stack, judge):
     relay_only = {"marquez": None, "relays": stack.relays("catalog", False)}
     assert judge(RIGHT, **relay_only)["dags"][0]["state"] == "passed"
     stack.events = []
     assert judge(RIGHT)["dags"][0]["hop"] == "emission"
-    assert judge(RIGHT, **relay_only)["dags"][0]["state"] == "unjudged"
+    assert "The lineage test fails for orders" in judge(RIGHT)["problems"][0]
+    assert judge(RIGHT, **relay_only)["problems"] == [
+        "The lineage test of orders is UNPROVEN: its lineage cannot be read."
+    ]
 
 
 @pytest.mark.parametrize("tested", [True, False])

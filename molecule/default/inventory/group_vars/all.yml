@@ -19,6 +19,7 @@ airflow_env:
   AWKWARD: "{{ awkward }}\nsecond line"
 airflow_lineage:
   namespace: molecule
+  file: /srv/lineage/emitted.jsonl
   extractors: [company.lineage.StampExtractor]
   custom_run_facets: [company.lineage.team_facet]
   disabled_operators: [company.operators.Quiet]

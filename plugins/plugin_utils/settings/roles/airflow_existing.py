@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from .. import connections, registry, secrets
+from .. import connections, coverage, registry, secrets
+from ..airflow import services
 from ..airflow.lineage import client_config, lineage, provider_options
 from ..inventory import Host
 from ..topology import AIRFLOW_GROUPS
@@ -42,10 +43,10 @@ def settings(host: Host) -> dict[str, Any]:
         "airflow": _airflow(host) if block["enabled"] else None,
         "run_as_users": host["airflow_run_as_users"],
         "restart": host["airflow_existing_restart"],
-        "drain_timeout": host.positive("airflow_drain_timeout"),
+        "drain": services.drain(host),
         "gateway_secrets": _gateway_secrets(host, block),
         "unused": _unused(host),
-        "skipped": _reason_to_skip(host, block),
+        "coverage": coverage.of(host, "airflow_lineage", block, f"the Airflow on {host.name}"),
     }
 
 
@@ -67,6 +68,7 @@ def _airflow(host: Host) -> dict[str, Any]:
     paths = {key: host.host_path(name, host[name]) if host[name] else None for key, name in variables.items()}
     return paths | {
         "units": list(dict.fromkeys(f"{name.removesuffix('.service')}.service" for name in units)),
+        "keep_namespace": not host["airflow_lineage"]["namespace"],
         "replace_transport": host["airflow_existing_replace_transport"],
     }
 
@@ -83,14 +85,6 @@ def _unused(host: Host) -> list[str]:
     """What no other role needs on the host, once Airflow is as it was."""
     needed = {"relays": "openlineage", "agent": "lineage_agent"}
     return [part for part, role in needed.items() if not registry.role(role).applies(host)]
-
-
-def _reason_to_skip(host: Host, block: dict[str, Any]) -> str | None:
-    if not block["connections"]:
-        return f"The Airflow on {host.name} sends to no backend, so nothing was proven."
-    if block["delivery"] == "direct" and all(connection["type"] != "marquez" for connection in block["connections"]):
-        return "Lineage is UNPROVEN: with delivery: direct there is no relay to ask, and no Marquez to read back."
-    return None
 
 
 def provider(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
@@ -127,7 +121,7 @@ def _plain(value: Any) -> Any:
 def request(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     """The options of the proof, given what was read from Marquez's host."""
     block = lineage(host)
-    chosen = [connections.with_gateway_access(host, connection, gateway) for connection in block["connections"]]
+    chosen = [connections.with_gateway_access(host, connection, gateway) for connection in coverage.provable(block)]
     stored = next((connection for connection in chosen if connection["type"] == "marquez"), None)
     marquez = connections.read_access(stored) if stored else None
     # Hosts that send to the same place may be one Airflow, whose task can run on any of them.
@@ -140,7 +134,7 @@ def request(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
                 "stored": bool(stored and relay["name"] == stored["name"]),
             }
             for relay in openlineage.relays(peer)
-            if lineage(peer)["delivery"] == "relay" and relay["name"] in _destination(host)[1]
+            if lineage(peer)["delivery"] == "relay" and any(relay["name"] == each["name"] for each in chosen)
         ]
         for peer in peers
     }

@@ -6,11 +6,12 @@ from typing import Any
 
 from ....module_utils.verify.errors import BrokenHop
 from ....module_utils.verify.expect import Expectation
-from .. import addresses, aliases, connections, secrets, twins
+from .. import aliases, connections, coverage, secrets, twins
 from ..airflow import code, config, database
 from ..airflow.lineage import lineage
 from ..inventory import Host, Stack
-from . import gateway, openlineage
+from ..topology import ENGINE_GROUPS
+from . import openlineage
 
 _HOPS_AFTER_THE_RUN = ["emission", "task_emission", "scheduler_emission", "delivery", "namespace"]
 
@@ -21,11 +22,10 @@ def applies(host: Host) -> bool:
 
 def settings(host: Host) -> dict[str, Any]:
     found: dict[str, Any] = {
-        "summary": _summary(host),
-        "skipped": _reason_to_skip(host),
+        "coverage": _coverage(host),
         "catalog": _catalog(host.stack),
     }
-    if found["skipped"]:
+    if not found["coverage"]["runs"]:
         return found
     reader = _reader(host)
     through_gateway = any(connection["through_gateway"] for connection in _connections(host))
@@ -42,6 +42,8 @@ def check(stack: Stack) -> None:
             host.fault("lineage_verify_survey_timeout is below 0. Write seconds, or 0 to switch the search off.")
     if stack.topology.airflow:
         _dags(stack.topology.lead)
+        for problem in _coverage(stack.topology.lead)["problems"]:
+            stack.warn(f"site.yml and verify.yml will fail. {problem}")
     for host in map(stack.host, stack.topology.members):
         if host["lineage_verify_dags"] and not (stack.topology.airflow and stack.topology.lead["lineage_verify_dags"]):
             stack.warn(
@@ -129,6 +131,7 @@ def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[s
                 "stored": bool(stored and relay["name"] == stored["name"]),
             }
             for relay in openlineage.relays(stack.host(name))
+            if any(relay["name"] == connection["name"] for connection in chosen)
         ]
         for name in topology.airflow
     }
@@ -152,7 +155,8 @@ def _reader(host: Host) -> Host:
 def _connections(host: Host) -> list[dict[str, Any]]:
     """The lead's connections, as the reader's host reaches them."""
     own = connections.declared(_reader(host))
-    return [own.get(connection["name"], connection) for connection in lineage(host.stack.topology.lead)["connections"]]
+    provable = coverage.provable(lineage(host.stack.topology.lead))
+    return [own.get(connection["name"], connection) for connection in provable]
 
 
 def _canary_lineage(lead: Host) -> dict[str, Any]:
@@ -162,52 +166,14 @@ def _canary_lineage(lead: Host) -> dict[str, Any]:
     return {"inputs": [orders], "outputs": [totals], "columns": columns}
 
 
-def _reason_to_skip(host: Host) -> str | None:
+def _coverage(host: Host) -> dict[str, Any]:
     topology = host.stack.topology
-    if not topology.airflow and host.stack.group("airflow_existing"):
-        return "This inventory has no Airflow that this collection installed. The one that was there is proven next."
     if not topology.airflow:
-        return "This inventory has no Airflow, so there is no DAG run to prove."
-    block = lineage(topology.lead)
-    if not block["connections"]:
-        return (
-            f"Lineage is off, so nothing was proven: {topology.lead.name} sends to no backend. "
-            "It takes a host in the group marquez or an airflow_lineage.connection, and airflow_lineage.enabled."
-        )
-    if topology.workers and not code.canary_tasks(host.stack):
-        return "Lineage is off on every worker, so nothing was proven."
-    if block["delivery"] == "direct" and all(connection["type"] != "marquez" for connection in block["connections"]):
-        return "Lineage is UNPROVEN: with delivery: direct there is no relay to ask, and no Marquez to read back."
-    return None
-
-
-def _summary(host: Host) -> list[str]:
-    stack, topology = host.stack, host.stack.topology
-    lines = []
-    if topology.airflow:
-        server = _reader(host)
-        lines.append(f"Airflow: {config.public_url(server)}{_tunnel(server, config.public_url(server))}")
-        if server["airflow_ldap"] or server["airflow_oidc"]:
-            lines.append("  Log in with your company account.")
-        else:
-            password = f"Password, on {topology.keeper}: sudo cat {secrets.FOLDER}/airflow_admin_password"
-            lines.append(f"  Log in as {topology.lead['airflow_admin']['username']}. {password}")
-        if mute := [name for name in topology.airflow if not lineage(stack.host(name))["enabled"]]:
-            lines.append(f"  Lineage is off on {', '.join(mute)}.")
-    for server in map(stack.host, topology.marquez):
-        if gateway.fronts_marquez(server):
-            lines.append(f"Marquez: {gateway.url(server, 'marquez')}")
-            file = f"{secrets.FOLDER}/gateway_admin_password"
-            lines.append(f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}")
-        else:
-            port = server["marquez_web_port" if server["marquez_web_enabled"] else "marquez_port"]
-            url = addresses.url("http", addresses.LOOPBACK, port)
-            lines.append(f"Marquez{'' if server['marquez_web_enabled'] else ' API'}: {url}{_tunnel(server, url)}")
-    return lines
-
-
-def _tunnel(server: Host, url: str) -> str:
-    parts = addresses.parse(url)
-    if not parts or parts.hostname != addresses.LOOPBACK:
-        return ""
-    return f" on {server.name} (from here: ssh -L {parts.port}:{addresses.LOOPBACK}:{parts.port} {server.address})"
+        # An engine's own proof speaks for it.
+        engines = any(host.stack.group(group) for group in ENGINE_GROUPS)
+        notices = [] if engines else ["This inventory has no Airflow, so there is no DAG run to prove."]
+        return {"runs": False, "problems": [], "notices": notices}
+    lead = topology.lead
+    if topology.workers and lineage(lead)["connections"] and not code.canary_tasks(host.stack):
+        return {"runs": False, "problems": [], "notices": ["Lineage is off on every worker, so nothing was proven."]}
+    return coverage.of(lead, "airflow_lineage", lineage(lead), "Airflow")

@@ -23,11 +23,8 @@ def settings(host: Host) -> dict[str, Any]:
         other = ports.setdefault(port.number, port)
         if other != port:
             host.fault(f"{other.variable} and {port.variable} are both port {port.number}. Change one of them.")
-        # Only the gateway and Docker may bind such a port, unless the user's overrides allow it.
-        allowed = port.unit.startswith(("lineage-gateway", "marquez")) or "CAP_NET_BIND" in str(
-            host["airflow_unit_overrides"]
-        )
-        if port.number < 1024 and not allowed:
+        # Docker binds the ports of Marquez's containers.
+        if port.number < 1024 and not (port.privileged or port.unit.startswith("marquez")):
             host.fault(f"{port.variable} is {port.number}, which only root may listen on. Write 1024 or more.")
     disk: Counter[str] = Counter()
     for need in needs:

@@ -13,7 +13,7 @@ UNITS = ("lineage-certificate.*",)
 
 def applies(host: Host) -> bool:
     serves_airflow = host.stack.topology.spread and (postgresql.applies(host) or redis.applies(host))
-    return serves_airflow or (gateway.applies(host) and not host["gateway_tls"]["cert"])
+    return serves_airflow or (gateway.serves_tls(host) and not host["gateway_tls"]["cert"])
 
 
 def settings(host: Host) -> dict[str, Any]:

@@ -1,0 +1,51 @@
+#!/usr/bin/python
+"""List the critical problems that a host's monitor has open."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: critical_problems
+short_description: List the critical problems that a host's monitor has open
+version_added: 0.1.0
+author: Lineage Stack contributors
+description:
+  - A host without a monitor has none.
+extends_documentation_fragment: lineage.stack.modes
+options:
+  recheck:
+    description: Measure them again first, since a play may have cured them. Check mode does not.
+    type: bool
+    default: true
+"""
+
+EXAMPLES = r"""
+- name: List the critical problems that a host's monitor has open
+  lineage.stack.critical_problems:
+"""
+
+RETURN = r"""
+critical:
+  description: Each has C(name), C(message) and C(checked_at).
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from typing import Any
+
+from ansible_collections.lineage.stack.plugins.module_utils.monitor import critical_problems
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+
+ARGUMENTS = {"recheck": {"type": "bool", "default": True}}
+
+
+def read(recheck: bool, check_mode: bool) -> dict[str, Any]:
+    return {"changed": False, "critical": critical_problems(recheck and not check_mode)}
+
+
+def main() -> None:
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), read)
+
+
+if __name__ == "__main__":
+    main()

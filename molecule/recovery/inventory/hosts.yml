@@ -1,0 +1,7 @@
+---
+airflow:
+  hosts:
+    flow:
+marquez:
+  hosts:
+    graph:
