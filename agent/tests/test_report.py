@@ -168,3 +168,10 @@ def test_the_command_names_a_bad_option(server, tmp_path, capsys, option):
     error = capsys.readouterr().err
     assert (status, server.logins) == (2, [])
     assert option[0] in error or "URL is no HTTP URL" in error
+
+
+def test_a_login_is_not_sent_over_plain_http(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("lineage_agent.commands.report.Catalog", None)
+    assert main(["report", "--output", str(tmp_path / "page"), "--url", "http://me:hidden@marquez.invalid"])
+    error = capsys.readouterr().err
+    assert "--allow-http" in error and "hidden" not in error

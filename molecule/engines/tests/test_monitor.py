@@ -48,6 +48,11 @@ def start(stack, *units):
     return list(map(int, stack.run("solo", ["systemctl", "show", "-P", "ExecMainStatus", *units]).split()))
 
 
+def await_problems_unit(stack, state):
+    show = "systemctl show -P ActiveState lineage-monitor-problems.service"
+    wait_for(f"the problems' unit to be {state}", lambda: stack.run("solo", show).strip() == state)
+
+
 def change_tables(stack, script):
     setup = "SET ROLE shop; CREATE SCHEMA IF NOT EXISTS watched; SET search_path = watched"
     stack.airflow_sql("solo", f"{setup}; {script}", "shop")
@@ -73,6 +78,8 @@ def test_each_check_passes_breaches_and_is_unknown_through_its_unit(stack, recei
     spoil = f"UPDATE {TABLE} SET \"at\" = now() - interval '2 hours', who = NULL; ALTER TABLE {TABLE} ADD more int"
     change_tables(stack, f"INSERT INTO {TABLE} SELECT * FROM {TABLE}; {spoil}")
     assert start(stack, *units) == [1] * 8
+    await_problems_unit(stack, "failed")
+    assert "BREACH pg-fresh" in stack.run("solo", "journalctl -u lineage-monitor-problems -o cat")
     change_tables(stack, f"DROP TABLE {TABLE}")
     assert start(stack, *units) == [2] * 8
 
@@ -102,9 +109,11 @@ def test_a_stopped_scheduler_alerts_once_at_each_end(stack, received):
     stack.run("solo", "systemctl stop airflow-scheduler")
     try:
         assert [start(stack, "lineage-monitor-pulse.service") for _ in range(2)] == [[1], [1]]
+        await_problems_unit(stack, "failed")
     finally:
         stack.run("solo", "systemctl start airflow-scheduler")
-    wait_for("the scheduler", lambda: start(stack, "lineage-monitor-pulse.service") == [0])
+    wait_for("the scheduler", lambda: "OK scheduler" in stack.run("solo", "lineage-agent monitor recheck || true"))
+    await_problems_unit(stack, "inactive")
     assert received.posts("scheduler@solo") == ["critical", "info"]
     assert received.subjects("scheduler@solo") == ["[critical] scheduler@solo", "[info] scheduler@solo"]
 
