@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Bound logs, releases and Airflow's history, and close the runs that Marquez reopened
+    short_description: Bound logs, releases and history, and close the runs that Marquez reopened
     options:
       housekeeping_log_days:
         type: int

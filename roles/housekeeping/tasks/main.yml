@@ -38,10 +38,21 @@
       - path: /etc/systemd/system/lineage-close-runs.timer
         if: "{{ __housekeeping_settings.value.close_runs is not none }}"
         template: lineage-close-runs.timer.j2
+      - path: /etc/lineage-stack/retention.json
+        state: "{{ 'file' if __housekeeping_settings.value.retention else 'absent' }}"
+        content: "{{ __housekeeping_settings.value.retention | to_nice_json }}\n"
+        mode: "0600"
+        secret: true
+      - path: /etc/systemd/system/lineage-retention.service
+        if: "{{ __housekeeping_settings.value.retention is not none }}"
+        template: lineage-retention.service.j2
+      - path: /etc/systemd/system/lineage-retention.timer
+        if: "{{ __housekeeping_settings.value.retention is not none }}"
+        template: lineage-retention.timer.j2
   register: __housekeeping_files
 
 - name: The timers run
   lineage.stack.services:
     units: "{{ __housekeeping_settings.value.timers }}"
-    exclusive: [lineage-close-runs.timer]
+    exclusive: [lineage-close-runs.timer, lineage-retention.timer]
     pending: "{{ __housekeeping_files.paths }}"

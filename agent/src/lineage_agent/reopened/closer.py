@@ -2,8 +2,8 @@
 
 import logging
 from datetime import timedelta
-from http.client import HTTPConnection, HTTPException
 
+from lineage_agent import web
 from lineage_agent.errors import AgentError
 from lineage_agent.reopened.database import Database, Run
 from lineage_agent.reopened.progress import ATTEMPTS, Progress
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Closer:
     def __init__(self, database: Database, port: int, progress: Progress, page_size: int = 20_000) -> None:
         self._database = database
-        self._port = port
+        self._api = web.Client(web.Url.parse(f"http://127.0.0.1:{port}/api/v1/lineage", "Marquez's port"), timeout=60)
         self._progress = progress
         self._page_size = page_size
 
@@ -75,16 +75,13 @@ class Closer:
 
     def _post(self, run: Run) -> int:
         """An API that takes no connection ends the pass, and costs the run no try."""
-        connection = HTTPConnection("127.0.0.1", self._port, timeout=60)
         try:
-            connection.connect()
-        except OSError as error:
-            raise AgentError(f"Marquez does not answer on port {self._port}: {error}. See marquez.service.") from None
-        try:
-            connection.request("POST", "/api/v1/lineage", run.event.encode(), {"Content-Type": "application/json"})
-            return connection.getresponse().status
-        except (OSError, HTTPException) as error:
-            log.warning("No answer to the %s of run %s: %s", run.kind, run.id, error)
+            return self._api.request("POST", body=run.event.encode(), limit=0).status
+        except web.NoAnswerError as error:
+            if not error.connected:
+                port = self._api.url.port
+                raise AgentError(
+                    f"Marquez does not answer on port {port}: {error.reason}. See marquez.service."
+                ) from None
+            log.warning("No answer to the %s of run %s: %s", run.kind, run.id, error.reason)
             return 0
-        finally:
-            connection.close()

@@ -1,16 +1,13 @@
 """Read-only questions to Marquez's database, through psql. Each follows an index that Marquez has."""
 
 import json
-import os
-import subprocess
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from lineage_agent.errors import AgentError
+from lineage_agent.marquez_sql import MarquezSql
 
-_SESSION = "SET default_transaction_read_only = on; SET statement_timeout = '60s'; SET timezone = 'UTC'; SET jit = off;"
 _FINISHED = "coalesce(r.current_run_state, '') IN ('COMPLETED', 'FAILED', 'ABORTED')"
 # The event that decides the state of the run r. Only event times are compared, as runs.transitioned_at has no zone.
 # OTHER adds facets at any time and starts nothing. Of equals the last arrival wins: a relay may have repaired it.
@@ -34,13 +31,7 @@ class Run:
     event: str
 
 
-@dataclass(frozen=True)
-class Database:
-    """``psql`` is the command that reaches it. Values go in as psql's variables, which it quotes."""
-
-    psql: list[str]
-    environment: dict[str, str] = field(default_factory=dict, repr=False)
-
+class Database(MarquezSql):
     def newest_arrival(self) -> datetime | None:
         (row,) = self._rows("SELECT max(created_at) AS at FROM lineage_events")
         return datetime.fromisoformat(row["at"]) if row["at"] else None
@@ -80,22 +71,8 @@ class Database:
         return [row["uuid"] for row in self._rows(query, runs=_array(ids))] if ids else []
 
     def _rows(self, query: str, **values: object) -> list[dict[str, Any]]:
-        variables = [f"--set={name}={value}" for name, value in values.items()]
-        try:
-            done = subprocess.run(
-                [*self.psql, "-XAtqw", "--set=ON_ERROR_STOP=1", *variables],
-                input=f"SET client_encoding = 'UTF8'; {_SESSION} SELECT row_to_json(q) FROM ({query}) q;".encode(),
-                env=os.environ | self.environment,
-                capture_output=True,
-                timeout=120,
-            )
-        except FileNotFoundError:
-            raise AgentError(f"{self.psql[0]} is not installed. Run site.yml.") from None
-        except subprocess.TimeoutExpired:
-            raise AgentError("Marquez's database did not answer in 120 s.") from None
-        if done.returncode:
-            raise AgentError(f"Cannot read Marquez's database: {done.stderr.decode(errors='replace').strip()}")
-        return [json.loads(line) for line in done.stdout.splitlines()]
+        script = f"SET default_transaction_read_only = on; SELECT row_to_json(q) FROM ({query}) q;"
+        return [json.loads(line) for line in self.run(script, "Cannot read Marquez's database", 60, **values)]
 
 
 def _array(ids: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from ..inventory import Host
 from ..topology import ENGINE_GROUPS, GROUPS
 from . import stack_host
 
-UNITS = ("lineage-housekeeping.*", "lineage-close-runs.*")
+UNITS = ("lineage-housekeeping.*", "lineage-close-runs.*", "lineage-retention.*")
 _LONGEST_DAYS = 36500
 
 
@@ -22,6 +22,8 @@ def settings(host: Host) -> dict[str, Any]:
     topology = host.stack.topology
     metadata_days = _days(host, "housekeeping_metadata_days")
     closes = topology.marquez[:1] == [host.name] and host["housekeeping_close_runs"]
+    days = retention_days(host)
+    jobs = {"housekeeping": True, "close-runs": closes, "retention": days}
     advice = 'Write a time of day in quotes, such as "03:30".'
     schedule = host.require("housekeeping_schedule", host["housekeeping_schedule"], r"([01]?\d|2[0-3]):[0-5]\d", advice)
     return {
@@ -33,9 +35,10 @@ def settings(host: Host) -> dict[str, Any]:
         },
         "schedule": schedule,
         "close_runs": _close_runs(host) if closes else None,
-        "needs_client": bool(closes and host["marquez_database"]["host"]),
+        "retention": {"days": days, **_psql(host)} if days else None,
+        "needs_client": bool((closes or days) and host["marquez_database"]["host"]),
         "network": stack_host.network(host),
-        "timers": [{"name": f"lineage-{job}.timer"} for job in ("housekeeping", *(["close-runs"] if closes else []))],
+        "timers": [{"name": f"lineage-{job}.timer"} for job, wanted in jobs.items() if wanted],
     }
 
 
@@ -52,6 +55,10 @@ def _days(host: Host, variable: str) -> int | None:
 
 
 def _close_runs(host: Host) -> dict[str, Any]:
+    return {"port": host["marquez_port"], "state_dir": "/var/lib/lineage-close-runs", **_psql(host)}
+
+
+def _psql(host: Host) -> dict[str, Any]:
     db = database(host, "marquez_database")
     psql = ["psql", f"--username={db['user']}", f"--dbname={db['name']}"]
     environment = {}
@@ -62,5 +69,4 @@ def _close_runs(host: Host) -> dict[str, Any]:
         environment |= {f"PG{name.upper()}": value for name, value in tls(db, MARQUEZ_CA).items()}
     else:
         psql = ["docker", "exec", "--interactive", "marquez-db", *psql]
-    state_dir = "/var/lib/lineage-close-runs"
-    return {"port": host["marquez_port"], "psql": psql, "environment": environment, "state_dir": state_dir}
+    return {"psql": psql, "environment": environment}
