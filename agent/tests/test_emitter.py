@@ -97,3 +97,19 @@ def test_a_forked_child_does_not_end_the_run(spool, start_python):
     )
     assert start_python("-c", script, spool).wait() == 0
     assert [event["eventType"] for event in events(spool)] == ["START", "COMPLETE"]
+
+
+def test_pairs_in_an_error_are_masked(spool):
+    with suppress(OSError), Run("export", spools=[spool]):
+        raise OSError("host=db password=hunter2, then https://api.example.com/v1?api_key=hunter3&page=2")
+    end = events(spool)[1]
+    assert "?api_key=***&page=2" in end["run"]["facets"]["errorMessage"]["message"]
+    assert "hunter" not in json.dumps(end)
+
+
+def test_a_hidden_folder_is_no_spool(spool, monkeypatch):
+    monkeypatch.setattr(emitter, "SPOOL_ROOT", spool.parent)
+    (spool.parent / ".retired").mkdir()
+    with Run("export"):
+        pass
+    assert (len(events(spool)), list((spool.parent / ".retired").iterdir())) == (2, [])

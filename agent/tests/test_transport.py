@@ -1,11 +1,17 @@
 import json
 import logging
+import re
+import ssl
+import sys
+from types import SimpleNamespace
 
 import pytest
+import requests
 from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import Job, Run, RunEvent, RunState
 
-from lineage_agent.transport import SpoolConfig
+from lineage_agent import certificates
+from lineage_agent.transport import SpoolConfig, SpoolTransport
 
 RUN_ID = "00000000-0000-4000-8000-000000000001"
 EVENT = RunEvent(
@@ -55,6 +61,56 @@ def test_half_a_line_does_not_spoil_the_next(tmp_path):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         SpoolConfig.from_dict(settings)
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "airflow.utils.log.secrets_masker",
+        "airflow.sdk.execution_time.secrets_masker",
+        "airflow._shared.secrets_masker.secrets_masker",
+        "airflow.sdk._shared.secrets_masker.secrets_masker",
+    ],
+)
+def test_what_airflow_learns_late_is_masked_in_every_output_and_names_stay(
+    module, spool, tmp_path, backend, monkeypatch, caplog
+):
+    caplog.set_level(logging.INFO)
+    masker = SimpleNamespace(patterns=set(), sensitive_variables_fields=["iban", "name"])
+    monkeypatch.setitem(sys.modules, module, SimpleNamespace(_secrets_masker=lambda: masker))
+    file = tmp_path / "events.jsonl"
+    settings = {"spools": [str(spool)], "file": str(file), "console": True, "http": [{"url": backend.url}]}
+    transport = SpoolTransport(SpoolConfig.from_dict(settings))
+    masker.patterns |= set(map(re.escape, ["is_a_word", "l4te (s.cret)"]))
+    columns = {"fields": {"token_count": {"inputFields": [{"name": "c_is_a_word.src", "field": "iban"}]}}}
+    outputs = [{"namespace": "db", "name": "c_is_a_word.dst", "facets": {"columnLineage": columns}}]
+    facets = {"sql": {"query": "SELECT 'l4te (s.cret)'"}, "own": {"payee-IBAN": "DE02"}}
+    transport.emit({"job": {"name": "j", "facets": facets}, "outputs": outputs})
+
+    masked = {"sql": {"query": "SELECT '***'"}, "own": {"payee-IBAN": "***"}}
+    for text in (next(spool.glob("queue/*")).read_text(), file.read_text(), caplog.messages[0], *backend.stored):
+        assert json.loads(text) == {"job": {"name": "j", "facets": masked}, "outputs": outputs}
+    assert len(backend.stored) == 1
+
+
+def test_conf_loses_its_texts_when_the_dags_params_are_unknown(tmp_path):
+    file = tmp_path / "events.jsonl"
+    run = {"dag_id": "unknown", "conf": {"pin": "maybe secret", "more": [{"a": "b"}], "rows": 5}}
+    SpoolTransport(SpoolConfig(file=str(file))).emit({"run": {"facets": {"airflowDagRun": {"dagRun": run}}}})
+    conf = json.loads(file.read_text())["run"]["facets"]["airflowDagRun"]["dagRun"]["conf"]
+    assert conf == {"pin": "***", "more": [{"a": "***"}], "rows": 5}
+
+
+def test_direct_delivery_verifies_each_backend_and_reports_the_one_that_fails(start_backend, tmp_path):
+    certificates.ensure(["127.0.0.1"], 1, folder=tmp_path, group=None)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "host.pem")
+    backend = start_backend(context)
+    untrusted = {"url": f"{backend.url}/", "retry": {"total": 0}}
+    trusted = {"url": f"{backend.url}/a/", "endpoint": "./b/lineage", "ca_cert": str(tmp_path / "ca.pem")}
+    with pytest.raises(requests.exceptions.SSLError):
+        client(http=[untrusted, trusted | {"auth": {"type": "api_key", "apiKey": "t"}}]).emit(EVENT)
+    assert [(sent.path, sent.headers["Authorization"]) for sent in backend.requests] == [("/a/b/lineage", "Bearer t")]
 
 
 FORKING = """

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
+LOCKS = sorted((ROOT / "roles/airflow/files/locks").glob("airflow-*.txt"))
 
 
 class Dumper(yaml.SafeDumper):
@@ -45,3 +46,13 @@ def render(tmp_path_factory):
         return folder
 
     return render
+
+
+@pytest.fixture(scope="session", params=LOCKS, ids=lambda lock: lock.stem)
+def release(request, tmp_path_factory):
+    """An environment built from a lock, in a folder named after Airflow's version."""
+    uv = Path(sys.executable).with_name("uv")
+    folder = tmp_path_factory.mktemp("release") / request.param.stem.removeprefix("airflow-")
+    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run([uv, "pip", "sync", "--quiet", "--python", folder, request.param], check=True)
+    return folder

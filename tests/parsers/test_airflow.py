@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.settings.airflow imp
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
 from texts import texts, values
 
-LOCKS = sorted((Path(__file__).parents[2] / "roles/airflow/files/locks").glob("airflow-*.txt"))
+AGENT = Path(__file__).parents[2] / "agent/src"
 PASSWORD = "".join(texts(0)) + "."
 OPTIONS = {
     "custom": {f"option_{index}": text for index, text in enumerate(values(300))},
@@ -21,10 +20,10 @@ ENVIRONMENT = {f"V{index}": text for index, text in enumerate(values(200))}
 TOKENS = [text for text in texts(20) if all("!" <= character <= "~" for character in text)]
 
 
-@pytest.fixture(scope="module", params=LOCKS, ids=lambda lock: lock.stem)
-def read(request, render, tmp_path_factory):
+@pytest.fixture(scope="module")
+def read(release, render):
     variables = {
-        "airflow_version": request.param.stem.removeprefix("airflow-"),
+        "airflow_version": release.name,
         "airflow_config": OPTIONS,
         "airflow_env": ENVIRONMENT,
         "airflow_executor": "celery",
@@ -40,10 +39,6 @@ def read(request, render, tmp_path_factory):
     config = folder / "airflow.cfg"
     config.write_text(config.read_text().replace(paths.CONFIG, str(folder)).replace(paths.LOGS, str(folder / "logs")))
 
-    uv, release = Path(sys.executable).with_name("uv"), tmp_path_factory.mktemp("release")
-    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, release], check=True)
-    subprocess.run([uv, "pip", "sync", "--quiet", "--python", release, request.param], check=True)
-
     host = Stack({"airflow": ["one"]}, lambda _name: {}).host("one")
     login = {"user": "me", "host": "2001:db8::5", "port": 5432, "dbname": "airflow", "sslmode": "require"}
     question = {
@@ -54,8 +49,8 @@ def read(request, render, tmp_path_factory):
     # The first line is what the command airflow does on a host.
     launcher = """set -a; . ./airflow.env
         AIRFLOW_HOME=$PWD HOME=$PWD AIRFLOW_CONFIG=$PWD/airflow.cfg OPENLINEAGE_CONFIG=$PWD/openlineage.yml
-        exec "$@" """
-    command = ["/bin/sh", "-c", launcher, "-", release / "bin/python", Path(__file__).with_name("read_as_airflow.py")]
+        PYTHONPATH=$0 exec "$@" """
+    command = ["/bin/sh", "-c", launcher, AGENT, release / "bin/python", Path(__file__).with_name("read_as_airflow.py")]
     done = subprocess.run(command, input=json.dumps(question), cwd=folder, env={}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return json.loads((folder / "answer.json").read_text()) | {"file": config.read_text()}

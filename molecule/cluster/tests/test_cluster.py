@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from stack import Airflow
+from stack import Airflow, wait_for
 
 QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
 
@@ -45,6 +45,15 @@ def test_traffic_between_hosts_is_encrypted_and_authenticated(stack):
     )
 
 
+@pytest.mark.parametrize(("host", "port"), [("large", 8793), ("standby", 8794)])
+def test_log_servers_speak_only_tls(stack, host, port):
+    server = f"{stack.address(host)}:{port}"
+    handshake = f"openssl s_client -connect {server} </dev/null 2>&1"
+    wait_for("the log server", lambda: "lineage.stack task logs" in stack.run("main", handshake, check=False))
+    plain = f"import http.client as h; c = h.HTTPConnection('{server}'); c.request('GET', '/'); print(c.getresponse())"
+    assert stack.run("main", ["python3", "-c", plain], check=False) == ""
+
+
 def test_runs_go_on_with_one_scheduler_killed_and_their_logs_are_readable(stack, airflow):
     stack.run("main", "systemctl kill --signal=KILL airflow-scheduler && systemctl stop airflow-scheduler")
     try:
@@ -74,7 +83,7 @@ def test_full_worker_is_busy_and_a_change_waits_for_its_task(stack, airflow):
     before = stack.invocations("small")
     change = {"airflow_config": {"dag_processor": {"parsing_processes": 1}, "core": {"max_map_length": 500}}}
     play = partial(stack.play, "site", "--tags=airflow", "--limit=main,small", variables=change)
-    airflow.outlast(run_id, "small", "airflow-worker", play)
+    airflow.outlast(run_id, "small", play)
     assert stack.airflow_sql("main", f"SELECT try_number FROM task_instance WHERE run_id = '{run_id}'") == "1"
     assert stack.invocations("small")["airflow-worker.service"] != before["airflow-worker.service"]
 

@@ -86,6 +86,31 @@ def test_provider_options_shape_the_events(events):
     assert "abilities.quiet" not in events
 
 
+def test_no_output_of_lineage_holds_a_secret(stack):
+    airflow = Airflow(stack, "solo")
+    airflow.call("POST", "/variables", {"key": "api_secret", "value": "h1dden-variable"})
+    airflow.call("POST", "/connections", {"connection_id": "remote", "conn_type": "http", "password": "h1dden-login"})
+    conf = {"db_password": "h1dden-conf", "pin": "h1dden-param", "to": "ftp://u:h1dden-url@h/x", "region": "north"}
+    run_id = airflow.trigger("leaky", **conf)
+    assert airflow.finish(run_id) == "failed"
+
+    def complete(text):
+        lines = [line for line in text.splitlines() if run_id in line]
+        return lines if len(lines) >= 6 else None
+
+    outputs = {
+        "Marquez": lambda: stack.marquez_sql("solo", "SELECT event FROM lineage_events"),
+        "the file": lambda: stack.run("solo", "cat /srv/lineage/emitted.jsonl"),
+        "the spool": lambda: stack.run("solo", "zcat -f /var/spool/lineage/marquez/delivered/*", check=False),
+    }
+    for name, read in outputs.items():
+        lines = wait_for(f"the events in {name}", lambda read=read: complete(read()))
+        assert [line for line in lines if "h1dden" in line] == [], name
+        assert all("north" in line for line in lines), name
+        for kept in ("'***' AS token_count", "refused ***", "leaky.refresh_token"):
+            assert kept in "".join(lines), name
+
+
 def test_declared_users_and_pools_exist(stack, awkward):
     airflow = Airflow(stack, "solo")
     assert airflow.login("ada", awkward)

@@ -125,6 +125,15 @@ def test_tag_config_refuses_an_upgrade(stack):
     assert play.changed == 0
 
 
+def test_tag_config_refuses_what_it_could_only_half_apply(stack):
+    oidc = {"issuer": "https://id.example.com", "client_id": "airflow", "client_secret": "s3cr3t-client"}
+    before = stack.run("solo", "cat /etc/airflow/airflow.cfg")
+    play = stack.play("site", "--tags=config", variables={"airflow_port": 8081, "airflow_oidc": oidc}, fails=True)
+    assert "more is pending: airflow_port;" in play.text
+    assert "airflow_ldap or airflow_oidc" in play.text
+    assert stack.run("solo", "cat /etc/airflow/airflow.cfg") == before
+
+
 def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
     stack.run("solo", f"mv {SECRETS}/airflow_fernet_key /root/")
     try:
@@ -135,13 +144,14 @@ def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
     assert "airflow_fernet_key: missing" in play.text
 
 
-def test_drift_in_what_a_play_usually_skips_is_mended(stack):
+def test_drift_in_what_a_play_usually_skips_is_mended_and_a_removed_user_goes(stack):
     state = "getent passwd lineage-relay; id -Gn airflow"
     before = stack.run("solo", state)
     stack.run("solo", "usermod --shell /bin/sh lineage-relay && gpasswd --delete airflow lineage-spool")
     stack.run("solo", "echo interrupted > /var/lib/lineage-stack/trusted")
-    stack.play("site", "--tags=airflow")
+    stack.play("site", "--tags=airflow", variables={"airflow_users": []})
     assert stack.run("solo", state) == before
+    assert stack.airflow_sql("solo", "SELECT username FROM ab_user ORDER BY 1").split() == ["admin", "lineage-verify"]
     assert stack.run("solo", "cat /var/lib/lineage-stack/trusted") != "interrupted"
 
 
@@ -162,11 +172,17 @@ def test_change_restarts_only_what_it_touches(stack):
     ]
 
 
-def test_change_waits_for_a_running_task(stack):
+def test_change_never_kills_a_running_task_and_stays_pending_until_it_has_ended(stack):
     airflow = Airflow(stack, "solo")
     before = stack.invocations("solo")
-    play = partial(stack.play, "site", "--tags=config", variables={"airflow_env": {"CHANGED": "yes"}})
-    airflow.outlast(airflow.hold(), "solo", "airflow-scheduler", play)
+    run_id, change = airflow.hold(), {"airflow_env": {"CHANGED": "yes"}}
+    refused = stack.play("site", "--tags=config", variables=change | {"airflow_drain_timeout": 1}, fails=True)
+    assert f"long.hold of the run {run_id}" in refused.text
+    assert "stack_allow=kill_tasks" in refused.text
+    assert airflow.task_states(run_id) == {"hold": "running"}
+    assert stack.invocations("solo") == before
+
+    airflow.outlast(run_id, "solo", partial(stack.play, "site", "--tags=config", variables=change))
     assert stack.invocations("solo")["airflow-scheduler.service"] != before["airflow-scheduler.service"]
 
 

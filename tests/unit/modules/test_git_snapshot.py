@@ -22,6 +22,8 @@ def repository(tmp_path_factory):
 
     git("init", "--quiet", "--initial-branch=main")
     (path / "dags").mkdir()
+    (path / "docs").mkdir()
+    (path / "docs/README").touch()
     (path / "away").symlink_to(path)
     commits = []
     for text in ("one", "two", "three"):
@@ -91,3 +93,16 @@ def test_a_login_reaches_git_outside_its_arguments(tmp_path):
         ["git", "credential", "fill"], "No login:", stdin=f"url={url}\n", env=env | {"HOME": str(tmp_path)}
     )
     assert "username=me\npassword=p@ss $x\n" in answer.stdout
+
+
+def test_an_export_without_python_files_does_not_replace_live_dags(export, tmp_path):
+    live = tmp_path / "live"
+    (live / "lineage_examples").mkdir(parents=True)
+    for ours in ("lineage_canary.py", "lineage_examples/shop.py"):
+        (live / ours).touch()
+    assert export(version="main", subdir="docs", replaces=str(live))
+    (live / "orders.py").touch()
+    with pytest.raises(TaskError, match=r"no Python file in docs.*orders\.py.*stack_allow=no_dags"):
+        export(version="main", subdir="docs", replaces=str(live))
+    assert export(version="main", subdir="docs")
+    assert export(version="main", replaces=str(live))

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +36,16 @@ def _dag_bag() -> Any:
     from airflow import settings
 
     folder = settings.DAGS_FOLDER
-    try:
+    with suppress(ImportError):  # before Airflow 3.2
         from airflow.dag_processing.dagbag import BundleDagBag
-    except ImportError:  # before Airflow 3.2
-        from airflow.models.dagbag import DagBag
 
-        if airflow.__version__.startswith("2."):
-            return DagBag(folder, include_examples=False)
-        sys.path.append(folder)  # as the DAG processor does, so that DAGs import their neighbours
-        return DagBag(folder, include_examples=False, bundle_path=Path(folder))
-    return BundleDagBag(folder, bundle_path=Path(folder), bundle_name="dags-folder")
+        return BundleDagBag(folder, bundle_path=Path(folder), bundle_name="dags-folder")
+    from airflow.models.dagbag import DagBag
+
+    if airflow.__version__.startswith("2."):
+        return DagBag(folder, include_examples=False)
+    sys.path.append(folder)  # as the DAG processor does, so that DAGs import their neighbours
+    return DagBag(folder, include_examples=False, bundle_path=Path(folder))
 
 
 def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:

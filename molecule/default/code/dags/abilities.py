@@ -24,7 +24,7 @@ def abilities():
         with tempfile.TemporaryFile() as scratch:
             scratch.write(b"text")
         found = {
-            "network": urllib.request.urlopen("http://127.0.0.1:5001/healthcheck").status,
+            "network": urllib.request.urlopen("http://127.0.0.1:8080/api/v2/monitor/health").status,
             "subprocess": subprocess.check_output(["jq", "-n", "1 + 1"], text=True).strip(),
             "package": cowsay.__name__,
             "environment": os.environ["AWKWARD"],

@@ -1,0 +1,268 @@
+"""The agent's parts that run inside Airflow, under each Airflow that has a lock and on a real PostgreSQL."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import issuer
+import psycopg
+import pytest
+from cryptography.fernet import Fernet
+
+from ansible_collections.lineage.stack.plugins.plugin_utils.settings.airflow import config, lineage, login
+from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
+from lineage_agent.answer import MARK
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+FILES = ROOT / "roles/airflow/files"
+ADMIN = "lineage_agent.airflow_admin"
+OIDC = {"issuer": issuer.URL, "client_id": "airflow", "client_secret": "x", "roles": {"data": "Op"}}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def listens(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+class Airflow:
+    def __init__(self, release, home, server):
+        self.release, self.home, self.is_2 = release, home, release.name.startswith("2.")
+        self.login = {"host": server, "port": 5432, "user": "postgres", "dbname": "postgres"}
+        name = f"airflow_{release.name[0]}"
+        self.sql(f"CREATE DATABASE {name}")
+        self.login["dbname"] = name
+        self.database = {"metadata": self.login, "fernet_keys": [Fernet.generate_key().decode()]}
+        self.env = {
+            "PATH": f"{release}/bin:/usr/bin:/bin",
+            "PYTHONPATH": str(ROOT / "agent/src"),
+            "HOME": str(home),
+            "TMPDIR": str(home),
+            "AIRFLOW_HOME": str(home),
+            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://postgres@/{name}?host={server}",
+            "AIRFLOW__CORE__FERNET_KEY": self.database["fernet_keys"][0],
+            "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+            "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
+            "AIRFLOW__CORE__PARALLELISM": "2",
+            "AIRFLOW__CORE__AUTH_MANAGER": config.options(self.host())["core", "auth_manager"] if not self.is_2 else "",
+            f"AIRFLOW__{'WEBSERVER' if self.is_2 else 'API'}__SECRET_KEY": "shared by all hosts" * 4,
+        }
+        self.env = {key: value for key, value in self.env.items() if value}
+        request = {"canary": self.login, "state": "migrated", "adopt": False, "check_mode": False}
+        self.ask(f"{ADMIN}.database", self.database | request)
+
+    def host(self, **variables):
+        return Stack({"airflow": ["one"]}, lambda _name: {"airflow_version": self.release.name, **variables}).host(
+            "one"
+        )
+
+    def sql(self, query):
+        with psycopg.connect(**self.login, autocommit=True) as connection:
+            cursor = connection.execute(query)
+            return cursor.fetchall() if cursor.description else None
+
+    def run(self, *arguments, stdin="", **env):
+        command = [self.release / "bin/python", "-P", *arguments]
+        done = subprocess.run(command, input=stdin, env=self.env | env, cwd=self.home, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def ask(self, program, request, **env):
+        arguments = [program] if isinstance(program, Path) else ["-m", program]
+        answer = json.loads(self.run(*arguments, stdin=json.dumps(request), **env).rpartition(MARK)[2].splitlines()[0])
+        assert "error" not in answer
+        return answer
+
+    def declare(self, check_mode=False, **content):
+        request = {"users": [], "connections": [], "variables": {}, "pools": [], "prune": []} | content
+        return self.ask(f"{ADMIN}.content", request | {"database": self.database, "check_mode": check_mode})["changes"]
+
+    @contextmanager
+    def service(self, *arguments, until, **env):
+        command = [self.release / "bin/python", "-P", "-m", f"{ADMIN}.launch", *arguments]
+        log = self.home / "service.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                command, env=self.env | env, cwd=self.home, stdout=output, stderr=output, start_new_session=True
+            )
+        try:
+            deadline = time.monotonic() + 300
+            while not until():
+                assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def airflow(release, postgresql_socket, tmp_path_factory):
+    return Airflow(release, tmp_path_factory.mktemp("home"), postgresql_socket)
+
+
+def test_what_was_declared_goes_when_it_is_removed_and_what_was_made_by_hand_stays(airflow):
+    admin = {"username": "admin", "password": "x", "email": "admin@example.com", "roles": ["Admin"]}
+    airflow.declare(
+        users=[admin, {"username": "ada"}],
+        connections=[{"id": "shop", "type": "http"}],
+        variables={"old": "1"},
+        pools=[{"name": "small", "slots": 1}, {"name": "default_pool", "slots": 5}],
+    )
+    airflow.sql("INSERT INTO variable (key, val, is_encrypted) VALUES ('by_hand', '1', false)")
+    airflow.sql(
+        "INSERT INTO ab_user (id, first_name, last_name, username, email, created_by_fk) "
+        "SELECT 999, 'b', 'o', 'bo', 'bo@example.com', id FROM ab_user WHERE username = 'admin'"
+    )
+    renamed = [admin | {"username": "chief"}]
+    gone = {f"delete {name}" for name in ("user admin", "user ada", "connection shop", "variable old", "pool small")}
+    assert set(airflow.declare(users=renamed, check_mode=True)) == {"add user chief", *gone}
+    assert set(airflow.declare(users=renamed)) == {"add user chief", *gone}
+    assert airflow.sql("SELECT username FROM ab_user ORDER BY 1") == [("bo",), ("chief",)]
+
+    airflow.sql("INSERT INTO variable (key, val, is_encrypted) VALUES ('old', 'made again by hand', false)")
+    assert airflow.declare(users=renamed) == []
+    assert airflow.sql("SELECT key FROM variable ORDER BY 1") == [("by_hand",), ("old",)]
+
+
+@pytest.fixture(scope="module")
+def logins(airflow, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("login")
+    local = {"password": "local", "roles": ["Admin"]}
+    airflow.declare(
+        users=[{"username": "grace", "email": "grace@example.com", **local}, {"username": "lineage-verify", **local}]
+    )
+    people = [
+        {"sub": "plain", "email": "plain@example.com", "groups": ["data"]},
+        {"sub": "namesake", "email": "grace@example.com"},
+        {"sub": "refused", "groups": "data"},
+    ]
+    passwords = [(name, word) for name in ("grace", "lineage-verify") for word in ("local", "in-ldap")]
+    with issuer.start(folder) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(login, "SYSTEM_TRUST", str(folder / "ca.pem"))
+        host = airflow.host(airflow_oidc=OIDC, stack_proxy=f"http://127.0.0.1:{server.server_port}")
+        (folder / "login.json").write_text(json.dumps(login.flask_settings(host)))
+        script = shutil.copy(FILES / "webserver_config.py", folder)
+        env = {f"AIRFLOW__{'WEBSERVER' if airflow.is_2 else 'FAB'}__CONFIG_FILE": script}
+        if airflow.is_2:
+            env["AIRFLOW__API__AUTH_BACKENDS"] = config.options(host)["api", "auth_backends"]
+        try:
+            yield airflow.ask(HERE / "log_in.py", {"people": people, "passwords": passwords * airflow.is_2}, **env)
+        finally:
+            server.shutdown()
+
+
+def test_oidc_works_behind_a_ca_and_a_proxy_with_a_taken_address_and_without_userinfo(airflow, logins):
+    assert logins["logged_in"] == [True] * 3
+    assert logins["redirect_uri"] == "http://localhost/oauth-authorized/oidc"
+    users = airflow.sql(
+        "SELECT username, first_name, email, array_agg(r.name::text ORDER BY r.name) FROM ab_user u "
+        "JOIN ab_user_role ON user_id = u.id JOIN ab_role r ON role_id = r.id "
+        "WHERE username LIKE 'oidc%' GROUP BY u.id ORDER BY 1"
+    )
+    assert users == [
+        ("oidc_namesake", "Asked", "oidc_namesake@email.notfound", ["Public"]),
+        ("oidc_plain", "Asked", "plain@example.com", ["Op", "Public"]),
+        ("oidc_refused", "", "oidc_refused@email.notfound", ["Op", "Public"]),
+    ]
+
+
+def test_under_company_login_only_the_verifiers_local_password_opens_airflow_2s_api(airflow, logins):
+    if not airflow.is_2:
+        pytest.skip("The scenario faults covers Airflow 3")
+    assert [name for name, status in logins["api"].items() if status == 200] == ["lineage-verify:local"]
+    assert [name for name, status in logins["ldap"].items() if status == 200] == [
+        "grace:in-ldap",
+        "lineage-verify:local",
+    ]
+
+
+def test_the_import_test_names_what_is_broken(airflow, tmp_path):
+    for name, text in {
+        "dags/helper.py": "NAME = 'good'",
+        "dags/good.py": "import helper\nfrom airflow import DAG\ndag = DAG(helper.NAME, schedule=None)",
+        "dags/bad.py": "from airflow import DAG\nimport missing",
+        "plugins/worse.py": "import missing",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    env = {f"AIRFLOW__CORE__{name.upper()}_FOLDER": str(tmp_path / name) for name in ("dags", "plugins")}
+    answer = airflow.ask(f"{ADMIN}.import_test", {"variables": {}, "connections": []}, **env)
+    assert (answer["dags"], {Path(name).name for name in answer["errors"]}) == (["good"], {"bad.py", "worse.py"})
+
+
+def test_task_logs_travel_over_tls_between_hosts_that_share_the_key(airflow, tmp_path):
+    (tmp_path / "a.log").write_text("written far away")
+    shutil.copy(FILES / "lineage_stack_logs.py", tmp_path)
+    port = free_port()
+    env = {
+        "LINEAGE_STACK_LOG_TLS": "1",
+        "LINEAGE_STACK_ADDRESS": "127.0.0.1",
+        "AIRFLOW__CORE__HOSTNAME_CALLABLE": f"{ADMIN}.address.hostname",
+        "AIRFLOW__CORE__PLUGINS_FOLDER": str(tmp_path),
+        "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(tmp_path),
+        f"AIRFLOW__LOGGING__{'TRIGGERER' if airflow.is_2 else 'TRIGGER'}_LOG_SERVER_PORT": str(port),
+    }
+    other_key = {name: "another" * 10 for name in airflow.env if name.endswith("SECRET_KEY")}
+    urls = [f"http://{name}:{port}/log/a.log" for name in ("127.0.0.1", "localhost")]
+
+    def fetch(**more):
+        return airflow.ask(HERE / "fetch_log.py", {"urls": urls}, **env | more)["found"]
+
+    with airflow.service("triggerer", until=lambda: listens(port), **env):
+        assert fetch() == [f"https://127.0.0.1:{port}/log/a.log written far away", "SSLError"]
+        assert fetch(**other_key) == ["SSLError"] * 2
+        assert fetch(LINEAGE_STACK_LOG_TLS="") == ["ConnectionError"] * 2
+
+
+def test_no_event_of_airflow_2_holds_a_secret(airflow, tmp_path):
+    if not airflow.is_2:
+        pytest.skip("The scenario default covers Airflow 3")
+    (tmp_path / "dags").mkdir()
+    shutil.copy(ROOT / "molecule/default/code/dags/leaky.py", tmp_path / "dags")
+    file = tmp_path / "events.jsonl"
+    file.touch()
+    host = airflow.host(airflow_lineage={"file": str(file)})
+    env = {
+        "AIRFLOW__CORE__DAGS_FOLDER": str(tmp_path / "dags"),
+        "AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(lineage.client_config(host, {})["config"]["transport"]),
+        "AIRFLOW__OPENLINEAGE__CUSTOM_RUN_FACETS": lineage.provider_options(host, []).get("custom_run_facets", ""),
+        "AIRFLOW__OPENLINEAGE__EXECUTION_TIMEOUT": "60",
+    }
+    own = {"host": airflow.login["host"], "schema": airflow.login["dbname"], "login": "postgres"}
+    airflow.declare(
+        variables={"api_secret": "h1dden-variable"},
+        connections=[
+            {"id": "remote", "type": "http", "password": "h1dden-connection"},
+            {"id": "lineage_canary", "type": "postgres", **own},
+        ],
+    )
+    conf = {"db_password": "h1dden-conf", "pin": "h1dden-param", "to": "ftp://u:h1dden-url@h/x", "region": "north"}
+    airflow.run("-m", "airflow", "dags", "reserialize", **env)
+    airflow.run("-m", "airflow", "dags", "trigger", "leaky", "--conf", json.dumps(conf), **env)
+
+    def events():
+        return [json.loads(line) for line in file.read_text().split("\n")[:-1]]
+
+    with airflow.service("scheduler", "--skip-serve-logs", until=lambda: len(events()) >= 6, **env):
+        found = {(event["job"]["name"], event["eventType"]): event for event in events()}
+    assert "h1dden" not in json.dumps(list(found.values()))
+    assert "'***' AS token_count" in found["leaky.refresh_token", "COMPLETE"]["job"]["facets"]["sql"]["query"]
+    assert found["leaky.fail", "FAIL"]["run"]["facets"]["errorMessage"]["message"] == "refused ***"
+    start = found["leaky", "START"]
+    assert start["run"]["facets"]["airflowDagRun"]["dagRun"]["conf"]["region"] == "north"
+    assert start["job"]["facets"]["airflow"]["tasks"]["refresh_token"]["operator"].endswith("SQLExecuteQueryOperator")
