@@ -124,6 +124,61 @@ def test_the_limit_reaches_producers_and_drops_are_logged(spool, backend, start_
     assert relay.post(event())[0] == 201
 
 
+@pytest.mark.parametrize("kind", ["marquez", "generic"])
+def test_secrets_reach_neither_the_spool_nor_the_backend(spool, backend, start_relay, event, eventually, kind):
+    message = {"errorMessage": {"message": "no login with password=hunter2 at https://api/x?api_key=hunter2"}}
+    leaks = [
+        event(inputs=[{"namespace": "postgres://etl:hunter2@db", "name": "t"}]),
+        json.dumps({"run": {"runId": "r", "facets": message}}).encode(),
+    ]
+    backend.answer = lambda _: 503
+    relay = start_relay(spool, backend.url, "--backend", kind)
+    assert [relay.post(body)[0] for body in leaks] == [201, 201]
+    assert [b"hunter2" in path.read_bytes() for path in spool.glob("queue/*")] == [False, False]
+    for body in leaks:
+        write_event(spool, body)
+    backend.answer = lambda _: 201
+    eventually(lambda: len(backend.stored) == 4)
+    assert backend.stored[:2] == backend.stored[2:]
+    assert json.loads(backend.stored[0])["inputs"] == [{"namespace": "postgres://db", "name": "t"}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_event_with_a_byte_order_mark_arrives_clean(spool, backend, start_relay, event, eventually, encoding):
+    marked = event().decode().encode(encoding)
+    assert start_relay(spool, backend.url).post(marked)[0] == 201
+    write_event(spool, marked)
+    eventually(lambda: len(backend.stored) == 2)
+    assert backend.stored == [event(), event()]
+
+
+def test_namespaces_in_other_scripts_stay_apart(spool, backend, start_relay, event, eventually):
+    names = ["file://srv/売上", "file://srv/顧客", "file://srv/__", "file://srv/😀", "file://srv/\u1f600"]
+    relay = start_relay(spool, backend.url)
+    for name in names:
+        relay.post(event(job={"namespace": name, "name": "j"}, inputs=[{"namespace": name, "name": "t"}]))
+    eventually(lambda: len(backend.stored) == len(names))
+    stored = [json.loads(body) for body in backend.stored]
+    sent = [found["inputs"][0]["namespace"] for found in stored]
+    assert len(set(sent)) == len(names)
+    assert sent[0] == "file://srv/_u58f2_u4e0a"
+    assert [found["job"]["namespace"] for found in stored] == sent
+
+
+def test_any_endpoint_can_be_named(spool, backend, start_relay, event, eventually):
+    start_relay(spool, backend.url + "/om", "--endpoint", "/api/v1/openlineage/lineage").post(event())
+    assert eventually(lambda: backend.requests)[0].path == "/om/api/v1/openlineage/lineage"
+
+
+def test_a_token_leaves_the_host_unencrypted_only_if_that_is_meant(spool, tmp_path, start_relay, start_python):
+    (tmp_path / "token").write_text("t")
+    # The spool is empty, so nothing is sent there.
+    url, token = "http://catalog.invalid", f"--token-file={tmp_path}/token"
+    refused = start_python("-m", "lineage_agent", "relay", f"--spool={spool}", f"--url={url}", token)
+    assert "unencrypted" in refused.communicate(timeout=30)[1]
+    assert start_relay(spool, url, token, "--allow-http").get()["backlog"] == 0
+
+
 PRODUCER = """
 import itertools, json, sys, time
 from lineage_agent.spool.writer import write_event

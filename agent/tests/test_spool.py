@@ -60,6 +60,30 @@ def test_events_past_a_limit_are_dropped_and_counted(spool):
     assert (queued(spool), ledger_of(spool).dropped) == ([b"1", b"2"], 2)
 
 
+@pytest.mark.parametrize("end", ["COMPLETE", "FAIL", "ABORT"])
+def test_a_run_whose_start_was_taken_gets_its_end_in_once(spool, event, end):
+    with Spool(spool) as opened, opened.ledger() as ledger:
+        ledger.max_bytes = 4096
+    write_event(spool, event("taken", "START"))
+    for body in (event("taken", "RUNNING"), event("late", "START"), event("late", end)):
+        with pytest.raises(DroppedError):
+            write_event(spool, body)
+    write_event(spool, event("taken", end))
+    with pytest.raises(DroppedError):
+        write_event(spool, event("taken", end))
+    assert queued(spool) == [event("taken", "START"), event("taken", end)]
+
+
+def test_the_relay_forgets_a_run_that_never_ended(spool, backend, start_relay, event, eventually):
+    write_event(spool, event("killed", "START"))
+    (old,) = spool.glob("open-runs/*")
+    os.utime(old, (0, 0))
+    write_event(spool, event("running", "START"))
+    start_relay(spool, backend.url)
+    eventually(lambda: not old.exists())
+    assert len(os.listdir(spool / "open-runs")) == 1
+
+
 def test_a_newer_format_is_left_alone(spool):
     write_event(spool, b"1")
     record = bytearray((spool / "ledger").read_bytes())

@@ -1,5 +1,6 @@
 """A real Spark, under Airflow and alone."""
 
+import json
 import uuid
 from urllib.parse import quote
 
@@ -27,6 +28,11 @@ def tables(stack):
 def marquez(stack, path):
     status, answer = stack.request("solo", "GET", f"http://127.0.0.1:5000/api/v1{path}")
     return answer if status == 200 else {}
+
+
+def backlog(stack):
+    report = stack.run("solo", "lineage-agent status --json --spool /var/spool/lineage/marquez", check=False)
+    return json.loads(report)["spools"][0]["backlog"]
 
 
 def dataset(table):
@@ -84,20 +90,18 @@ def test_a_job_that_airflow_submits_joins_its_graph_as_a_child(stack):
     assert columns >= {"totals:total", "orders:amount", "incoming:amount"}
 
 
-def test_a_job_with_its_own_jars_loses_nothing_while_marquez_is_down(stack):
+def test_a_job_with_its_own_jars_loses_nothing_while_the_relay_is_stopped(stack):
     table = f"late_{uuid.uuid4().hex[:8]}"
     submit = ["spark-submit", "--name", "outage", "--jars", "/usr/share/java/postgresql.jar", "/srv/spark/totals.py"]
     as_spark = ["runuser", "-u", "spark", "--", "env", "-C", "/", "PGPASSWORD=shop-test-password"]
-    stack.run("solo", "systemctl stop marquez.service")
+    stack.run("solo", "systemctl stop lineage-relay-marquez lineage-intake-5110.service")
     try:
         output = stack.run("solo", [*as_spark, "sh", "-c", '"$@" 2>&1', "-", *submit, f"spark_demo.{table}"])
-        assert stack.request("solo", "GET", "http://127.0.0.1:5110/status")[1]["backlog"] >= 4
+        assert backlog(stack) >= 4
     finally:
-        stack.run("solo", "systemctl start marquez.service marquez-web.service || systemctl start marquez.service")
+        stack.run("solo", "systemctl start lineage-relay-marquez")
     assert "StatsReportListener: Finished stage" in output  # the owner's listener still runs
-    wait_for(
-        "the relay to catch up", lambda: not stack.request("solo", "GET", "http://127.0.0.1:5110/status")[1]["backlog"]
-    )
+    wait_for("the relay to catch up", lambda: not backlog(stack))
     assert completed_writer(stack, table)
 
 

@@ -104,7 +104,7 @@ def test_outage_of_the_backend(stack, airflow, begin, end, kinds):
 
 
 def test_relay_killed_at_random_moments(stack, airflow):
-    chance = random.Random(4)
+    chance, began = random.Random(4), stack.run("flow", "date -Is")
     with fault(stack, "graph", "docker pause marquez", "docker unpause marquez"):
         emitted = run_dag(stack, airflow)
     runs = [airflow.trigger("mixed") for _ in range(2)]
@@ -118,6 +118,24 @@ def test_relay_killed_at_random_moments(stack, airflow):
         emitted |= run_dag(stack, airflow, run_id)
     assert_nothing_is_lost(stack, emitted)
 
+    # The kills have cut the segments in which those events are kept.
+    runs = ", ".join(f"'{run}'" for run, _ in emitted)
+    stack.marquez_sql("graph", f"DELETE FROM lineage_events WHERE run_uuid IN ({runs})")
+    stack.run("flow", f"lineage-agent replay --since {began} --spool /var/spool/lineage/marquez")
+    wait_for("the resend", lambda: not relay(stack)["resend_pending"])
+    assert_nothing_is_lost(stack, emitted)
+
+
+# A stopped relay with a backlog, for a connection that the inventory no longer has.
+_REMOVED_CONNECTION = '''
+cd /etc/systemd/system
+sed 's|--name catalog|--name former|; s|spool/lineage/catalog|spool/lineage/former|' \\
+  lineage-relay-catalog.service > lineage-relay-former.service
+install -d -o lineage-relay -g lineage-spool -m 2770 /var/spool/lineage/former
+PYTHONPATH=/opt/lineage-agent/src python3 -Bc 'from lineage_agent.spool.writer import write_event
+write_event("/var/spool/lineage/former", b"""{"eventType": "START", "run": {"runId": "left-behind"}}""")'
+'''
+
 
 def test_wrong_token_is_corrected_by_a_rotation_of_token_and_ca(stack, airflow):
     old = stack.secret("graph", "gateway_token_1"), stack.run("graph", "cat /etc/lineage-stack/tls/ca.pem")
@@ -127,7 +145,11 @@ def test_wrong_token_is_corrected_by_a_rotation_of_token_and_ca(stack, airflow):
     # It is not "tls": the old CA still vouches for the new one.
     assert wait_for("the relay's report", lambda: relay(stack)["last_error"])["kind"] == "unauthorized"
     assert relay(stack)["backlog"] == 6
+    stack.run("flow", _REMOVED_CONNECTION)
     stack.play("site", "--tags=lineage", "--limit=flow", variables=rotation)
+    assert events_in(stack, "/root/catalog.jsonl", "left-behind") == {("left-behind", "START")}
+    assert stack.run("flow", "ls -d /var/spool/lineage/.retired/*") == "/var/spool/lineage/.retired/former"
+    assert "former" not in stack.run("flow", "ls /etc/systemd/system /var/spool/lineage")
     assert_nothing_is_lost(stack, emitted)
     now = [stack.run("flow", f"cat /etc/lineage-stack/relays/marquez/{name}") for name in ("token", "ca.pem")]
     assert not set(now) & set(old)
