@@ -1,3 +1,5 @@
+import platform
+
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils import container_images
@@ -26,3 +28,23 @@ def test_an_image_passes_unless_its_major_is_known_to_differ(provide, environmen
 def test_another_major_is_refused_with_the_steps_to_take(provide, major):
     with pytest.raises(TaskError, match=rf"postgres:new, which is PostgreSQL {major} .* PostgreSQL 16 .*restore\.yml"):
         provide([f"PG_MAJOR={major}"], 16)
+
+
+def test_the_steps_do_not_start_marquez_on_an_empty_folder(provide):
+    with pytest.raises(TaskError) as refusal:
+        provide(["PG_MAJOR=17"], 16)
+    assert "site.yml" not in str(refusal.value)
+
+
+def test_an_image_of_another_processor_is_refused_with_that_cause(monkeypatch):
+    monkeypatch.setattr(container_images, "_inspect", lambda name: {"Id": "id", "Architecture": "amd64"})
+    monkeypatch.setattr(platform, "machine", lambda: "aarch64")
+    with pytest.raises(TaskError, match="own:1 was built for amd64, and this host is arm64"):
+        container_images.provide({"server": "own:1"}, None, None, None, check_mode=True)
+
+
+def test_a_failed_pull_says_that_the_engine_awaits_its_restart(monkeypatch):
+    real = container_images.run
+    monkeypatch.setattr(container_images, "run", lambda command, failure=None: real(["false"], failure))
+    with pytest.raises(TaskError, match=r"Cannot pull own:1\. Docker awaits its restart"):
+        container_images.provide({"server": "own:1"}, None, None, None, False, "Docker awaits its restart.")

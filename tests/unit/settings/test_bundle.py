@@ -151,3 +151,41 @@ def test_half_a_copy_is_refused(judge, made, tmp_path):
     assert "images.tar is missing or cut short" in fault
     shutil.rmtree(tmp_path / "wheels")
     assert ".whl is missing or cut short" in judge(made, "apart").faults[0]
+
+
+def test_a_bundle_for_another_processor_is_refused(accept, made, tmp_path):
+    judged = accept(made)
+    assert judged.view("bundle", "platform_problems", machine="x86_64") == []
+    (problem,) = judged.view("bundle", "platform_problems", machine="aarch64")
+    assert "made for x86_64, and this host is aarch64" in problem
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """Makes a bundle for aarch64 with an engine whose pull brings ``pulled``, and gives its docker save."""
+
+    def save(api, pulled):
+        commands = {}
+
+        def docker(command, failure=None):
+            commands[command[1]] = command
+            if command[1] == "save":
+                (tmp_path / bundle_layout.IMAGES).touch()
+            shown = {"version": api, "image": pulled if "pull" in commands else "linux/amd64"}
+            return subprocess.CompletedProcess(command, 0, shown.get(command[1], ""), "")
+
+        monkeypatch.setattr(bundle, "run", docker)
+        bundle.make(str(tmp_path), {}, ["postgres:16"], ["debian-12"], "aarch64", {}, check_mode=False)
+        return " ".join(map(str, commands["save"]))
+
+    return save
+
+
+@pytest.mark.parametrize(("api", "named"), [("1.41", False), ("1.48", True)])
+def test_the_hosts_platform_is_named_to_an_engine_that_can_choose(save, api, named):
+    assert ("--platform linux/arm64" in save(api, "linux/arm64")) == named
+
+
+def test_an_image_that_lacks_the_hosts_platform_is_not_saved(save):
+    with pytest.raises(TaskError, match="postgres:16 for linux/arm64, and Docker has it for linux/amd64"):
+        save("1.41", "linux/amd64")

@@ -36,6 +36,7 @@ def test_an_external_password_is_no_argument():
         ("housekeeping_log_days", 0),
         ("housekeeping_metadata_days", -1),
         ("housekeeping_metadata_days", 10**9),
+        ("marquez_retention_days", 0),
         ("housekeeping_keep_releases", 0),
         ("housekeeping_schedule", 210),  # YAML's reading of an unquoted 3:30
         ("housekeeping_schedule", "03:30\nUnit=other.service"),
@@ -44,3 +45,11 @@ def test_an_external_password_is_no_argument():
 def test_refusals(variable, value):
     (fault,) = settings(**{variable: value})[1]
     assert fault.startswith(variable)
+
+
+def test_retention_is_off_until_it_is_set_and_then_runs_on_one_host():
+    assert not any(host["retention"] for host in settings()[0].values())
+    database = {"host": "db.example.com", "password": "hidden"}
+    found, _ = settings(marquez_retention_days=30, marquez_database=database, housekeeping_close_runs=False)
+    assert [name for name, host in found.items() if {"name": "lineage-retention.timer"} in host["timers"]] == ["m1"]
+    assert (found["m1"]["retention"]["days"], found["m1"]["needs_client"]) == (30, True)
