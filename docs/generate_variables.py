@@ -1,7 +1,8 @@
-"""Writes docs/variables.md from the roles' argument specs: python docs/generate_variables.py"""
+"""Writes docs/variables.md and the role stack_defaults from the argument specs: python docs/generate_variables.py"""
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import yaml
 
 PAGE = Path(__file__).resolve().with_name("variables.md")
 ROLES = PAGE.parents[1] / "roles"
+DEFAULTS = ROLES / "stack_defaults" / "defaults" / "main.yml"
 HEAD = """\
 # Variables
 
@@ -31,6 +33,19 @@ def page() -> str:
             lines += [f"## {path.parents[1].name}\n", f"{about['short_description']}.\n"]
             lines += ["| Variable | Type | Default | Meaning |", "| --- | --- | --- | --- |", *_rows(options), ""]
     return "\n".join(lines)
+
+
+def defaults() -> str:
+    sys.path.insert(0, str(ROLES.parent / ".collections"))
+    from ansible_collections.lineage.stack.plugins.plugin_utils.settings import schema
+
+    # Ansible does not record where a boolean came from, and the settings tell a default by its file.
+    values = {
+        name: f"{{{{ {json.dumps(value)} }}}}" if isinstance(value, bool) else value
+        for name, value in schema.defaults().items()
+    }
+    lines = [f"{name}: {json.dumps(value)}\n" for name, value in values.items()]
+    return "".join(["---\n# Generated from the argument specs by python docs/generate_variables.py.\n", *lines])
 
 
 def _rows(options: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -61,3 +76,4 @@ def _meaning(spec: dict[str, Any]) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(page(), encoding="utf-8")
+    DEFAULTS.write_text(defaults(), encoding="utf-8")

@@ -74,8 +74,7 @@ problem:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.namesakes import namesakes
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS, finish
@@ -87,7 +86,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True)
+    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
     finish(module, namesakes(module.params, Clock()))
 
 

@@ -108,8 +108,7 @@ relays:
       elements: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS, collect
 
@@ -123,7 +122,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True)
+    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
     module.exit_json(changed=False, **collect(module.params, Clock()))
 
 

@@ -83,10 +83,20 @@ RETURN = r"""
 dags:
   description:
     - One entry for each test, with C(dag_id), C(state), C(msg), C(triggered), C(run_id), C(hop) and C(differences).
-    - The state is V(passed), V(failed) or V(unjudged).
+    - The state is V(passed), V(failed), V(unproven) if the lineage cannot be read, or V(unjudged) without a run.
   returned: success
   type: list
   elements: dict
+problems:
+  description: What fails the play's verdict, as sentences.
+  returned: success
+  type: list
+  elements: str
+notices:
+  description: Other sentences for the play's summary.
+  returned: success
+  type: list
+  elements: str
 tasks_without_datasets:
   description: The tasks that reported no dataset, by operator.
   returned: success
@@ -103,8 +113,7 @@ hop:
   type: str
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.dag_tests import run_tests
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
@@ -133,7 +142,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True)
+    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
     finish(module, run_tests(module.params, Clock(), module.check_mode))
 
 

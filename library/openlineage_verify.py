@@ -162,8 +162,7 @@ differences:
   sample: [{task: null, kind: inputs, column: null, missing: [wh.raw.orders], unexpected: []}]
 """
 
-from ansible.module_utils.basic import AnsibleModule
-
+from ansible_collections.lineage.stack.plugins.module_utils.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,
@@ -191,7 +190,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=ARGUMENTS, supports_check_mode=True)
+    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
     finish(module, verify(module.params, Clock(), module.check_mode))
 
 

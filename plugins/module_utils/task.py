@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import re
 import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
+
+from .masking import mask_text
 
 if TYPE_CHECKING:
     Result = dict[str, Any]
@@ -84,30 +85,21 @@ def _hide(given: Any, spec: Mapping[str, Any], secrets: list[str]) -> Any:
             if isinstance(value, str):
                 secrets.append(value)
         elif isinstance(shown[name], str):
-            shown[name] = without_logins(shown[name])
+            shown[name] = mask_text(shown[name])
     return shown
 
 
-def execute(module: AnsibleModule, work: Callable[..., Result]) -> None:
+def execute(module: Module, work: Callable[..., Result]) -> None:
     """Calls ``work`` with the module's options and ``check_mode``, and ends the module."""
     options = dict(module.params)
-    if not isinstance(module, Module):
-        for name, spec in module.argument_spec.items():
-            if spec.get("no_log"):
-                module.params[name] = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-        module.no_log_values.clear()
     os.umask(0o022)
     try:
         result = work(**options, check_mode=module.check_mode)
     except (TaskError, OSError) as error:
-        module.fail_json(msg=without_logins(str(error)))
+        module.fail_json(msg=mask_text(str(error)))
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     module.exit_json(**result)
-
-
-def without_logins(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "***@", text)
 
 
 def run(

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleError, AnsibleValueOmittedError
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 from ansible.utils.vars import transform_to_native_types
 
 from .settings import registry, schema
 from .settings.inventory import Stack, UnreadableError
+from .typed_text import Reader, Sources, file_of
 
 # Ansible imports an action once, and then forks for each task. What is read here is not read again by every task.
 registry.roles()
@@ -18,16 +23,31 @@ schema.variables()
 
 
 class Variables(Mapping[str, Any]):
-    """Evaluates a variable only when it is read. Most of a host's variables are not ours."""
+    """Evaluates a variable only when it is read. Most of a host's variables are not ours.
 
-    def __init__(self, source: Mapping[str, Any], evaluate: Callable[[Any], Any]) -> None:
-        self._source, self._evaluate = source, evaluate
+    A template may refer to a default, but a variable that has only its default is not among these.
+    """
+
+    def __init__(self, source: dict[str, Any], defaults: dict[str, Any], templar: Templar, sources: Sources) -> None:
+        self._source = dict(source)
+        for name in defaults.keys() & source.keys():
+            if _holds_defaults(file_of(source[name])):
+                del self._source[name]
+        self._defaults, self._shared_templar = defaults, templar
+        self._reader = Reader(sources, self._source)
+
+    @cached_property
+    def _templar(self) -> Templar:
+        return self._shared_templar.copy_with_new_env(available_variables=self._defaults | self._source)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._source:
             raise KeyError(name)
         try:
-            return transform_to_native_types(self._evaluate(self._source[name]), redact=False)
+            value = self._templar.template(self._source[name])
+            if name in schema.variables():
+                return self._reader.restored(name, value)
+            return transform_to_native_types(value, redact=False)
         except AnsibleValueOmittedError:  # "{{ x | default(omit) }}" leaves it unset
             raise KeyError(name) from None
         except AnsibleError as error:
@@ -40,18 +60,12 @@ class Variables(Mapping[str, Any]):
         return len(self._source)
 
 
-def stack_of(action: ActionBase, task_vars: dict[str, Any], groups: Mapping[str, list[str]]) -> Stack:
-    def variables_of(name: str) -> Variables:
-        # Only the task's own host has the variables of the play and of the role's call.
-        if name == task_vars["inventory_hostname"]:
-            return Variables(task_vars, action._templar.template)
-        # Read through hostvars, a variable could not itself refer to hostvars, as inventories often do.
-        hostvars = task_vars["hostvars"]
-        raw = hostvars.raw_get(name)
-        return Variables(
-            raw, action._templar.copy_with_new_env(available_variables=raw | {"hostvars": hostvars}).template
-        )
+@cache
+def _holds_defaults(path: str | None) -> bool:
+    return path is not None and Path(path).resolve() == schema.DEFAULTS_FILE
 
+
+def stack_of(action: ActionBase, task_vars: dict[str, Any], groups: Mapping[str, list[str]]) -> Stack:
     def read_file(path: str) -> str:
         try:
             content, _ = action._loader._get_file_contents(path)  # decrypts a file under Vault
@@ -59,7 +73,28 @@ def stack_of(action: ActionBase, task_vars: dict[str, Any], groups: Mapping[str,
             raise UnreadableError(error.message) from error
         return bytes(content).decode("utf-8-sig")
 
-    return Stack(groups, variables_of, read_file, installed(task_vars))
+    sources = Sources(read_file, context.CLIARGS.get("extra_vars") or ())
+    running = installed(task_vars)
+    defaults = schema.defaults() | {name: value for name, value in running.items() if value}
+
+    def variables_of(name: str) -> Variables:
+        source = task_vars if name == task_vars["inventory_hostname"] else _task_vars_of(name, action, task_vars)
+        return Variables(source, defaults, action._templar, sources)
+
+    return Stack(groups, variables_of, read_file, running)
+
+
+def _task_vars_of(name: str, action: ActionBase, task_vars: dict[str, Any]) -> dict[str, Any]:
+    """What this task would see on another host. hostvars lacks the variables of the play and of the role's call."""
+    hostvars = task_vars["hostvars"]
+    found: dict[str, Any] = hostvars._variable_manager.get_vars(
+        play=action._task.get_play(),
+        host=hostvars._inventory.get_host(name),
+        task=action._task,
+        _hosts=task_vars["ansible_play_batch"],
+        _hosts_all=task_vars["ansible_play_hosts_all"],
+    )
+    return found
 
 
 def installed(variables: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ansible.module_utils.common.parameters import remove_values
-
 if TYPE_CHECKING:
-    from ansible.module_utils.basic import AnsibleModule
+    from ..task import Module
 
 SERVICE_OPTIONS = {
     "url": {"type": "str", "required": True},
@@ -27,12 +25,9 @@ EXPECT_OPTIONS = {
 NEVER_MASKED = ("hop", "run_id", "connections")
 
 
-def finish(module: AnsibleModule, result: dict[str, Any]) -> None:
-    """Mask as Ansible would, except that the password "airflow" does not turn the hop into "********_api"."""
-    secrets = set(module.no_log_values)
-    module.params = remove_values(module.params, secrets)
-    module.no_log_values.clear()
-    result = {key: value if key in NEVER_MASKED else remove_values(value, secrets) for key, value in result.items()}
+def finish(module: Module, result: dict[str, Any]) -> None:
+    """The password "airflow" must not turn the hop into "********_api"."""
+    result = {key: value if key in NEVER_MASKED else module.masked(value) for key, value in result.items()}
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)

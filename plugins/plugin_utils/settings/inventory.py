@@ -9,12 +9,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from . import schema
+from . import schema, unquoted
 from .addresses import is_host
 from .topology import Topology
 
 _INVENTORY_FOLDERS = ("inventories", "inventory", "environments")
 _UNSET = object()
+_MAY_HOLD_TEMPLATES = (
+    "airflow_config",
+    "airflow_env",
+    "airflow_variables",
+    "airflow_connections",
+    "lineage_verify_dags",
+)
+_JINJA_ERROR = re.compile("undefined|template|filter", re.IGNORECASE)
+_AIRFLOW_TEMPLATE = (
+    "\n  Ansible evaluates every {{ }} itself. If this one is meant for Airflow, write !unsafe before the value: "
+    'name: !unsafe "{{ ti.dag_id }}".'
+)
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -39,7 +51,7 @@ class Host:
             faults: list[str] = []
             typed = schema.convert(variable, None if value is _UNSET else value, spec, self.folder, faults.append)
             if value is not _UNSET and not faults:
-                schema.check_for_roles(variable, value, spec, faults.append)
+                schema.check_for_roles(variable, unquoted.parsed(value), spec, faults.append)
             for fault in faults:
                 self.fault(fault)
             self._values[variable] = typed
@@ -47,13 +59,14 @@ class Host:
 
     def is_set(self, variable: str) -> bool:
         """Whether the inventory, the play or -e gives the variable a value that is not empty."""
-        return self._given(variable) not in (None, "", [], {})
+        return unquoted.parsed(self._given(variable)) not in (None, "", [], {})
 
     def _given(self, variable: str, default: Any = None) -> Any:
         try:
             return self.raw.get(variable, default)
         except UnreadableError as error:
-            self.fault(f"{variable} cannot be read: {error}")
+            advice = _AIRFLOW_TEMPLATE if variable in _MAY_HOLD_TEMPLATES and _JINJA_ERROR.search(str(error)) else ""
+            self.fault(f"{variable} cannot be read: {error}{advice}")
             return default
 
     def convert(self, name: str, value: Any, spec: schema.Spec) -> Any:

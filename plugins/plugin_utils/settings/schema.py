@@ -11,12 +11,22 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ...module_utils.masking import mask_text
+from . import unquoted
+from .unquoted import Unquoted
+
+if TYPE_CHECKING:
+    from .inventory import Host
+
 COLLECTION = Path(__file__).resolve().parents[3]
+DEFAULTS_FILE = COLLECTION / "roles" / "stack_defaults" / "defaults" / "main.yml"
+# Other people's roles use every other prefix too, such as backup_, redis_ and tls_.
+OWN_PREFIXES = ("airflow_", "marquez_", "openlineage_", "lineage_", "stack_", "spark_lineage", "trino_lineage")
 
 Spec = Mapping[str, Any]
 Report = Callable[[str], None]
@@ -36,20 +46,48 @@ _WANTED = {
 _KINDS = {str: "text", bool: "true or false", int: "a number", float: "a number", dict: "a mapping", list: "a list"}
 _PLACEHOLDERS: dict[str, Any] = {"str": "", "path": "", "int": 0, "bool": False, "list": [], "dict": {}}
 
+# Values of free form that end as text, or are converted by a spec of their own. Every other one ends as JSON.
+_KEPT_AS_TYPED = re.compile(
+    r"(airflow_(config|env|variables|unit_overrides)|postgresql_(config|databases)|gateway_(producers|readers)"
+    r"|openlineage_connections)\b.*|.*(\.(connection|overrides|roles|checksum|headers)|_percent)(\[\d+\])?"
+)
+_UNKNOWN_TEXT = "is not text, and what was typed cannot be read back: YAML reads 1.10 as 1.1. Write it in quotes."
+
 
 class _MisfitError(ValueError):
     """A value that is wrong in a way of its own. The text goes on from the variable's name."""
 
 
 @cache
+def _entry_points() -> dict[str, dict[str, Any]]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    paths = sorted(COLLECTION.glob("roles/*/meta/argument_specs.yml"))
+    return {path.parts[-3]: yaml.load(path.read_text(encoding="utf-8"), loader)["argument_specs"] for path in paths}
+
+
+@cache
 def variables() -> dict[str, Spec]:
     """Every public variable of the collection."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    found: dict[str, Spec] = {}
-    for path in sorted(COLLECTION.glob("roles/*/meta/argument_specs.yml")):
-        for entry in yaml.load(path.read_text(encoding="utf-8"), loader)["argument_specs"].values():
-            found.update(entry["options"])
-    return found
+    entries = (entry for role in _entry_points().values() for entry in role.values())
+    return {name: spec for entry in entries for name, spec in entry["options"].items()}
+
+
+def variables_of(role: str) -> list[str]:
+    """Those that Ansible checks as the role starts."""
+    return list(_entry_points().get(role, {}).get("main", {}).get("options", {}))
+
+
+@cache
+def defaults() -> dict[str, Any]:
+    """The defaults that a template may refer to."""
+    found = {name: _default(spec) for name, spec in variables().items() if "default" in spec}
+    return {name: value for name, value in found.items() if value not in ([], {}) or name.startswith(OWN_PREFIXES)}
+
+
+def _default(spec: Spec) -> Any:
+    if spec["default"] == {} and "options" in spec:
+        return {key: _default(option) for key, option in spec["options"].items() if "default" in option}
+    return spec["default"]
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
@@ -58,19 +96,23 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
 
 def shown(value: Any) -> str:
     """A value as an error may print it: without a URL's login and query, and of a container only its kind."""
+    if isinstance(value, Unquoted):
+        return str(value)
     if isinstance(value, str):
         if "{" in value:
             return "text in braces"
+        # A value that is refused may be any broken form of a URL, which the rule for secrets does not take for one.
         login, _, rest = value.rpartition("@")
         if ":" in login:
             value = "".join(re.findall(r"^[^:]*://", login)) + f"***@{rest}"
-        value = re.sub(r"(?s)\?.*=.*", "?***", value)
+        value = mask_text(re.sub(r"(?s)\?.*=.*", "?***", value))
     elif not isinstance(value, int | float | None):
         return _kind_of(value)
     return json.dumps(value, ensure_ascii=False)
 
 
 def _kind_of(value: Any) -> str:
+    value = unquoted.parsed(value)
     return _KINDS.get(type(value), "a date" if isinstance(value, datetime.date) else "binary data or a set")
 
 
@@ -81,18 +123,18 @@ def boolean(value: Any) -> bool | None:
 def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> Any:
     """The value in its declared type. After a fault it is the default, so that later checks still run."""
     kind = spec.get("type", "str")
-    if value is None or (value == "" and kind != "raw"):
+    if _is_null(value) or (value == "" and kind != "raw"):
         if spec.get("required"):
             report(f"{name} is missing. Give it {_WANTED[kind]}.")
         return _fallback(name, spec, folder)
     try:
-        value = _cast(value, kind, spec)
+        value = _cast(name, value, kind, spec, report)
     except _MisfitError as error:
         report(f"{name} {error}")
         return _fallback(name, spec, folder)
     except ValueError:
         # Text in a container's place is often that container, mistyped, with its secrets.
-        hidden = spec.get("no_log") or (kind in ("dict", "list") and isinstance(value, str))
+        hidden = spec.get("no_log") or (kind in ("dict", "list") and type(value) is str)
         keys = f" The keys are: {', '.join(spec['options'])}." if "options" in spec else ""
         report(f"{name} is {_kind_of(value) if hidden else shown(value)}. Write {_WANTED[kind]}.{keys}")
         return _fallback(name, spec, folder)
@@ -114,6 +156,10 @@ def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> 
         report(f"{name} is {value}. Write a port from 1 to 65535.")
         return _fallback(name, spec, folder)
     return value
+
+
+def _is_null(value: Any) -> bool:
+    return value is None or (isinstance(value, Unquoted) and value.value is None)
 
 
 def check_for_roles(name: str, value: Any, spec: Spec, report: Report) -> None:
@@ -157,14 +203,16 @@ def _block(name: str, value: Mapping[str, Any], options: Spec, folder: Path, rep
     return {key: convert(f"{name}.{key}", value.get(key), spec, folder, report) for key, spec in options.items()}
 
 
-def _cast(value: Any, kind: str, spec: Spec) -> Any:
-    if kind == "raw":
-        return _plain(value)
+def _cast(name: str, value: Any, kind: str, spec: Spec, report: Report) -> Any:
     if kind in ("dict", "list"):
         value = _container(value, kind)
         if "options" in spec and kind == "dict":
             return {str(key): item for key, item in value.items()}
-        return value if "elements" in spec else _plain(value)
+        if "elements" in spec:
+            return value
+    if kind in ("raw", "dict", "list"):
+        value = _plain(value, keep_null=name == "airflow_env")
+        return value if _KEPT_AS_TYPED.fullmatch(name) else _for_json(name, value, report)
     if not isinstance(value, str | int | float | datetime.date):
         raise ValueError
     if kind == "bool":
@@ -173,14 +221,18 @@ def _cast(value: Any, kind: str, spec: Spec) -> Any:
         return boolean(value)
     if kind == "int":
         return int(str(value).removesuffix(".0"))
-    # YAML has already changed an unquoted 0123 or 1.10, so such a secret or tag would be a different one.
-    if isinstance(value, bool) or (spec.get("no_log") and not isinstance(value, str)):
+    # Whoever writes backup_copy_to: no, or url: false, means "none" and not that word.
+    if isinstance(unquoted.parsed(value), bool) and ("." not in name or str(value).lower() in ("true", "false")):
+        raise ValueError
+    if spec.get("no_log") and not isinstance(value, str):
         raise ValueError
     if isinstance(value, float):
         meaning = re.sub(r"C\((.*?)\)", r"\1", spec.get("description", "text."))
         raise _MisfitError(
             f"is the number {value}, and YAML reads an unquoted 3.10 as 3.1. Write, in quotes: {meaning}"
         )
+    if unquoted.may_have_changed(value):
+        raise _MisfitError(_UNKNOWN_TEXT)
     # File lookups and Vault blocks end in a newline that is not part of the value.
     text = _text(str(value)).rstrip("\r\n")
     if kind == "path" and ("\n" in text or not _fits_a_path(text)):
@@ -198,12 +250,14 @@ def _text(value: str) -> str:
     return value
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, keep_null: bool = False) -> Any:
     """A value of free form, as JSON can hold it."""
+    if isinstance(value, Unquoted):
+        return None if value.value is None and not keep_null else value
     if isinstance(value, dict):
         if any(key is None or isinstance(key, bool) for key in value):
             raise _MisfitError("has a key such as on, no or null, which YAML does not read as text. Put it in quotes.")
-        return {_text(str(key)): _plain(item) for key, item in value.items()}
+        return {_text(str(key)): _plain(item, keep_null) for key, item in value.items()}
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, datetime.date):
@@ -218,11 +272,13 @@ def _plain(value: Any) -> Any:
 
 
 def _container(value: Any, kind: str) -> Any:
+    if isinstance(value, Unquoted):
+        raise ValueError
     if isinstance(value, str):  # from -e, or from an INI inventory
         if value.lstrip().startswith(("{", "[")):
             try:
-                value = yaml.safe_load(value)
-            except (yaml.YAMLError, RecursionError) as error:
+                value = unquoted.load(value)
+            except (yaml.YAMLError, RecursionError, ValueError) as error:
                 raise _MisfitError("is text that does not parse as JSON. Check its quotes and brackets.") from error
         elif kind == "list":
             # A comma before an operator belongs to a requirement such as "pandas>=2,<3".
@@ -232,11 +288,39 @@ def _container(value: Any, kind: str) -> Any:
     return value
 
 
-def variable_text(host: Any, where: str, value: Any) -> str:
-    """An Airflow variable as it is stored: text as typed, anything else as JSON."""
-    return value if isinstance(value, str) else json.dumps(unambiguous(host, where, value), default=str)
+def as_typed(host: Host, where: str, value: Any) -> str:
+    """A scalar where only text can go."""
+    if unquoted.may_have_changed(value):
+        host.fault(f"{where} {_UNKNOWN_TEXT}")
+    return "" if value is None else str(value)
 
 
-def unambiguous(host: Any, where: str, value: Any) -> Any:
-    """A value for JSON."""
-    return value
+def variable_text(host: Host, where: str, value: Any) -> str:
+    """An Airflow variable as it is stored: a scalar as typed, anything else as JSON."""
+    is_json = isinstance(value, dict | list | bool | None) or (isinstance(value, Unquoted) and value.is_plain)
+    if is_json and not unquoted.may_have_changed(value):
+        return json.dumps(unambiguous(host, where, value))
+    return as_typed(host, where, value)
+
+
+def unambiguous(host: Host, where: str, value: Any) -> Any:
+    """A value for JSON. There 0123 or NO could be meant as text or as what YAML reads, so they are refused."""
+    return _for_json(where, value, host.fault)
+
+
+def _for_json(where: str, value: Any, report: Report) -> Any:
+    if isinstance(value, dict):
+        return {key: _for_json(f"{where}.{key}", item, report) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_for_json(f"{where}[{index}]", item, report) for index, item in enumerate(value)]
+    if not isinstance(value, Unquoted):
+        return value
+    if unquoted.is_date(value):
+        return str(value)
+    if not value.exact:
+        report(f"{where} {_UNKNOWN_TEXT}")
+    elif not value.is_plain:
+        # The value is not shown, since any of these may be a secret.
+        plainly = "true or false" if isinstance(value.value, bool) else "the number in its shortest decimal form"
+        report(f"{where} is unquoted, and YAML would change it. Put it in quotes if it is text, or write {plainly}.")
+    return value.value

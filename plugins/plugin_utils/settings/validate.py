@@ -29,6 +29,8 @@ def validate(stack: Stack) -> dict[str, list[str]]:
         _ = host.address  # deriving it reports its faults
         plan[name] = [role for role, module in registry.roles().items() if module.applies(host)]
         for role in plan[name]:
+            for variable in schema.variables_of(role):
+                host[variable]
             registry.role(role).settings(host)
     for module in registry.roles().values():
         if hasattr(module, "check"):
@@ -63,9 +65,12 @@ def _check_names(host: Host) -> None:
     known = schema.variables()
     for name in map(str, host.raw):
         if name in known:
-            host[name]  # reading a variable converts it, which reports its faults
+            # A name that other roles use too is validated only where our role of that name applies.
+            if name.startswith(schema.OWN_PREFIXES):
+                host[name]  # reading a variable converts it, which reports its faults
         elif meant := _misspelt(name):
-            host.fault(f"{name} is not a variable of this collection. Did you mean {meant}?")
+            report = host.fault if meant.startswith(schema.OWN_PREFIXES) else host.stack.warn
+            report(f"{name} is not a variable of this collection. Did you mean {meant}?")
         elif name.startswith(_PREFIXES):
             host.stack.warn(f"{name} is not a variable of this collection, and has no effect of its own.")
 

@@ -12,11 +12,8 @@ argument_specs:
         default: {}
         description: Any postgresql.conf setting. A change restarts the server.
       postgresql_databases:
-        type: list
-        elements: dict
+        type: raw
         default: []
-        description: Databases with their owners. C(site.yml) sets this to Airflow's.
-        options:
-          name: {type: str, required: true, description: Name of the database.}
-          user: {type: str, required: true, description: Login that owns it.}
-          password: {type: str, required: true, no_log: true, description: Password of that login.}
+        description: >-
+          A list of databases, each with C(name), C(user), the login that owns it, and C(password). C(site.yml) creates
+          them beside Airflow's, and leaves an entry with other keys to the role that it is meant for.

@@ -59,7 +59,7 @@ class Judged:
                 found[host, "relays"] = self.view("openlineage", "with_access", host, gateway=self.read("marquez"))
         host = next(iter(self.plan))
         found["proof"] = self.view("lineage_verify", host=host)
-        if not found["proof"]["skipped"]:
+        if found["proof"]["coverage"]["runs"]:
             inputs = {"keys": self.read("airflow"), "marquez": self.read("marquez")}
             found["request"] = self.view("lineage_verify", "request", host, **inputs)
         return found

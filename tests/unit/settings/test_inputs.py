@@ -1,6 +1,7 @@
 """What users type: the forms that mean the same, and the ones that are refused with their cause."""
 
 import datetime
+from urllib.parse import urljoin
 
 import pytest
 
@@ -90,8 +91,8 @@ def test_unset_text_keeps_its_default(accept):
 def test_a_connection_has_one_path(accept, connection, url):
     assert connection_of(accept(backend(**connection), "bare"))["url"] == url
     direct = accept(lineage(connection=connection, delivery="direct"), "bare")
-    transport = direct.runtime()["openlineage"]["config"]["transport"]
-    assert transport["url"] + transport["endpoint"] == f"{url}/api/v1/lineage"
+    transport = direct.runtime()["openlineage"]["config"]["transport"]["http"][0]
+    assert urljoin(transport["url"], transport["endpoint"]) == f"{url}/api/v1/lineage"
 
 
 @pytest.mark.parametrize(
@@ -194,7 +195,6 @@ REFUSED = [
     (lineage(enabled=None), "airflow_lineage.enabled is empty", "Remove it"),
     ({"airflow_env": '{"A": "b'}, "airflow_env is text that does not parse", "quotes and brackets"),
     ({"airflow_env": "{A: b}"}, "airflow_env is text", "give -e JSON"),
-    ({"airflow_variables": {"day": DAY}}, "airflow_variables holds a date", "in quotes"),
     ({"airflow_variables": {True: 1}}, "airflow_variables has a key such as on", "in quotes"),
     ({"airflow_smtp": {"sender": "a@example.com", "host": "h:25"}}, 'airflow_smtp.host is "h:25"', "bare name"),
     ({"ansible_host": "a b"}, 'ansible_host) is "a b"', "bare name"),
@@ -266,7 +266,7 @@ def test_a_worker_cannot_differ_in_what_all_must_share(judge, own, words):
 def test_users_own_names_are_left_alone(accept):
     groups = {"airflow": ["one"], "airflow_dev": ["one"], "airflow_eu": ["one"], "monitoring": ["two"]}
     own = ("vault_airflow_fernet_key", "my_airflow_version", "airflow_env_eu", "postgresql_version")
-    judged = accept(dict.fromkeys(own, "x"), groups)
+    judged = accept(dict.fromkeys(own, "x") | lineage(enabled=False), groups)
     assert list(judged.plan) == ["one"]
     assert [warning.split()[0] for warning in judged.stack.warnings] == ["airflow_env_eu"]
 
@@ -280,7 +280,9 @@ def test_the_providers_own_switch_turns_lineage_off(accept, value):
 
 
 def test_without_a_backend_lineage_is_off_and_the_play_says_so(accept):
-    assert "Lineage is off" in accept({}, "bare").everything()["proof"]["skipped"]
+    judged = accept({}, {"airflow": ["one"]})
+    assert judged.runtime()["sections"]["openlineage"] == {"disabled": "True"}
+    assert judged.everything()["proof"]["coverage"]["problems"]
 
 
 def test_a_ca_file_gives_its_certificates_and_not_its_key(accept, folder):
@@ -326,7 +328,7 @@ def test_the_gateway_and_containers_may_take_a_low_port(accept):
 
 @pytest.mark.parametrize("group", ["marquez_server", "airflow_triggerer", "trino"])
 def test_a_group_that_only_sounds_like_ours_gets_a_warning(accept, group):
-    (warning,) = accept({}, {"airflow": ["one"], group: ["two"]}).stack.warnings
+    (warning,) = accept(lineage(enabled=False), {"airflow": ["one"], group: ["two"]}).stack.warnings
     assert warning.startswith(f"The group {group} means nothing")
 
 
@@ -335,10 +337,10 @@ def test_a_lower_case_airflow_variable_gets_a_warning(accept):
     assert "write AIRFLOW__CORE__PARALLELISM" in warning
 
 
-def test_an_environment_value_that_yaml_may_have_shortened_is_pointed_out(accept):
+def test_an_environment_value_that_yaml_may_have_shortened_is_refused(judge):
     environment = {"TOOL_VERSION": 1.10, "QUOTED": "1.10", "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": 45.5}
-    (warning,) = accept({"airflow_env": environment}).stack.warnings
-    assert warning.startswith("airflow_env.TOOL_VERSION is a number")
+    (fault,) = judge({"airflow_env": environment}).faults
+    assert fault.startswith("airflow_env.TOOL_VERSION is not text")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """validate.yml under the real ansible-playbook, for what plain dicts cannot show: parsers, templates and Vault."""
 
+import base64
 import hashlib
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -91,7 +94,7 @@ all:
     airflow_verison: 3.3.2
     airflow_version: 3.10
     airflow_port: "{{{{ no_port }}}}"
-    redis_password: "{SECRET}{{{{"
+    gateway_token: "{SECRET}{{{{"
     airflow_fernet_key: "{{{{ vault_key }}}}"
     airflow_admin: password={SECRET}
 """)
@@ -103,11 +106,11 @@ all:
         "The inventory has 9 faults",
         "Did you mean airflow_worker?",
         "Did you mean airflow_version?",
-        "airflow_version is the number 3.1",
+        'airflow_version is "3.10"',
         "airflow_port cannot be read: 'no_port' is undefined",
         "ansible_host cannot be read: 'no_address' is undefined",
         'marquez_port is "many"',
-        "redis_password cannot be read",
+        "gateway_token cannot be read",
         "airflow_fernet_key is no Fernet key",
         "airflow_admin is text",
     ):
@@ -137,3 +140,207 @@ def test_an_example_is_sound_once_its_vault_is_filled_in(play, tmp_path, folder,
     assert status == 0, output
     assert f"ok: [{host}.example.com]" in output
     assert "WARNING" not in output
+
+
+# What Airflow would get on each host, written to a file for each.
+RUNTIME = """
+- hosts: all
+  gather_facts: false
+  connection: local
+  vars: %s
+  tasks:
+    - lineage.stack.settings:
+        role: airflow
+        view: runtime
+        inputs:
+          keys:
+            secrets: "{{ dict(names | zip(names)) }}"
+            earlier: {}
+            ca_cert: ""
+          gateway: {}
+          api: {}
+      vars:
+        names: [airflow_fernet_key, airflow_db_password, airflow_canary_password, airflow_jwt_secret,
+                airflow_api_secret, redis_password]
+      register: found
+    - ansible.builtin.debug:
+        msg: "FOUND {{ inventory_hostname }} {{ found.value | to_json | b64encode }}"
+"""
+
+
+@pytest.fixture
+def runtime(play, tmp_path):
+    def runtime(inventory, *arguments, play_vars="{}"):
+        (tmp_path / "runtime.yml").write_text(RUNTIME % play_vars)
+        status, output = play(inventory, *arguments, playbook=tmp_path / "runtime.yml")
+        assert status == 0, output
+        return {
+            host: json.loads(base64.b64decode(text)) for host, text in re.findall(r"FOUND (\S+) ([\w+/=]+)", output)
+        }
+
+    return runtime
+
+
+def inventory_with(tmp_path, variables, hosts="airflow: {hosts: {one: }}\n"):
+    (tmp_path / "hosts.yml").write_text(hosts)
+    (tmp_path / "group_vars/all").mkdir(parents=True)
+    (tmp_path / "group_vars/all/vars.yml").write_text(variables)
+    return tmp_path / "hosts.yml"
+
+
+TYPED = """
+country: NO
+account: 012345670123
+debug: true
+cloud: {regions: [eu, NO]}
+base: &base {MERGED: off, COMBINED: 1.50}
+airflow_env:
+  <<: *base
+  AWS_ACCOUNT_ID: 012345670123
+  COUNTRY: NO
+  AT: 12:30
+  ON: null
+  REFERRED: "{{ country }}"
+  DEFAULTED: "{{ country | default('DE') }}"
+  NESTED: "{{ cloud.regions[1] }}"
+  NUMBER: "{{ hostvars['one'].account }}"
+  DEBUG: "{{ debug }}"
+  COMPUTED: "{{ 6 * 7 }}"
+  VAULTED: "{{ vault_pin }}"
+  AIRFLOW__CORE__LOAD_EXAMPLES: no
+airflow_variables: "{{ variables | combine({'more': 'x'}) }}"
+variables:
+  version: 1.10
+  start_date: 2026-03-02
+  country: NO
+  enabled: True
+  nested: {retries: 3, ratio: 0.5, since: 2026-03-02, fast: false}
+airflow_connections:
+  - {id: db, type: postgres, login: 0123456, password: 007, port: 05432, extra: {timeout: 5}}
+airflow_config:
+  celery: {worker_umask: 0027}
+  core: {dags_are_paused_at_creation: no}
+  api: {access_control_allow_origins: [https://a.example.com, https://b.example.com]}
+  mine: {country: NO}
+  logging: {log_filename_template: !unsafe "{{ ti.dag_id }}/{{ try_number }}.log"}
+airflow_unit_overrides: {all: {UMask: 0027}}
+"""
+
+
+def test_unquoted_values_stay_as_typed(runtime, tmp_path):
+    inventory = inventory_with(tmp_path, TYPED)
+    (tmp_path / "group_vars/all/vault.yml").write_text(encrypted("vault_pin: 0042\n"))
+    found = runtime(inventory)["one"]
+    environment = {
+        "AWS_ACCOUNT_ID": "012345670123",
+        "NUMBER": "012345670123",
+        **dict.fromkeys(("COUNTRY", "REFERRED", "DEFAULTED", "NESTED"), "NO"),
+        "AT": "12:30",
+        "ON": "null",
+        "MERGED": "off",
+        "DEBUG": "true",
+        "COMPUTED": "42",
+        "VAULTED": "0042",
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+    }
+    assert {name: found["environment"].get(name) for name in environment} == environment
+    assert found["content"]["variables"] == {
+        "version": "1.10",
+        "start_date": "2026-03-02",
+        "country": "NO",
+        "enabled": "true",
+        "nested": '{"retries": 3, "ratio": 0.5, "since": "2026-03-02", "fast": false}',
+        "more": "x",
+    }
+    connection = found["content"]["connections"][0]
+    assert [connection[key] for key in ("login", "password", "port", "extra")] == [
+        "0123456",
+        "007",
+        5432,
+        {"timeout": 5},
+    ]
+    sections = found["sections"]
+    assert sections["celery"]["worker_umask"] == "0027"
+    assert sections["core"]["dags_are_paused_at_creation"] == "False"
+    assert sections["api"]["access_control_allow_origins"] == "https://a.example.com,https://b.example.com"
+    assert sections["mine"] == {"country": "NO"}
+    assert sections["logging"]["log_filename_template"] == "{{ ti.dag_id }}/{{ try_number }}.log"
+    assert found["units"][0]["overrides"] == ["UMask=0027"]
+
+
+def test_ini_and_extra_variables_stay_as_typed(runtime, tmp_path):
+    (tmp_path / "hosts.ini").write_text(
+        "[airflow]\none tool=2.50 mask=0x1F\n[all:vars]\n"
+        "airflow_env={'VERSION': 1.10, 'TOOL': '{{ tool }}', 'MASK': '{{ mask }}', 'ON': True}\n"
+    )
+    found = runtime(tmp_path / "hosts.ini", "-e", "{airflow_variables: {code: 010, country: NO, version: 1.10}}")["one"]
+    assert [found["environment"][name] for name in ("VERSION", "TOOL", "MASK", "ON")] == [
+        "1.10",
+        "2.50",
+        "0x1F",
+        "True",
+    ]
+    assert found["content"]["variables"] == {"code": "010", "country": "NO", "version": "1.10"}
+
+
+def test_what_cannot_stay_as_typed_is_refused(play, tmp_path):
+    inventory = inventory_with(
+        tmp_path,
+        """
+account: 0123
+airflow_url: "https://{{ account }}.example.com"
+airflow_variables: {nested: {country: NO}}
+airflow_connections: [{id: db, type: aws, extra: {account: 0123}}]
+airflow_config: {logging: {log_filename_template: "{{ ti.dag_id }}.log"}}
+airflow_port: 12:30
+""",
+    )
+    (tmp_path / "extra.json").write_text('{"airflow_env": {"VERSION": 1.10}}')
+    status, output = play(inventory, "-e", f"@{tmp_path}/extra.json")
+    assert status == 2
+    for words in (
+        "airflow_url cannot be read: it makes text of account, which YAML has changed",
+        "airflow_variables.nested.country is unquoted",
+        "airflow_connections[0].extra.account is unquoted",
+        "airflow_config cannot be read: 'ti' is undefined",
+        "write !unsafe before the value",
+        "airflow_port is 12:30. Write a whole number",
+        "airflow_env.VERSION is not text",
+    ):
+        assert words in output
+
+
+def test_play_variables_reach_every_host(runtime, tmp_path):
+    hosts = "airflow_scheduler: {hosts: {one: }}\nairflow_worker: {hosts: {two: }}\n"
+    found = runtime(inventory_with(tmp_path, "---\n", hosts), play_vars="{airflow_version: 2.11.2}")
+    assert [
+        sorted({"webserver", "api_auth", "workers"} & found[host]["sections"].keys()) for host in ("one", "two")
+    ] == [
+        ["webserver"],
+        ["webserver"],
+    ]
+
+
+def test_an_inventory_refers_to_defaults_and_to_what_is_installed(runtime, tmp_path):
+    variables = 'airflow_env: {PORT: "{{ marquez_port }}", VERSION: "{{ airflow_version }}"}\n'
+    installed = "{__stack_installation: {value: {installed: {airflow_version: 2.11.2}}}}"
+    environment = runtime(inventory_with(tmp_path, variables), play_vars=installed)["one"]["environment"]
+    assert (environment["PORT"], environment["VERSION"]) == ("5000", "2.11.2")
+
+
+def test_a_roles_own_check_knows_the_defaults_which_still_count_as_unset(play, tmp_path):
+    inventory = inventory_with(tmp_path, 'airflow_url: "https://example.com:{{ gateway_airflow_port }}"\n')
+    (tmp_path / "role.yml").write_text("""
+- hosts: all
+  gather_facts: false
+  vars: {__stack_installation: {value: {installed: {airflow_version: 2.11.2}}}}
+  roles: [{role: lineage.stack.airflow, tags: never}]
+  tasks:
+    - lineage.stack.settings: {role: airflow, view: expectations}
+      register: found
+    - ansible.builtin.debug: {msg: "FOUND {{ found.value.version }} {{ airflow_url }}"}
+""")
+    status, output = play(inventory, playbook=tmp_path / "role.yml")
+    assert status == 0, output
+    assert "Validating arguments against arg spec" in output
+    assert "FOUND 2.11.2 https://example.com:8443" in output

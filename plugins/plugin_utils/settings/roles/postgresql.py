@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import secrets
+from .. import schema, secrets
 from ..inventory import Host
 from ..registry import Needs, Port
 
 _MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
+_DATABASE = {
+    "type": "dict",
+    "required": True,
+    "options": {
+        "name": {"type": "str", "required": True},
+        "user": {"type": "str", "required": True},
+        "password": {"type": "str", "required": True, "no_log": True},
+    },
+}
 
 
 def applies(host: Host) -> bool:
@@ -46,5 +55,30 @@ def settings(host: Host) -> dict[str, Any]:
         "port": host["postgresql_port"],
         "remote": remote,
         "config": config,
-        "databases": host["postgresql_databases"],
+        "databases": _databases(host),
     }
+
+
+def _databases(host: Host) -> list[dict[str, str]]:
+    """Those that site.yml needs for Airflow, and the inventory's own."""
+    needed = list(host.raw.get("__postgresql_stack_databases", []))
+    found = []
+    given = host["postgresql_databases"] or []
+    for index, entry in enumerate(given if isinstance(given, list) else [given]):
+        where = f"postgresql_databases[{index}]"
+        # Other PostgreSQL roles have a variable of this name, with other keys.
+        if applies(host) and not (isinstance(entry, dict) and entry.keys() == _DATABASE["options"].keys()):
+            host.stack.warn(f"{where} does not have just name, user and password, so it is left to another role.")
+            continue
+        database = host.convert(where, entry, _DATABASE)
+        if database and applies(host) and (needed or "__stack_plan" not in host.raw):
+            _check_apart(host, where, database, needed)
+        found.append(database)
+    return needed + found
+
+
+def _check_apart(host: Host, where: str, database: dict[str, str], needed: list[dict[str, str]]) -> None:
+    """A second password for one login would lock Airflow out."""
+    for key in ("name", "user"):
+        if any(database[key] == other[key] for other in (host.stack.topology.lead["airflow_database"], *needed)):
+            host.fault(f"{where}.{key} is {schema.shown(database[key])}, which Airflow uses. Choose another.")
