@@ -295,6 +295,13 @@ def as_typed(host: Host, where: str, value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def setting_text(host: Host, where: str, value: Any) -> str:
+    """A scalar for a program that knows only true and false, and would read yes as false."""
+    if isinstance(unquoted.parsed(value), bool):
+        return json.dumps(unambiguous(host, where, value))
+    return as_typed(host, where, value)
+
+
 def variable_text(host: Host, where: str, value: Any) -> str:
     """An Airflow variable as it is stored: a scalar as typed, anything else as JSON."""
     is_json = isinstance(value, dict | list | bool | None) or (isinstance(value, Unquoted) and value.is_plain)
