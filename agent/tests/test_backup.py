@@ -8,6 +8,7 @@ import random
 import shutil
 import subprocess
 import tarfile
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
@@ -31,9 +32,9 @@ CREATE TABLE dag_run (id serial, dag_id text REFERENCES dag, run_id text, state 
 INSERT INTO dag_run (dag_id, run_id, state) VALUES ('orders', 'first', 'running');
 """
 MIGRATION = """
-CREATE TYPE mood AS ENUM ('fine'); CREATE TYPE pair AS (a int); CREATE SEQUENCE counter; CREATE SCHEMA extra;
+CREATE TYPE mood AS ENUM ('fine'); CREATE TYPE pair AS (a int); CREATE SEQUENCE counter;
 CREATE TABLE added (id int GENERATED ALWAYS AS IDENTITY, mood mood, dag_id text REFERENCES dag);
-CREATE VIEW seen AS TABLE added; CREATE MATERIALIZED VIEW kept AS TABLE added; CREATE TABLE extra.more ();
+CREATE VIEW seen AS TABLE added; CREATE MATERIALIZED VIEW kept AS TABLE added;
 CREATE FUNCTION one(text) RETURNS int LANGUAGE sql AS 'SELECT 1';
 UPDATE lineage_stack_state SET value = '3.3.2' WHERE name = 'version';
 INSERT INTO dag_run (dag_id, run_id, state) VALUES ('orders', 'later', 'success');
@@ -51,6 +52,7 @@ def needs(program):
 @pytest.fixture(scope="module")
 def server(postgresql_socket):
     with psycopg.connect(host=postgresql_socket, port=5432, user="postgres", autocommit=True) as admin:
+        admin.execute("CREATE ROLE reader; CREATE ROLE analyst")
         admin.execute(f"CREATE ROLE \"air-flow\" LOGIN PASSWORD '{PASSWORD}'")
         yield admin
 
@@ -93,6 +95,28 @@ def job(new_host, sql):
     job.authority.parent.mkdir(parents=True)
     job.authority.write_text("old CA")
     return job
+
+
+@pytest.fixture
+def local(job, server):
+    """The same database as a host reaches its own: as the superuser. Returns the job, and a way to run SQL."""
+    login = [*job.connection["login"][:2], "--username=postgres"]
+    with psycopg.connect(server.info.dsn, dbname=job.database.name, autocommit=True) as connection:
+        yield dataclasses.replace(job, connection=job.connection | {"login": login}), connection.execute
+
+
+@pytest.fixture
+def login_key(job, tmp_path):
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    folder = Path(job.root, "etc/lineage-stack/backup")
+    folder.mkdir()
+    shutil.copy(tmp_path / "key.pub", folder / "login-keys")
+    return (tmp_path / "key").read_text()
+
+
+def restored(job, path, **options):
+    unpack(job, path)
+    return step(job, "load", pause=False, confirm=True, **options)
 
 
 def step(job, which, **options):
@@ -238,9 +262,10 @@ def test_encrypted_archive_opens_only_whole_and_with_its_key(job):
         unpack(job, path, key)
 
 
-def test_retention_counts_only_this_environments_regular_archives(job):
+def test_many_backups_in_a_day_do_not_push_an_older_day_out(job):
     kept = [
         "airflow-prod-20200103T000000Z.tar.age",
+        "airflow-prod-20200103T120000Z.tar",
         "airflow-prod-20200101T000000Z-before-rollback.tar",
         "airflow-prod-eu-20200101T000000Z.tar",
         "marquez-prod-20200101T000000Z.tar",
@@ -267,11 +292,45 @@ def test_useless_backup_is_not_taken(job, sql, statements, message):
 
 
 @needs("rsync")
-def test_copies_leave_by_rsync_and_by_command(job, tmp_path):
-    command = ["cp", "--target-directory", str(tmp_path)]
-    path = take.take(dataclasses.replace(job, copy_to=str(tmp_path / "far away"), command=command))
-    for copy in (tmp_path / "far away" / path.name, tmp_path / path.name):
-        assert (copy.read_bytes(), copy.stat().st_mode & 0o777) == (path.read_bytes(), 0o600)
+@needs("age")
+def test_copies_leave_encrypted_to_the_login_keys_and_the_archive_stays_plain(job, login_key, tmp_path):
+    (tmp_path / "upload").mkdir()
+    command = ["cp", "--target-directory", str(tmp_path / "upload")]
+    job = dataclasses.replace(job, copy_to=str(tmp_path / "far away"), command=command)
+    path = take.take(job)
+    copies = [*tmp_path.glob("far away/*"), *tmp_path.glob("upload/*")]
+    assert [b"old-airflow_fernet_key" in each.read_bytes() for each in (path, *copies)] == [True, False, False]
+    for copy in copies:
+        assert (copy.name, copy.stat().st_mode & 0o777) == (f"{path.name}.age", 0o600)
+        assert unpack(job, copy, login_key)["manifest"]["component"] == "airflow"
+    assert os.listdir(job.folder) == [path.name]
+    assert json.loads((job.state / "last-backup-airflow.json").read_text())["copies"] == [job.copy_to, "backup_command"]
+
+
+def test_no_copy_leaves_without_a_key(job, tmp_path):
+    (tmp_path / "upload").mkdir()
+    with pytest.raises(AgentError, match=r"only on this host.*Set backup_recipients"):
+        take.take(dataclasses.replace(job, command=["cp", "--target-directory", str(tmp_path / "upload")]))
+    assert not os.listdir(tmp_path / "upload")
+
+
+@needs("age")
+def test_copy_for_the_controller_is_encrypted(job, login_key, tmp_path):
+    result = take.main(dataclasses.asdict(job), False, hand_over=str(tmp_path / "out"))
+    assert result["handed_over"] == {
+        "name": f"{Path(result['path']).name}.age",
+        "sha256": archive.checksum(tmp_path / "out"),
+    }
+    assert archive.is_encrypted(tmp_path / "out")
+    assert unpack(job, tmp_path / "out", login_key)["foreign"] is None
+
+
+@needs("age")
+def test_one_failed_copy_does_not_stop_the_next(job, login_key, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(AgentError, match=r"a copy of it failed\. Check backup_copy_to"):
+        take.take(dataclasses.replace(job, copy_to=str(tmp_path / "file/below"), command=["true"]))
+    assert json.loads((job.state / "last-backup-airflow.json").read_text())["copies"] == ["backup_command"]
 
 
 def test_timer_goes_on_after_one_failure_and_fails(job, tmp_path, capsys):
@@ -301,6 +360,8 @@ def test_way_back_is_saved_once_names_later_runs_and_keeps_what_it_discards(job,
     safety = back(job, "loaded")["safety_backup"]
     assert job.database.ask(RUNS) == ["first"]
     assert unpack(new_host(), safety)["manifest"]["version"] == "3.3.2"
+    back(job, "loaded")  # as after a kill
+    assert json.loads((job.state / "rolled-back-airflow.json").read_text()) == {"version": "3.3.2"}
     back(job, "absent")
     with pytest.raises(AgentError, match="rolled back already"):
         back(job, "compared")
@@ -314,3 +375,177 @@ def test_next_upgrade_replaces_the_way_back_but_a_half_migrated_database_never_d
     assert not back(job, "saved", "three")["changed"]
     assert back(job, "compared")["version"] == "3.3.2"
     assert [path.name for path in job.state.glob("rollback/*/*.tar")] == ["airflow-two.tar"]
+
+
+def test_restore_archives_what_it_replaces(job, sql, new_host):
+    path = take.take(job)
+    sql(job, MIGRATION)
+    restored(job, path)
+    (safety,) = Path(job.folder).glob("*-before-restore.tar")
+    other = new_host()
+    assert restored(other, safety)["safety_backup"] is None
+    assert other.database.ask(RUNS) == ["first", "later"]
+
+
+def test_restore_that_cannot_archive_first_needs_the_word(job, sql, local):
+    path = take.take(job)
+    sql(job, MIGRATION)
+    local[1]("CREATE SCHEMA closed; CREATE TABLE closed.unreadable ()")
+    with pytest.raises(AgentError, match=r"(?s)permission denied.*stack_allow=no_archive"):
+        restored(job, path)
+    assert job.database.ask(RUNS) == ["first", "later"]
+    assert restored(job, path, no_archive=True)["safety_backup"] is None
+    assert job.database.ask(RUNS) == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "environment", "sign"),
+    [
+        ({}, {}, "staging", "its environment is prod"),
+        ({"installation": "a"}, {"installation": "b"}, "prod", "its id is a"),
+        ({"secrets/airflow_jwt_secret": "a"}, {"secrets/airflow_jwt_secret": "b", "installation": "b"}, "prod", "jwt"),
+        ({"secrets/airflow_jwt_secret": "a"}, {"installation": "b", "secrets/airflow_fernet_key": "b"}, "prod", None),
+        ({"installation": "a", "secrets/airflow_jwt_secret": "a"}, {"secrets/airflow_jwt_secret": "b"}, "prod", None),
+    ],
+)
+def test_another_installations_archive_is_recognised(job, then, now, environment, sign):
+    for name, text in then.items():
+        (job.state / name).write_text(text)
+    path = take.take(job)
+    for name, text in now.items():
+        (job.state / name).write_text(text)
+    found = unpack(dataclasses.replace(job, environment=environment), path)["foreign"]
+    assert sign in found if sign else found is None
+
+
+def test_host_takes_the_archives_id_only_if_it_has_none(job, new_host):
+    fresh = new_host()
+    unpack(fresh, take.take(job))
+    step(fresh, "seed", installation="first")
+    step(fresh, "seed", installation="second")
+    assert fresh.installation() == "first"
+
+
+REPORTS = """
+CREATE SCHEMA "My reports" AUTHORIZATION analyst; GRANT SELECT, REFERENCES ON dag, dag_run TO analyst;
+GRANT USAGE ON dag_run_id_seq TO analyst; SET ROLE analyst; SET search_path = "My reports", public;
+CREATE TABLE notes (id int DEFAULT nextval('dag_run_id_seq'), dag_id text REFERENCES dag, note text);
+INSERT INTO notes VALUES (1, 'orders', 'kept'), (2, 'newer', 'its DAG is not in the dump');
+CREATE VIEW top AS SELECT ''::text AS run_id;
+CREATE VIEW runs WITH (security_barrier) AS SELECT run_id FROM dag_run; COMMENT ON VIEW runs IS 'All runs';
+CREATE OR REPLACE VIEW top AS TABLE runs; GRANT SELECT ON top TO reader;
+CREATE MATERIALIZED VIEW counted AS SELECT count(*) FROM top; CREATE UNIQUE INDEX ON counted (count);
+CREATE FUNCTION dags() RETURNS SETOF dag LANGUAGE sql AS 'TABLE dag'; RESET ROLE;
+"""
+
+
+def definitions(job, schema):
+    command = ["pg_dump", "--schema-only", f"--schema={schema}", *job.connection["login"], job.database.name]
+    lines = subprocess.check_output(command, env=job.connection["environment"], text=True).splitlines()
+    return sorted(line for line in lines if not line.startswith("\\"))
+
+
+def test_schema_that_is_not_in_the_archive_stays_whole(local):
+    job, execute = local
+    path = take.take(job)
+    execute(f"INSERT INTO dag VALUES ('newer'); INSERT INTO dag_run (run_id) VALUES ('later'); {REPORTS}")
+    before = definitions(job, '"My reports"')
+    restored(job, path)
+    assert job.database.ask('SELECT count(*) FROM "My reports".notes') == 2
+    assert job.database.ask('SELECT count FROM "My reports".counted') == 1
+    after = definitions(job, '"My reports"')
+    assert [line.replace(" NOT VALID", "") for line in after] == before != after
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("CREATE TABLE other.feelings (mood mood)", "would be lost.*other.feelings.mood"),
+        ("CREATE VIEW other.newer AS SELECT id FROM added", "view other.newer does not fit the dump"),
+    ],
+)
+def test_restore_that_would_cost_another_schema_something_changes_nothing(job, sql, statement, message):
+    path = take.take(job)
+    sql(job, f"{MIGRATION} CREATE SCHEMA other; {statement}")
+    before = job.database.ask(OBJECTS)
+    with pytest.raises(AgentError, match=f"(?s)Nothing was changed.*{message}"):
+        restored(job, path)
+    assert (job.database.ask(OBJECTS), job.database.ask(RUNS)) == (before, ["first", "later"])
+
+
+GRANTS = """
+GRANT SELECT ON dag TO reader WITH GRANT OPTION; GRANT SELECT (run_id), UPDATE (state) ON dag_run TO reader;
+GRANT USAGE ON dag_run_id_seq TO reader; GRANT USAGE ON SCHEMA own TO reader; GRANT INSERT ON own.notes TO PUBLIC;
+ALTER DEFAULT PRIVILEGES FOR ROLE "air-flow" IN SCHEMA public, own GRANT SELECT ON TABLES TO analyst;
+"""
+
+
+def test_live_grants_and_owners_stay_and_a_revoked_grant_does_not_return(local, sql):
+    job, execute = local
+    sql(job, "CREATE SCHEMA own; CREATE TABLE own.notes (id serial); GRANT ALL ON lineage_stack_state TO reader")
+    execute("CREATE SCHEMA theirs AUTHORIZATION analyst CREATE TABLE notes (id serial)")
+    path = take.take(job)
+    execute(f"REVOKE ALL ON lineage_stack_state FROM reader; {GRANTS}")
+    before = definitions(job, "public|own|theirs")
+    restored(job, path)
+    assert definitions(job, "public|own|theirs") == before
+
+
+def test_empty_database_gets_the_archives_grants_for_roles_that_exist(local, sql, new_host):
+    job, execute = local
+    sql(job, "CREATE SCHEMA own; CREATE TABLE own.notes ()")
+    execute(f"CREATE ROLE departed; GRANT ALL ON dag TO departed; {GRANTS}")
+    path, fresh = take.take(job), new_host()
+    execute("DROP OWNED BY departed; DROP ROLE departed")
+    restored(fresh, path)
+    assert definitions(fresh, "public|own") == definitions(job, "public|own")
+
+
+@pytest.fixture
+def marquez(new_host, sql):
+    job = dataclasses.replace(new_host(), component="marquez")
+    sql(job, "CREATE TABLE lineage_events (event jsonb, event_time timestamptz, created_at timestamptz)")
+    sql(job, """INSERT INTO lineage_events VALUES ('"dumped"', now(), now() - interval '1 hour')""")
+    return job
+
+
+LATER_EVENTS = r"""INSERT INTO lineage_events VALUES
+    ('"second"', now(), '2999-01-02Z'), ('{"sql": "a\nb \\ é"}', now(), '2999-01-01Z')"""
+
+
+def salvage(job):
+    events = [json.loads(line) for path in job.state.glob("resend/*") for line in path.read_bytes().splitlines()]
+    notice = job.state / "marquez-restored.json"
+    return events, json.loads(notice.read_text())["since"] if notice.exists() else None
+
+
+@pytest.mark.parametrize("operation", ["restore", "rollback"])
+def test_events_since_the_dump_are_saved_in_order(marquez, sql, operation):
+    path = take.take(marquez)
+    back(marquez, "saved", "one")
+    sql(marquez, LATER_EVENTS)
+    restored(marquez, path) if operation == "restore" else back(marquez, "loaded")
+    newest = datetime.fromisoformat("2999-01-02T00:00Z").timestamp()
+    assert salvage(marquez) == ([{"sql": "a\nb \\ é"}, "second"], newest - 600)
+
+
+@pytest.mark.parametrize(
+    ("damage", "saved"), [("TRUNCATE lineage_events", 2), ("ALTER TABLE lineage_events RENAME event TO lost", 0)]
+)
+def test_relays_go_back_to_the_dump_if_the_old_database_does_not(marquez, sql, damage, saved):
+    path = take.take(marquez)
+    sql(marquez, f"{damage}; {LATER_EVENTS}")
+    dumped = datetime.fromisoformat(unpack(marquez, path)["manifest"]["database_time"]).timestamp()
+    restored(marquez, path)
+    events, since = salvage(marquez)
+    assert (len(events), since) == (saved, int(dumped) - 600)
+
+
+def test_nothing_is_sent_again_after_a_failed_load_or_when_it_is_switched_off(marquez, sql):
+    path = take.take(marquez)
+    sql(marquez, f"{LATER_EVENTS}; CREATE SCHEMA other; CREATE TABLE other.held (event lineage_events)")
+    with pytest.raises(AgentError, match="would be lost"):
+        restored(marquez, path)
+    sql(marquez, "DROP TABLE other.held")
+    restored(marquez, path, resend=False)
+    assert salvage(marquez) == ([], None)

@@ -133,7 +133,7 @@ def _paths(root: Path, remove: list[str], airflow: bool, marquez_data: str | Non
             *(f"var/lib/lineage-{name}" for name in ("close-runs", "monitor", "redis")),
         ],
         "secrets": [f"{_STATE}/secrets", "etc/lineage-stack/tls"],
-        "spools": ["var/spool/lineage"],
+        "spools": ["var/spool/lineage", "etc/tmpfiles.d/lineage-spool.conf"],
         "logs": ["var/log/lineage-monitor", *(["var/log/airflow"] if airflow else [])],
         "home": ["var/lib/airflow"] if airflow else [],
         "backups": [f"{_STATE}/rollback", f"{_STATE}/last-backup-*.json"],

@@ -54,6 +54,10 @@ def lineage(stack):
     return set(stack.marquez_sql("solo", query).split())
 
 
+def events(stack):
+    return set(stack.marquez_sql("solo", "SELECT run_uuid, event_type FROM lineage_events").split())
+
+
 def run_and_expect(stack, run_id, *earlier):
     """The new run proves that the connection can be decrypted."""
     start_run(stack, run_id)
@@ -96,7 +100,7 @@ def test_upgrade_waits_for_a_running_task_and_is_killed_in_the_migration(stack):
     task = "SELECT state, try_number FROM task_instance WHERE run_id = 'drained'"
     wait_for("the task", lambda: stack.airflow_sql("solo", task) == "running|1")
     # The task may end three seconds after the drain has begun, and only if the webserver still runs then.
-    draining = "until systemctl is-active airflow-scheduler | grep -q deactivating; do sleep 0.2; done"
+    draining = "until pgrep -f 'airflow_admin[.]hold'; do sleep 0.2; done"
     go = "sleep 3; systemctl is-active airflow-webserver && touch /var/lib/airflow/go"
     stack.run("solo", ["systemd-run", "--collect", "sh", "-c", f"{draining}; {go}"])
     # A reader holds the migration up when it gets to this table.
@@ -137,6 +141,9 @@ def test_rollback_names_the_later_runs_first_and_then_discards_only_those(stack)
     assert release(stack) == "2.11.2"
     assert not stack.host("solo").file("/etc/systemd/system/airflow-dag-processor.service").exists
     assert stack.run("solo", "ls /var/backups/lineage-stack/airflow-*-before-rollback.tar")
+    assert stack.airflow_sql("solo", "SELECT dag_id FROM dag WHERE is_paused") == "history"
+    stack.airflow_sql("solo", "UPDATE dag SET is_paused = false")
+    assert "stack_allow=upgrade_again" in stack.play("site", "--tags=airflow", variables=NEW, fails=True).text
     run_and_expect(stack, "rolled_back", "on_2", "drained")
     assert "needs no migration and no rollback" in stack.play("rollback", fails=True).text
 
@@ -148,17 +155,18 @@ def test_second_upgrade_takes_marquez_along_and_marquez_can_go_back(stack):
     old = running()
     for version in ("98.0", "99.0"):
         stack.run("solo", f"docker create --name copy {old} && docker commit copy next:{version} && docker rm copy")
-    assert (
-        "Lineage works"
-        in stack.play("site", "--tags=marquez,airflow,verify", variables=NEW | {"marquez_image": "next:99.0"}).text
-    )
+    again = NEW | {"marquez_image": "next:99.0", "stack_allow": "upgrade_again"}
+    assert "Lineage works" in stack.play("site", "--tags=marquez,airflow,verify", variables=again).text
     assert (release(stack), running()) == ("3.3.2", "next:99.0")
     refusal = stack.play("site", "--tags=marquez", variables={"marquez_image": "next:98.0"}, fails=True)
     assert "the database belongs to next:99.0" in refusal.text
+    taken = events(stack)
     play = stack.play("rollback", variables=NEW | {"rollback_component": "marquez", "rollback_confirm": True})
     assert "lifecycle lineage_canary" in play.text
     assert "Lineage works" in play.text
     assert running() == old
+    assert events(stack) >= taken
+    assert "lineage-agent replay --since" in play.text
     run_and_expect(stack, "on_3", "on_2", "drained", "rolled_back")
 
 
@@ -191,7 +199,7 @@ def test_truncated_backup_and_unconfirmed_overwrite_are_refused(stack, backup, t
     assert stack.invocations("solo") == before
 
 
-def test_uninstall_keeps_the_data(stack, backup):
+def test_uninstall_keeps_the_data_and_what_is_then_removed_stays_in_an_archive(stack, backup):
     before = secrets(stack), runs(stack)
     stack.play("uninstall")
     units = "systemctl list-units --state=active --no-legend 'airflow*' 'marquez*' 'lineage-*'; docker ps --quiet"
@@ -199,6 +207,13 @@ def test_uninstall_keeps_the_data(stack, backup):
     assert stack.run("solo", "find /opt /etc/systemd/system | grep -E 'airflow.|marquez|lineage'", check=False) == ""
     assert (secrets(stack), runs(stack)) == before
     assert stack.run("solo", "ls /var/lib/marquez/postgres/PG_VERSION /var/backups/lineage-stack/*.age")
+    assert len(stack.run("solo", "ls /var/backups/lineage-stack/*-before-uninstall.tar").split()) == 2
+    removal = stack.play("uninstall", variables={"uninstall_remove": "databases,backups,logs"})
+    assert "-before-uninstall.tar" in removal.text
+    left = stack.run("solo", "ls /var/backups/lineage-stack").split()
+    assert [name.endswith("-before-uninstall.tar") for name in left] == [True, True]
+    assert stack.host("solo").file("/var/lib/airflow/go").exists
+    assert not stack.host("solo").file("/var/lib/marquez/postgres").exists
 
 
 def test_backup_is_restored_onto_a_new_host(stack, backup):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import host_check, task, uninstall
-from ansible_collections.lineage.stack.plugins.module_utils.existing import record
+from ansible_collections.lineage.stack.plugins.module_utils import agent, backups, host_check, task, uninstall
 
 OURS = "# Managed by lineage.stack.\n"
 SOFTWARE = {
@@ -13,29 +12,40 @@ SOFTWARE = {
     "etc/systemd/system/lineage-backup.timer": OURS,
     "opt/airflow/releases/3/bin/python": "",
     "opt/lineage-agent/env": "",
+    "etc/lineage-stack/backup/key": "",
+    "etc/systemd/system/lineage-intake-marquez.socket": OURS,
+    "etc/systemd/system/marquez-firewall.service": OURS,
+    "etc/tmpfiles.d/lineage-stack.conf": "",
+    "var/lib/lineage-backup/.ssh/authorized_keys": "",
 }
 DATA = {
     "databases": ["srv/marquez/postgres/PG_VERSION"],
     "secrets": ["var/lib/lineage-stack/secrets/airflow_fernet_key", "etc/lineage-stack/tls/authority.pem"],
     "spools": ["var/spool/lineage/marquez/event"],
     "logs": ["var/log/airflow/task.log"],
-    "backups": ["srv/backups/airflow-prod-20260101T000000Z.tar.age"],
+    "home": ["var/lib/airflow/written-by-a-task"],
+    "backups": [
+        "srv/backups/airflow-prod-20260101T000000Z.tar.age",
+        "srv/backups-copies/lineage/marquez-prod-20260101T000000Z.tar.age",
+    ],
 }
 FOREIGN = [
     "etc/systemd/system/airflow-exporter.service",
     "etc/marquez/marquez.yml",
     "opt/airflow/notes",
     "srv/backups/airflow-staging-20260101T000000Z.tar",
+    "srv/backups/airflow-prod-20260101T000000Z-before-uninstall.tar",
     "srv/marquez/notes",
 ]
 CLAIM = "var/lib/lineage-stack/environment"
+IDENTITY = [f"var/lib/lineage-stack/{name}" for name in ("installation", "inventory.json", "rolled-back-airflow.json")]
 
 
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     commands = []
     monkeypatch.setattr(uninstall, "run", lambda command, *arguments, **more: commands.append(command))
-    plain = [*FOREIGN, *(name for names in DATA.values() for name in names)]
+    plain = [*FOREIGN, *IDENTITY, *(name for names in DATA.values() for name in names)]
     for name, text in (SOFTWARE | dict.fromkeys(plain, "") | {CLAIM: "prod\n"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
@@ -44,7 +54,9 @@ def host(tmp_path, monkeypatch):
 
 def call(root, remove=(), environment="prod", check_mode=False):
     places = (None, "/srv/marquez", "/srv/backups")
-    return uninstall.reconcile(environment, list(remove), True, *places, "absent", check_mode, root)
+    return uninstall.reconcile(
+        environment, list(remove), True, *places, "absent", check_mode, root, (), "/srv/backups-copies"
+    )
 
 
 def left(root):
@@ -56,8 +68,9 @@ def test_only_what_is_named_goes_with_the_software(host, remove):
     root, commands = host
     assert call(root, remove)["changed"]
     kept = {name for kind, names in DATA.items() if kind not in remove for name in names}
-    assert left(root) == {*FOREIGN, *kept} | (set() if "secrets" in remove else {CLAIM})
-    assert commands[0] == ["systemctl", "disable", "--now", "--", "airflow.target", "lineage-backup.timer"]
+    assert left(root) == {*FOREIGN, *kept} | (set() if "secrets" in remove else {CLAIM, *IDENTITY})
+    units = ["airflow.target", "lineage-backup.timer", "lineage-intake-marquez.socket", "marquez-firewall.service"]
+    assert commands[0] == ["systemctl", "disable", "--now", "--", *units]
     assert not call(root, remove)["changed"]
 
 
@@ -89,11 +102,23 @@ def test_nothing_goes_from_under_someone_elses_engine(host, name, text, words):
     assert (left(root), commands) == (before, [])
 
 
-def test_only_our_units_are_retired_and_no_relay_that_an_existing_airflow_holds(host, monkeypatch):
-    root, _ = host
-    for name in ("held", "spare"):
-        (root / f"etc/systemd/system/lineage-relay-{name}.service").write_text(OURS)
-    monkeypatch.setattr(record, "FILE", root / "record.json")
-    record.Record(spools=["held"]).save()
-    found = host_check.retired(["airflow.target", "airflow-*", "lineage-relay-*"], root)
-    assert found == ["airflow.target", "lineage-relay-spare.service"]
+def test_only_our_units_are_retired(host):
+    assert host_check.retired(["airflow.target", "airflow-*"], host[0]) == ["airflow.target"]
+
+
+def test_data_goes_only_with_an_archive_and_an_earlier_uninstalls_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(backups, "STATE", tmp_path)
+    monkeypatch.setattr(agent, "is_ready", lambda: False)
+    data, archive = tmp_path / "PG_VERSION", tmp_path / "archive"
+
+    def archived(*at_stake):
+        return backups.before_uninstall({"component": "marquez"}, "saved", list(at_stake), False)["path"]
+
+    assert archived(str(data)) is None
+    data.touch()
+    assert archived() is None
+    (tmp_path / "uninstalled-marquez.json").write_text(f'{{"path": "{archive}"}}')
+    with pytest.raises(task.TaskError, match="stack_allow=no_archive"):
+        archived(str(data))
+    archive.touch()
+    assert archived(str(data)) == str(archive)

@@ -1,5 +1,7 @@
 """The settings of backups, restores, upgrades and uninstalls."""
 
+import json
+
 import pytest
 
 EVERYONE = ["db", "one", "web", "worker", "lineage"]
@@ -30,6 +32,8 @@ def test_external_database_is_dumped_without_a_password_in_arguments(accept):
         ("backup_copy_to", "vault.example.com"),
         ("backup_dir", "/tmp/backups"),
         ("backup_keep", 0),
+        ("backup_max_mb", 0),
+        ("backup_peer", "stranger"),
         ("backup_schedule", 870),  # YAML's reading of an unquoted 14:30
     ],
 )
@@ -68,6 +72,7 @@ def test_restore_stops_the_webserver_last_and_only_the_chosen_component(accept):
         ({}, ["one"], "No backup is named"),
         ({"restore_airflow": "missing.tar"}, ["one"], "no file on the controller"),
         ({"restore_marquez": "notes.txt"}, ["one"], "no host for marquez"),
+        ({"restore_airflow": "peer", "restore_identity_file": "notes.txt"}, ["one"], "one has no peer"),
         ({"restore_airflow": "notes.txt"}, [], "A restore needs one too"),
     ],
 )
@@ -81,3 +86,57 @@ def test_secrets_are_not_deleted_from_under_their_data(accept):
     judged = accept({"uninstall_remove": "secrets,logs"})
     judged.view("uninstall")
     assert "secrets without databases" in judged.faults[0]
+
+
+@pytest.mark.parametrize(("more", "mode"), [({}, "verify-full"), ({"sslmode": "require"}, "verify-ca")])
+def test_backup_verifies_an_external_server_and_gets_the_newest_client(accept, more, mode):
+    block = {"host": "pg.example.com", "password": "s3cr3t", "ca_cert": "tls/ca.pem", **more}
+    for job in accept({"airflow_database": block, "marquez_database": block}).view("backup")["jobs"].values():
+        environment = job["connection"]["environment"]
+        assert (environment["PGSSLMODE"], environment["PGHOST"]) == (mode, "pg.example.com")
+        assert "BEGIN CERTIFICATE" in job["connection"]["ca_cert"]
+
+
+@pytest.mark.parametrize(
+    ("groups", "chosen", "peers"),
+    [
+        ("single", None, {}),
+        ("apart", None, {"one": "lineage", "lineage": "one"}),
+        ("apart", "none", {}),
+        ("apart", "lineage", {"one": "lineage", "lineage": "one"}),
+        ("cluster", None, {"db": "lineage", "lineage": "db"}),
+        ("cluster", "worker", {"db": "worker", "lineage": "worker"}),
+        ({"airflow": ["one"], "marquez": ["one"], "airflow_worker": ["worker"]}, None, {"one": "worker"}),
+    ],
+)
+def test_each_host_with_archives_has_a_peer(accept, groups, chosen, peers):
+    judged = accept({"backup_peer": chosen}, groups=groups)
+    found = {host: judged.view("backup", host=host) for host in judged.plan}
+    assert {host: each["peer"] for host, each in found.items() if each["peer"]} == peers
+    assert {sender["name"]: host for host, each in found.items() for sender in each["senders"]} == peers
+    assert all(judged.view("backup", "copy_notice", host) is None for host in peers)
+    assert peers or "only on that host" in judged.view("backup", "copy_notice")
+
+
+def test_peer_cannot_open_what_it_holds_and_one_that_is_away_changes_nothing(accept):
+    judged = accept({"ansible_port": 2222}, groups="apart")
+    mine = {"login_keys": ["laptop", "on the peer"], "linked": True}
+    theirs = {"held_keys": ["on the peer"], "host_keys": ["ssh-ed25519 AAAA"], "ports": [22]}
+    known_hosts, peer = (file["content"] for file in judged.view("backup", "link", mine=mine, theirs=theirs)["files"])
+    assert known_hosts == "peer ssh-ed25519 AAAA\n"
+    assert json.loads(peer) == {"name": "lineage", "address": "lineage", "port": 2222, "recipients": ["laptop"]}
+    keyless = judged.view("backup", "link", mine=mine | {"login_keys": ["on the peer"]}, theirs=theirs)
+    assert {file["state"] for file in keyless["files"]} == {"absent"}
+    assert "Set backup_recipients" in keyless["notices"][0]
+    assert judged.view("backup", "link", mine=mine, theirs=None) == {"files": [], "on": False, "notices": []}
+
+
+def test_restore_finds_the_peers_copy_in_the_peers_own_folder(accept):
+    variables = {"restore_marquez": "peer:chosen.tar.age", "restore_identity_file": "notes.txt"}
+    judged = accept(variables, groups="apart", hosts={"one": {"backup_dir": "/srv/kept"}})
+    holder = judged.view("restore", host="lineage", in_play=EVERYONE)["wanted"]["marquez"]["holder"]
+    assert holder == {"host": "one", "folder": "/srv/kept-copies/lineage", "name": "chosen.tar.age"}
+
+
+def test_rollback_pauses_the_dags(accept):
+    assert accept().view("rollback", in_play=["one"])["pause"]
