@@ -46,7 +46,7 @@ unit: tools ## Run the unit tests
 sanity: tools ## Run ansible-test sanity; SANITY=--offline skips the tests that download their tools
 	python tests/install/sanity.py $(SANITY) </dev/null
 
-install-test: tools ## Install the collection in four ways
+install-test: tools ## Install the collection in four ways, and on the oldest and newest ansible-core
 	pytest tests/install </dev/null
 
 parsers: tools ## Read users' text back with the real parsers
@@ -72,6 +72,9 @@ lock: tools ## Refresh every pin in the lock files, or only UPGRADE=name
 	$(COMPILE) requirements/dev.in -o requirements/dev.txt
 	for file in $(wildcard roles/*/files/locks/*.in agent/requirements.in); do \
 	  $(COMPILE) --generate-hashes "$$file" -o "$${file%.in}.txt"; done
+	for file in $(wildcard roles/airflow/files/locks/airflow-*.txt); do \
+	  uv run --quiet --no-project --isolated --with-requirements "$$file" \
+	    python requirements/airflow_options.py >"$${file%.txt}.options.json"; done
 
 clean: $(if $(wildcard .sandbox),tools) ## Remove this checkout's containers, networks, images and tools
 	$(if $(wildcard .sandbox),python -m sandbox clean)

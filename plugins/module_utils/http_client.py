@@ -64,7 +64,7 @@ def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host.rstrip(".").rpartition(".")[2] == "localhost"
+        return host.lower() == "localhost"
 
 
 def basic(username: str, password: str) -> str:
