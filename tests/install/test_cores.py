@@ -1,8 +1,8 @@
 """The oldest and the newest ansible-core judge an inventory and run a module alike."""
 
 import pytest
-
 import pythons
+
 from installs import OLDEST, install, snapshot
 
 # pip gives an older Python an older ansible-core, so the newest takes a new Python.
