@@ -11,6 +11,12 @@
         name: lineage.stack.stack_host
         tasks_from: check
 
+    - name: Archives that leave the host can be encrypted
+      ansible.builtin.include_role:
+        name: lineage.stack.backup
+        tasks_from: check
+      when: __stack_host_settings.value.sends_backups and __stack_host_facts is not unreachable
+
 - name: Marquez and the gateways run
   hosts: lineage_stack
   gather_facts: false

@@ -26,6 +26,7 @@ def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
         "named": installation.is_named(host),
         "absent": [name for name in dict.fromkeys(installation.anchors(host.stack)) if name not in in_play],
         "relays": [relay["name"] for relay in openlineage.relays(host)] if openlineage.applies(host) else [],
+        "sends_backups": backup.applies(host) and bool(host["backup_copy_to"] or host["backup_command"]),
         "drain": services.drain(host),
     }
 
