@@ -67,7 +67,9 @@ def column_lineage(db: Connection, node_id: str, depth: int, downstream: bool) -
         raise not_found("Could not find node")
 
     # Between two columns, the edge of the dataset's current version is preferred, by coming last.
-    rows = db.execute(views.COLUMN_EDGES + " ORDER BY output_version IN (SELECT current_version FROM datasets) IS TRUE")
+    rows = db.execute(
+        views.COLUMN_EDGES + " ORDER BY output_version IN (SELECT current_version_uuid FROM datasets) IS TRUE"
+    )
     known = {(_field_id(row, "output"), _field_id(row, "input")): row for row in rows}
     found: set[tuple[str, str]] = set()
     # The walk starts from the edges into the node, so a column that nothing feeds has no graph, even downstream.

@@ -91,7 +91,9 @@ class _Writer:
         parent_job = self._parent(namespace, parent) if parent else None
         if self.run:
             _require_valid(self.event.get("inputs") or [])
-        job = self._job(namespace, self.event["job"], parent_job, parent_job["current_run"] if parent_job else self.run)
+        job = self._job(
+            namespace, self.event["job"], parent_job, parent_job["current_run_uuid"] if parent_job else self.run
+        )
         if self.run:
             self._own_run(self.run, job, parent)
         self._datasets(job)
@@ -108,25 +110,24 @@ class _Writer:
     def _add_facets(self, kind: str, owner: UUID, facets: Json) -> None:
         for name, facet in facets.items():
             self._execute(
-                """INSERT INTO facets (kind, owner, event_time, name, facet)
-                   VALUES (%(kind)s, %(owner)s, %(time)s, %(name)s, %(facet)s)""",
-                kind=kind,
+                f"""INSERT INTO {kind}_facets (owner, run_uuid, lineage_event_time, name, facet)
+                   VALUES (%(owner)s, %(run)s, %(time)s, %(name)s, %(facet)s)""",
                 owner=owner,
                 name=name,
                 facet=Jsonb(facet),
             )
 
-    def _job(self, namespace: str, job: Json, parent: Json | None, current_run: UUID | None) -> Json:
+    def _job(self, namespace: str, job: Json, parent: Json | None, current_run_uuid: UUID | None) -> Json:
         prefix = f"{parent['name']}." if parent else ""
         simple_name = job["name"].removeprefix(prefix)
         (row,) = self._execute(
-            """INSERT INTO jobs (namespace, name, uuid, type, simple_name, parent_name, parent_uuid,
-                                 created_at, updated_at, description, location, current_run)
-               VALUES (%(namespace)s, %(name)s, %(uuid)s, %(type)s, %(simple_name)s, %(parent_name)s, %(parent_uuid)s,
-                       %(time)s, %(time)s, %(description)s, %(location)s, %(current_run)s)
+            """INSERT INTO jobs (namespace, name, uuid, type, simple_name, parent_name, parent_job_uuid,
+                                 created_at, updated_at, description, location, current_run_uuid)
+               VALUES (%(namespace)s, %(name)s, %(uuid)s, %(type)s, %(simple_name)s, %(parent_name)s,
+                       %(parent_job_uuid)s, %(time)s, %(time)s, %(description)s, %(location)s, %(current_run_uuid)s)
                ON CONFLICT (namespace, name) DO UPDATE SET
                    updated_at = excluded.updated_at, type = excluded.type, description = excluded.description,
-                   location = excluded.location, current_run = excluded.current_run
+                   location = excluded.location, current_run_uuid = excluded.current_run_uuid
                RETURNING *""",
             namespace=namespace,
             name=prefix + simple_name,
@@ -134,10 +135,10 @@ class _Writer:
             type="STREAM" if self.streaming else "BATCH",
             simple_name=simple_name,
             parent_name=parent and parent["name"],
-            parent_uuid=parent and parent["uuid"],
+            parent_job_uuid=parent and parent["uuid"],
             description=_facets(job).get("documentation", {}).get("description"),
             location=_facets(job).get("sourceCodeLocation", {}).get("url"),
-            current_run=current_run,
+            current_run_uuid=current_run_uuid,
         )
         return row
 
@@ -174,9 +175,9 @@ class _Writer:
         # The last event to arrive sets the state, whatever its time.
         self._execute(
             """INSERT INTO runs (uuid, external_id, created_at, updated_at, current_run_state, transitioned_at,
-                                 namespace_name, job_name, parent_run_uuid, standin_args)
+                                 namespace_name, job_name, job_uuid, parent_run_uuid, standin_args)
                VALUES (%(run)s, %(run_id)s, %(time)s, %(time)s, %(state)s, %(transition)s,
-                       %(namespace)s, %(name)s, %(parent)s, %(args)s)
+                       %(namespace)s, %(name)s, %(job)s, %(parent)s, %(args)s)
                ON CONFLICT (uuid) DO UPDATE SET
                    updated_at = excluded.updated_at,
                    current_run_state = coalesce(excluded.current_run_state, runs.current_run_state),
@@ -186,6 +187,7 @@ class _Writer:
             transition=self.time if self.state else None,
             namespace=job["namespace"],
             name=job["name"],
+            job=job["uuid"],
             parent=parent,
             args=Jsonb(args),
         )
@@ -215,7 +217,7 @@ class _Writer:
             for output in views.run_datasets(self.db, self.run, "outputs"):
                 self._make_current(output["version"])
                 self._execute(
-                    "UPDATE datasets SET updated_at = now() WHERE current_version = %(version)s",
+                    "UPDATE datasets SET updated_at = now() WHERE current_version_uuid = %(version)s",
                     version=output["version"],
                 )
 
@@ -223,7 +225,7 @@ class _Writer:
         ids = {side: views.dataset_ids(datasets) for side, datasets in sides.items()}
         version = _name_uuid(f"{job['uuid']}{ids}")
         self._execute(
-            """UPDATE jobs SET current_version = %(version)s, inputs = %(inputs)s, outputs = %(outputs)s,
+            """UPDATE jobs SET current_version_uuid = %(version)s, inputs = %(inputs)s, outputs = %(outputs)s,
                                facets = %(facets)s
                WHERE uuid = %(job)s""",
             version=version,
@@ -232,6 +234,19 @@ class _Writer:
             facets=Jsonb(facets),
             job=job["uuid"],
         )
+        self._execute(
+            """INSERT INTO job_versions VALUES (%(version)s, %(job)s, %(time)s, %(run)s)
+               ON CONFLICT (uuid) DO UPDATE SET updated_at = %(time)s, latest_run_uuid = %(run)s""",
+            version=version,
+            job=job["uuid"],
+        )
+        for dataset in ids["inputs"] + ids["outputs"]:
+            self._execute(
+                """INSERT INTO job_versions_io_mapping SELECT %(version)s, uuid FROM datasets
+                   WHERE namespace = %(namespace)s AND name = %(name)s ON CONFLICT DO NOTHING""",
+                version=version,
+                **dataset,
+            )
         self._execute("UPDATE runs SET job_version_uuid = %(version)s WHERE uuid = %(run)s", version=version)
 
     def _dataset(self, dataset: Json, side: str) -> UUID:
@@ -246,13 +261,13 @@ class _Writer:
             """INSERT INTO datasets VALUES (%(namespace)s, %(name)s, %(time)s, %(time)s, %(source)s, %(description)s)
                ON CONFLICT (namespace, name) DO UPDATE SET
                    updated_at = excluded.updated_at, description = excluded.description
-               RETURNING current_version""",
+               RETURNING uuid, current_version_uuid""",
             source=facets.get("dataSource", {}).get("name") or "default",
             description=facets.get("documentation", {}).get("description"),
             **key,
         )
         fields = facets.get("schema", {}).get("fields") or []
-        read_version: UUID | None = row["current_version"] if side == "inputs" else None
+        read_version: UUID | None = row["current_version_uuid"] if side == "inputs" else None
         version = read_version or _name_uuid(f"{key}{[(f['name'], f.get('type')) for f in fields]}{self.run}")
         for field in fields:
             self._execute(
@@ -264,8 +279,10 @@ class _Writer:
                 description=field.get("description"),
             )
         self._execute(
-            """INSERT INTO dataset_versions VALUES (%(version)s, %(namespace)s, %(name)s, %(time)s, %(writer)s)
+            """INSERT INTO dataset_versions
+               VALUES (%(version)s, %(namespace)s, %(name)s, %(time)s, %(writer)s, %(dataset)s)
                ON CONFLICT DO NOTHING""",
+            dataset=row["uuid"],
             version=version,
             writer=self.run if side == "outputs" else None,
             **key,
@@ -280,14 +297,18 @@ class _Writer:
             )
             if side == "outputs":
                 self._column_lineage(version, facets.get("columnLineage", {}).get("fields") or {})
-            elif not read_version:
+            else:
+                self._execute(
+                    "INSERT INTO runs_input_mapping VALUES (%(run)s, %(version)s) ON CONFLICT DO NOTHING",
+                    version=version,
+                )
                 self._make_current(version)
         self._add_facets("dataset", version, facets | (_facets(dataset, "inputFacets") if side == "inputs" else {}))
         return version
 
     def _make_current(self, version: UUID) -> None:
         self._execute(
-            """UPDATE datasets d SET current_version = v.uuid FROM dataset_versions v
+            """UPDATE datasets d SET current_version_uuid = v.uuid FROM dataset_versions v
                WHERE v.uuid = %(version)s AND (v.namespace, v.name) = (d.namespace, d.name)""",
             version=version,
         )
@@ -298,6 +319,7 @@ class _Writer:
             for source in lineage.get("inputFields") or []:
                 self._execute(
                     """INSERT INTO column_lineage
+                           (output_version, output_field, input_version, input_field, description, type)
                        SELECT target.version, target.name, source.version, source.name, %(description)s, %(type)s
                        FROM dataset_fields target, run_datasets used
                        JOIN dataset_versions v ON v.uuid = used.version

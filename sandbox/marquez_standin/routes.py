@@ -149,6 +149,20 @@ def list_versions(request: Request, namespace: str, name: str) -> Answer:
         return 200, {"versions": [views.dataset_version(db, row) for row in rows], "totalCount": total}
 
 
+def tag_job(request: Request, namespace: str, name: str, tag: str) -> Answer:
+    with request.database.connection() as db:
+        row = _job(db, namespace, name)
+        db.execute("INSERT INTO jobs_tag_mapping VALUES (%s, %s)", (row["uuid"], tag))
+        return 200, views.job(db, row)
+
+
+def tag_dataset(request: Request, namespace: str, name: str, tag: str) -> Answer:
+    with request.database.connection() as db:
+        row = _dataset(db, namespace, name)
+        db.execute("INSERT INTO datasets_tag_mapping VALUES (%s, %s)", (row["uuid"], tag))
+        return 200, views.dataset(db, row)
+
+
 def get_lineage(request: Request) -> Answer:
     with request.database.connection() as db:
         return 200, {"graph": graphs.lineage(db, _node_id(request), request.number("depth", 20))}
@@ -184,5 +198,7 @@ API: Routes = {
     ("GET", "/api/v1/namespaces/*/datasets"): list_datasets,
     ("GET", "/api/v1/namespaces/*/datasets/*"): get_dataset,
     ("GET", "/api/v1/namespaces/*/datasets/*/versions"): list_versions,
+    ("POST", "/api/v1/namespaces/*/jobs/*/tags/*"): tag_job,
+    ("POST", "/api/v1/namespaces/*/datasets/*/tags/*"): tag_dataset,
 }
 ADMIN: Routes = {("GET", "/healthcheck"): healthcheck}

@@ -22,9 +22,7 @@ def timestamp(time: datetime | None) -> str | None:
 
 
 def facets(db: Connection, kind: str, owner: UUID | None) -> Json:
-    rows = db.execute(
-        "SELECT * FROM facets WHERE kind = %s AND owner = %s ORDER BY event_time, position", (kind, owner)
-    )
+    rows = db.execute(f"SELECT * FROM {kind}_facets WHERE owner = %s ORDER BY lineage_event_time, position", (owner,))
     return {row["name"]: row["facet"] for row in rows}
 
 
@@ -109,7 +107,7 @@ def _job_summary(row: Json, runs: list[Json]) -> Json:
         "type": row["type"],
         "simpleName": row["simple_name"],
         "parentJobName": row["parent_name"],
-        "parentJobUuid": row["parent_uuid"],
+        "parentJobUuid": row["parent_job_uuid"],
         "inputs": row["inputs"],
         "outputs": row["outputs"],
         "location": row["location"],
@@ -119,8 +117,8 @@ def _job_summary(row: Json, runs: list[Json]) -> Json:
 
 def job_node(db: Connection, row: Json) -> Json:
     # In a graph, a task's latestRun is its DAG's run.
-    current = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["current_run"],))
-    return {**_job_summary(row, [run(db, found) for found in current]), "currentRunUuid": row["current_run"]}
+    current = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["current_run_uuid"],))
+    return {**_job_summary(row, [run(db, found) for found in current]), "currentRunUuid": row["current_run_uuid"]}
 
 
 def job(db: Connection, row: Json) -> Json:
@@ -130,7 +128,7 @@ def job(db: Connection, row: Json) -> Json:
         **_job_summary(row, runs),
         "latestRuns": runs,
         "facets": row["facets"],
-        "currentVersion": row["current_version"],
+        "currentVersion": row["current_version_uuid"],
         "labels": [job_type[key] for key in ("jobType", "integration") if key in job_type],
         "tags": [],
     }
@@ -154,7 +152,7 @@ def _fields(db: Connection, version: UUID | None) -> list[Json]:
 
 
 def dataset_version(db: Connection, row: Json) -> Json:
-    writer = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["run"],)).fetchone()
+    writer = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["run_uuid"],)).fetchone()
     return {
         "namespace": row["namespace"],
         "name": row["name"],
@@ -172,10 +170,10 @@ def dataset_node(db: Connection, row: Json) -> Json:
         "type": "DB_TABLE",
         "physicalName": row["name"],
         "sourceName": row["source"],
-        "fields": _fields(db, row["current_version"]),
+        "fields": _fields(db, row["current_version_uuid"]),
         "tags": [],
         "lastModifiedAt": None,
-        "lastLifecycleState": "" if row["current_version"] else None,
+        "lastLifecycleState": "" if row["current_version_uuid"] else None,
     }
 
 
@@ -194,15 +192,15 @@ def input_field(edge: Json) -> Json:
 
 def dataset(db: Connection, row: Json) -> Json:
     columns: dict[str, Json] = {}
-    for edge in db.execute(COLUMN_EDGES + " WHERE output_version = %s", (row["current_version"],)):
+    for edge in db.execute(COLUMN_EDGES + " WHERE output_version = %s", (row["current_version_uuid"],)):
         name = edge["output_field"]
         column = columns.setdefault(name, {"name": name, "inputFields": [], **transformation(edge)})
         column["inputFields"].append(input_field(edge))
     return {
         **dataset_node(db, row),
-        "currentVersion": row["current_version"],
+        "currentVersion": row["current_version_uuid"],
         "columnLineage": list(columns.values()) or None,
-        "facets": facets(db, "dataset", row["current_version"]),
+        "facets": facets(db, "dataset", row["current_version_uuid"]),
         "deleted": False,
     }
 
