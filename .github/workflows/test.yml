@@ -27,12 +27,14 @@ jobs:
           - scenario NAME=engines
           - scenario NAME=faults
           - scenario NAME=lifecycle
+          - scenario NAME=recovery
     env:
       SANDBOX_IMAGES: registry
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0  # recovery starts from the last release
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -110,7 +110,7 @@
           ansible.builtin.include_role:
             name: lineage.stack.postgresql
           vars:
-            postgresql_databases: "{{ __airflow_databases.value }}"
+            __postgresql_stack_databases: "{{ __airflow_databases.value }}"
           when: "'postgresql' in __stack_roles"
 
         - name: Airflow's broker runs

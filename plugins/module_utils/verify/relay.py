@@ -48,7 +48,7 @@ class Receipt:
     def is_behind(self) -> bool:
         """Whether events of the run may still wait: a long backlog hides them, but a busy host's few do not."""
         hidden = self.backlog > SHORT_BACKLOG or (self.backlog and self.status.get("last_error"))
-        return bool(self.in_state("waiting") or hidden)
+        return bool(self.in_state("waiting") or hidden or self.status.get("resend_pending"))
 
     @property
     def has_open_run(self) -> bool:

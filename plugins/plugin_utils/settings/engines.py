@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from . import connections, coverage, secrets
 from .inventory import Host
 from .roles import openlineage
+from .schema import setting_text
 
 _UNSAFE_TLS = re.compile(r"(?i)insecure|verif|trust|ssl|tls")
 
@@ -38,7 +39,7 @@ def overrides(host: Host, variable: str, prefix: str) -> dict[str, Any]:
                 "Give a private CA as the connection's ca_cert."
             )
         else:
-            texts = [str(part).lower() if isinstance(part, bool) else str(part) for part in parts]
+            texts = [setting_text(host, f"{where}.{key}", part) for part in parts]
             found[key] = texts if isinstance(value, list) else texts[0]
     return found
 

@@ -23,9 +23,9 @@ def version(host: Host) -> str:
     possible = match and (int(match[1]), int(match[2])) >= (2, 11)
     if given in _SHIPPED or (lead["airflow_lock_file"] and possible):
         return given
-    hint = " YAML reads an unquoted 3.10 as 3.1." if re.fullmatch(r"\d+\.\d+", given) else ""
+    hint = ""
     if possible or lead["airflow_lock_file"]:
-        hint += " Another, from 2.11 on, needs airflow_lock_file: see docs/install.md."
+        hint = " Another, from 2.11 on, needs airflow_lock_file: see docs/install.md."
     lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{hint}")
     return str(variables()["airflow_version"]["default"])
 
