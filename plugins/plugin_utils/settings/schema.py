@@ -164,7 +164,8 @@ def _is_null(value: Any) -> bool:
 
 def check_for_roles(name: str, value: Any, spec: Spec, report: Report) -> None:
     """Ansible checks a role's variables again as the role starts, when other roles have already changed the host."""
-    if not ArgumentSpecValidator({"it": spec}).validate({"it": value}, validate_role_argument_spec=True).error_messages:
+    validator = ArgumentSpecValidator({"it": copy.deepcopy(spec)})  # it writes into the spec's defaults
+    if not validator.validate({"it": value}, validate_role_argument_spec=True).error_messages:
         return
     wanted = _WANTED[spec.get("type", "str")]
     if value is None or value == "":

@@ -9,7 +9,7 @@ import random
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import connections, schema
+from ansible_collections.lineage.stack.plugins.plugin_utils.settings import connections, schema, unquoted
 
 SECRET = "s3cr3t"
 DAY = datetime.date(2024, 1, 2)
@@ -19,6 +19,7 @@ JUNK = [
     *("~nobody_here/x", "/", "..", "dags", "binary.der", "::1", "[::1", "http://", "http://[", "http://h:port"),
     *("{", "{a: b}", '{"a": "b"}', "[", "[]", '["a", "b"]', '[{"a": 1}]', "{a: 2024-13-45}", "{[1]: 2}"),
     *(b"\xff", {1}, DAY, [], [None], [""], [[]], [{}], [1, 2.5], ["a", "a"], [DAY], {}, {"a": None}, {1: 2}),
+    *map(unquoted.load, ("010", "NO", "1.10", "12:30", "true", "2024-01-02", "[010, no]", "{a: NO, b: [1.10]}")),
     *({None: 1}, {DAY: DAY}, {"a": {"b": [DAY]}}, {"a": {"b": b"\xff"}}, {"a": [{"b": {}}]}, {"": {"": ""}}),
 ]
 # Where a variable's keys are the user's own, the spec cannot list them.
@@ -82,8 +83,14 @@ def check(judge, variables, layout):
         return False
     json.dumps(list(judged.everything().values()), ensure_ascii=False).encode()
     assert judged.faults == [], variables
-    specs = {name: schema.variables()[name] for name in variables}
-    result = ArgumentSpecValidator(specs).validate(variables, validate_role_argument_spec=True)
+    of_roles = {name for roles in judged.plan.values() for role in roles for name in schema.variables_of(role)}
+    read = {
+        name: value
+        for name, value in unquoted.parsed(variables).items()
+        if name in of_roles or name.startswith(schema.OWN_PREFIXES)
+    }
+    specs = copy.deepcopy({name: schema.variables()[name] for name in read})
+    result = ArgumentSpecValidator(specs).validate(read, validate_role_argument_spec=True)
     assert result.error_messages == [], variables
     return True
 
@@ -119,6 +126,7 @@ def test_no_fault_shows_a_secret(judge):
     spoilt = [f"{SECRET}\0", [SECRET], {"a": [[SECRET]]}, f"{SECRET} é\n2", f"-{SECRET}"]
     hidden = [path for name in schema.variables() for path, spec in places_of(name) if spec.get("no_log")]
     hidden += [("openlineage_connections", "c", "token"), ("gateway_producers", "a"), ("gateway_readers", "a")]
+    hidden += [("airflow_variables",), ("airflow_variables", "a"), ("airflow_connections", 0, "extra")]
     cases = [placed(path, value) for path in hidden for value in spoilt]
     for name, spec in schema.variables().items():
         if spec["type"] == "dict" or spec.get("elements") == "dict":

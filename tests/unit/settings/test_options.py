@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 V2 = {"airflow_version": "2.11.2"}
-LDAP = {"airflow_ldap": {"url": "ldaps://ldap.example.com", "search_base": "dc=example"}}
+LDAP = {"airflow_ldap": {"url": "ldaps://example.com", "search_base": "a", "bind_user": "a", "bind_password": "p"}}
 BACKEND = "airflow.providers.fab.auth_manager.api.auth.backend."
 
 

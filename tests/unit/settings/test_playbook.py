@@ -163,8 +163,10 @@ RUNTIME = """
         names: [airflow_fernet_key, airflow_db_password, airflow_canary_password, airflow_jwt_secret,
                 airflow_api_secret, redis_password]
       register: found
+    - lineage.stack.settings: {role: airflow}
+      register: settings
     - ansible.builtin.debug:
-        msg: "FOUND {{ inventory_hostname }} {{ found.value | to_json | b64encode }}"
+        msg: "FOUND {{ inventory_hostname }} {{ found.value | combine({'code': settings.value.code}) | to_json | b64encode }}"
 """
 
 
@@ -223,6 +225,7 @@ airflow_config:
   api: {access_control_allow_origins: [https://a.example.com, https://b.example.com]}
   mine: {country: NO}
   logging: {log_filename_template: !unsafe "{{ ti.dag_id }}/{{ try_number }}.log"}
+airflow_dags: {git: https://example.com/dags.git, version: 010}
 airflow_unit_overrides: {all: {UMask: 0027}}
 """
 
@@ -265,6 +268,7 @@ def test_unquoted_values_stay_as_typed(runtime, tmp_path):
     assert sections["api"]["access_control_allow_origins"] == "https://a.example.com,https://b.example.com"
     assert sections["mine"] == {"country": "NO"}
     assert sections["logging"]["log_filename_template"] == "{{ ti.dag_id }}/{{ try_number }}.log"
+    assert '"010"' in json.dumps(found["code"])
     assert found["units"][0]["overrides"] == ["UMask=0027"]
 
 
@@ -344,3 +348,19 @@ def test_a_roles_own_check_knows_the_defaults_which_still_count_as_unset(play, t
     assert status == 0, output
     assert "Validating arguments against arg spec" in output
     assert "FOUND 2.11.2 https://example.com:8443" in output
+
+
+def test_a_role_needs_no_group_for_its_relay(play, tmp_path):
+    inventory = inventory_with(tmp_path, "airflow_lineage: {connection: {host: marquez}}\n", "all: {hosts: {one: }}\n")
+    (tmp_path / "role.yml").write_text("""
+- hosts: all
+  gather_facts: false
+  roles: [{role: lineage.stack.airflow_existing, tags: never}]
+  tasks:
+    - lineage.stack.settings: {role: openlineage, view: with_access, inputs: {gateway: {}}}
+      register: found
+    - ansible.builtin.debug: {msg: "FOUND {{ found.value.units | map(attribute='name') | join }}"}
+""")
+    status, output = play(inventory, playbook=tmp_path / "role.yml")
+    assert status == 0, output
+    assert "FOUND lineage-relay-" in output
