@@ -215,7 +215,7 @@ def test_task_logs_travel_over_tls_between_hosts_that_share_the_key(airflow, tmp
         "AIRFLOW__CORE__HOSTNAME_CALLABLE": f"{ADMIN}.address.hostname",
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(tmp_path),
         "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(tmp_path),
-        f"AIRFLOW__LOGGING__{'TRIGGERER' if airflow.is_2 else 'TRIGGER'}_LOG_SERVER_PORT": str(port),
+        "AIRFLOW__LOGGING__TRIGGER_LOG_SERVER_PORT": str(port),
     }
     other_key = {name: "another" * 10 for name in airflow.env if name.endswith("SECRET_KEY")}
     urls = [f"http://{name}:{port}/log/a.log" for name in ("127.0.0.1", "localhost")]

@@ -9,7 +9,7 @@ from .. import addresses, connections
 from ..inventory import Host, slug
 from ..registry import Port
 from ..roles import openlineage
-from ..schema import nearest
+from ..schema import as_typed, nearest
 from . import code, config, paths, release
 from .lineage import lineage
 
@@ -170,7 +170,11 @@ def _overrides(host: Host) -> dict[str, list[str]]:
         for key, values in host.convert(where, block, {"type": "dict", "default": {}}).items():
             host.require(f"A key of {where}", str(key), r"[A-Z][A-Za-z0-9]*", "Write a [Service] setting: MemoryMax.")
             for value in values if isinstance(values, list) else [values]:
-                line = str(value).lower() if isinstance(value, bool) else config.text(value)
+                if isinstance(value, bool):
+                    line = str(value).lower()
+                else:
+                    scalar = isinstance(value, str | int | float)
+                    line = as_typed(host, f"{where}.{key}", value) if scalar else config.text(value)
                 if isinstance(value, dict) or "\n" in line or "\r" in line or line.endswith("\\"):
                     host.fault(f"{where}.{key} is not one line. Write one value, or a list for a repeated setting.")
                 found.setdefault(name, []).append(f"{key}={line}")
