@@ -29,7 +29,8 @@ _IDLE_SECONDS = 1.0
 class _Task(WSGITask):
     def build_response_header(self) -> bytes:
         # WSGI forbids an application to set this header.
-        self.request.headers["CONNECTION"] = "close"
+        request: Any = self.request
+        request.headers["CONNECTION"] = "close"
         return super().build_response_header()
 
 
