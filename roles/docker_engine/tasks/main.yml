@@ -33,6 +33,6 @@
 
 - name: The summary says that the engine's restart is pending
   ansible.builtin.set_fact:
-    __stack_notices: "{{ (__stack_notices | default([]) + [__docker_engine_pending]) | unique }}"
+    __stack_notices: "{{ __stack_notices | default([]) + [__docker_engine_pending] }}"
     __docker_engine_notice: "{{ __docker_engine_pending }}"
-  when: __docker_engine_service.stale | length > 0
+  when: __docker_engine_service.stale | length > 0 and __docker_engine_notice is not defined
