@@ -23,7 +23,7 @@
       ansible.builtin.include_role:
         name: lineage.stack.postgresql
       vars:
-        postgresql_databases: "{{ __airflow_databases.value }}"
+        __postgresql_stack_databases: "{{ __airflow_databases.value }}"
 
 # Marquez itself stays down. Events that it took now would be lost with the empty database.
 - name: Marquez's database server runs
