@@ -55,9 +55,10 @@ def reconcile(
 def rules(ports: list[int], allowed: set[int], denied: set[int]) -> list[str]:
     # Without Docker's userland proxy, a packet has the container's address by now. Its connection keeps the first one.
     guarded = [f"-p tcp -m conntrack --ctorigdst 127.0.0.1 --ctorigdstport {port}" for port in ports] + ["-o marquez0"]
-    # Other accounts are refused anyway. Naming them would change the rules when Airflow's role creates one.
-    people = sorted(uid for uid in denied if any(first <= uid <= last for first, last in _PEOPLE))
-    owners = [0, *sorted(allowed - denied - {0}), *(f"{first}-{last}" for first, last in _PEOPLE)]
+    # Only exceptions are named, so the rules do not change with who runs the play, or when Airflow's account appears.
+    people = sorted(filter(_is_person, denied))
+    services = sorted(uid for uid in allowed - denied - {0} if not _is_person(uid))
+    owners = [0, *services, *(f"{first}-{last}" for first, last in _PEOPLE)]
     refused = [*(f"-m owner --uid-owner {uid} " for uid in people), ""]
     refusals = [
         [f"-A MARQUEZ-USERS -p tcp {who}-j REJECT --reject-with tcp-reset", f"-A MARQUEZ-USERS {who}-j REJECT"]
@@ -70,6 +71,10 @@ def rules(ports: list[int], allowed: set[int], denied: set[int]) -> list[str]:
         *(f"-A MARQUEZ-USERS -m owner --uid-owner {owner} -j RETURN" for owner in owners),
         *refusals[-1],
     ]
+
+
+def _is_person(uid: int) -> bool:
+    return any(first <= uid <= last for first, last in _PEOPLE)
 
 
 def _table(lines: list[str]) -> str:

@@ -50,10 +50,10 @@ def test_whoever_runs_dags_is_denied_whatever_else_allows_them(reconcile):
     assert [passes(uid) for uid in (990, 1001, 1002, 1003)] == [False, False, False, True]
 
 
-def test_the_rules_stay_the_same_when_airflows_account_appears(reconcile):
+def test_the_rules_stay_the_same_for_another_admin_and_when_airflows_account_appears(reconcile):
     reconcile(denied=["not-yet"])
     before = marquez_firewall.RULES.read_text()
-    reconcile(denied=["airflow"])
+    reconcile(login="theirs", denied=["airflow"])
     assert marquez_firewall.RULES.read_text() == before
 
 
