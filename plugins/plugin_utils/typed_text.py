@@ -12,7 +12,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 import yaml
 from ansible._internal._datatag._tags import Origin
@@ -168,7 +168,9 @@ class Reader:
                 if isinstance(value, str | None) or (isinstance(value, bool) and reference not in printed):
                     continue
                 if str(value).lower() != node.value.lower() and str(value) in result:
-                    raise UnreadableError(f"it makes text of {reference}, which YAML has changed. Put that in quotes.")
+                    raise UnreadableError(
+                        f"it makes text of {reference}, which was not read as typed. Put that in quotes."
+                    )
 
 
 def _native(value: Any) -> Any:
@@ -185,7 +187,8 @@ def _compose(text: str) -> Node | None:
 
 def _index(root: Node | None) -> tuple[dict[Place, Node], dict[Place, Node]]:
     """Each value by the place of its key, and by its own."""
-    by_key, by_place, seen = {}, {}, set()
+    by_key: dict[Place, Node] = {}
+    by_place, seen = {}, set()
     waiting = [root] if root else []
     while waiting:
         node = waiting.pop()
@@ -218,7 +221,7 @@ def _pairs(node: MappingNode) -> Iterator[tuple[str, Node]]:
     yield from ((key.value, item) for key, item in node.value if isinstance(key, ScalarNode) and key.value != "<<")
 
 
-def _is_bare(node: Any) -> Any:
+def _is_bare(node: Node | None) -> TypeGuard[ScalarNode]:
     return isinstance(node, ScalarNode) and not node.style
 
 

@@ -109,7 +109,7 @@ all:
         'airflow_version is "3.10"',
         "airflow_port cannot be read: 'no_port' is undefined",
         "ansible_host cannot be read: 'no_address' is undefined",
-        'marquez_port is "many"',
+        '". Write a whole number. (on m.example.com)',
         "gateway_token cannot be read",
         "airflow_fernet_key is no Fernet key",
         "airflow_admin is text",
@@ -166,7 +166,9 @@ RUNTIME = """
     - lineage.stack.settings: {role: airflow}
       register: settings
     - ansible.builtin.debug:
-        msg: "FOUND {{ inventory_hostname }} {{ found.value | combine({'code': settings.value.code}) | to_json | b64encode }}"
+        msg: "FOUND {{ inventory_hostname }} {{ both | to_json | b64encode }}"
+      vars:
+        both: "{{ found.value | combine({'code': settings.value.code}) }}"
 """
 
 
@@ -218,7 +220,7 @@ variables:
   enabled: True
   nested: {retries: 3, ratio: 0.5, since: 2026-03-02, fast: false}
 airflow_connections:
-  - {id: db, type: postgres, login: 0123456, password: 007, port: 05432, extra: {timeout: 5}}
+  - {id: db, type: postgres, login: 0123456, password: 00777123, port: 05432, extra: {timeout: 5}}
 airflow_config:
   celery: {worker_umask: 0027}
   core: {dags_are_paused_at_creation: no}
@@ -258,7 +260,7 @@ def test_unquoted_values_stay_as_typed(runtime, tmp_path):
     connection = found["content"]["connections"][0]
     assert [connection[key] for key in ("login", "password", "port", "extra")] == [
         "0123456",
-        "007",
+        "00777123",
         5432,
         {"timeout": 5},
     ]
@@ -303,7 +305,7 @@ airflow_port: 12:30
     status, output = play(inventory, "-e", f"@{tmp_path}/extra.json")
     assert status == 2
     for words in (
-        "airflow_url cannot be read: it makes text of account, which YAML has changed",
+        "airflow_url cannot be read: it makes text of account, which was not read as typed",
         "airflow_variables.nested.country is unquoted",
         "airflow_connections[0].extra.account is unquoted",
         "airflow_config cannot be read: 'ti' is undefined",

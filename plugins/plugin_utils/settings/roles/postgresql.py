@@ -9,7 +9,7 @@ from ..inventory import Host
 from ..registry import Needs, Port
 
 _MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
-_DATABASE = {
+_DATABASE: schema.Spec = {
     "type": "dict",
     "required": True,
     "options": {
@@ -71,7 +71,7 @@ def _databases(host: Host) -> list[dict[str, str]]:
             host.stack.warn(f"{where} does not have just name, user and password, so it is left to another role.")
             continue
         database = host.convert(where, entry, _DATABASE)
-        if database and applies(host) and (needed or "__stack_plan" not in host.raw):
+        if database and applies(host):
             _check_apart(host, where, database, needed)
         found.append(database)
     return needed + found
