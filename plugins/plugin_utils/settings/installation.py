@@ -63,17 +63,30 @@ def installed(stack: Stack, memories: Memories) -> dict[str, str]:
 
 def identity(host: Host, memories: Memories, restoring: bool) -> str | None:
     """None while a host that may know it is away, or an archive may bring it."""
-    order = [name for name in dict.fromkeys([*anchors(host.stack), *memories]) if name in memories]
-    known = {name: memories[name]["installation"] for name in order if memories[name]["installation"]}
-    if not known:
-        return None if restoring or not set(anchors(host.stack)) <= set(memories) else secrets.token_hex(8)
-    first, chosen = next(iter(known.items()))
-    if "other_installation" not in host["stack_allow"]:
-        for name, other in known.items():
-            if other != chosen:
-                advice = "Check its address in the inventory. To go on would make it a part of this one."
-                _refuse(host, f"{name} belongs to another installation than {first}. {advice}", "other_installation")
-    return str(chosen)
+    if ids := _ids(host.stack, memories):
+        return next(iter(ids.values()))
+    return None if restoring or not set(anchors(host.stack)) <= set(memories) else secrets.token_hex(8)
+
+
+def refuse_strangers(host: Host, memories: Memories) -> None:
+    if "other_installation" in host["stack_allow"]:
+        return
+    ids = _ids(host.stack, memories)
+    first = next(iter(ids), "")
+    found = [_other_inventory(host.stack.host(name), memory["inventory"]) for name, memory in memories.items()]
+    found += [
+        f"{name} belongs to another installation than {first}. Check its address in the inventory."
+        for name in ids
+        if ids[name] != ids[first]
+    ]
+    for message in filter(None, found):
+        _refuse(host, f"{message} To go on would take the host over.", "other_installation")
+
+
+def _ids(stack: Stack, memories: Memories) -> dict[str, str]:
+    """By host, and those of the anchors first."""
+    names = (name for name in (*anchors(stack), *memories) if name in memories)
+    return {name: memories[name]["installation"] for name in names if memories[name]["installation"]}
 
 
 def refuse_losses(host: Host, memories: Memories, restoring: bool) -> None:
@@ -96,9 +109,6 @@ def _refuse(host: Host, message: str, word: str) -> None:
 
 
 def _losses(host: Host, memories: Memories, restoring: bool) -> Iterator[tuple[str, str]]:
-    for name, memory in memories.items():
-        if message := _other_inventory(host.stack.host(name), memory["inventory"]):
-            yield "other_installation", message
     if message := _lost_dags(host.stack, memories):
         yield "no_dags", message
     for component in components.NAMES:
@@ -117,7 +127,7 @@ def _other_inventory(host: Host, last: dict[str, str] | None) -> str | None:
         what = "as the host" if differing[0] == "host" else "from the inventory"
         return (
             f"{host.name} was deployed {what} {last[differing[0]]}, and this is {this[differing[0]]}. If this is the "
-            "same installation, set stack_environment: default. To go on would take the host over."
+            "same installation, set stack_environment: default."
         )
     return None
 

@@ -114,6 +114,12 @@ def test_hosts_of_two_installations_do_not_mix_whatever_their_names(compare):
     assert (faults, value["id"]) == ([], "first")
 
 
+def test_a_rollback_or_an_uninstall_is_kept_from_them_too(accept):
+    judged = accept({}, "apart")
+    judged.view("stack_state", "recalled", memories={"one": HELD, "lineage": HELD | {"installation": "second"}})
+    assert "another installation" in judged.faults[0]
+
+
 def test_an_id_is_made_only_when_no_host_and_no_archive_can_have_one(compare):
     first, second = (compare(memories={"one": BARE})[1]["id"] for _ in range(2))
     assert first and first != second

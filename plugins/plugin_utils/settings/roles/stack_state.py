@@ -32,6 +32,7 @@ def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
 
 
 def recalled(host: Host, memories: Memories) -> dict[str, Any]:
+    installation.refuse_strangers(host, memories)
     return {"installed": installation.installed(host.stack, memories)}
 
 
