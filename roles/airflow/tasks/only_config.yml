@@ -6,6 +6,7 @@
   lineage.stack.files:
     files: "{{ __airflow_other_files }}"
   check_mode: true
+  changed_when: false  # it only compares
   register: __airflow_others
 
 - name: Nothing but options and the environment has changed
