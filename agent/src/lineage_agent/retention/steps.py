@@ -1,7 +1,6 @@
 """What is old in each of Marquez's tables, and how it goes without a cascade into what stays.
 
-A condition names its table by one fixed alias, so that conditions nest. OFFSET 0 makes the planner probe an index for
-each row, where it would otherwise read a whole table for each batch.
+A condition names its table by one fixed alias, so that conditions nest.
 """
 
 from dataclasses import dataclass
@@ -27,6 +26,7 @@ class Step:
 
 
 def _none(rows: str) -> str:
+    """OFFSET 0 makes the planner probe for each row, where it would otherwise hash a whole table for each batch."""
     return f"NOT EXISTS (SELECT FROM {rows} OFFSET 0)"
 
 
@@ -41,6 +41,12 @@ def _newest_of_dataset(facet: str) -> str:
 # runs.updated_at is the time of the last event to arrive, which need not be the last to happen.
 _OLD_RUN = f"""r.created_at < :'cutoff' AND r.updated_at < :'cutoff'
     AND {_none("lineage_events last WHERE last.run_uuid = r.uuid AND last.event_time >= :'cutoff'")}"""
+
+# A dry run creates no index, so it looks rows up in these.
+DRY_RUN_PRELUDE = f"""WITH
+    staying AS MATERIALIZED (SELECT uuid, job_uuid, job_version_uuid, run_args_uuid FROM runs r WHERE NOT ({_OLD_RUN})),
+    still_read AS MATERIALIZED (
+        SELECT DISTINCT dataset_version_uuid AS uuid FROM staying JOIN runs_input_mapping ON run_uuid = staying.uuid)"""
 
 _BEFORE_RUNS = f"""
     UPDATE runs SET parent_run_uuid = NULL WHERE parent_run_uuid = ANY(:'batch');
@@ -66,18 +72,20 @@ def steps(dry_run: bool) -> list[Step]:
     def no_other(rows: str, gone_by_now: str) -> str:
         return _none(f"{rows} AND NOT ({gone_by_now})" if dry_run else rows)
 
-    def no_run(link: str) -> str:
-        return no_other(f"runs r WHERE {link}", _OLD_RUN)
+    def no_run(column: str, value: str) -> str:
+        if dry_run:
+            return f"({value} IN (SELECT {column} FROM staying)) IS NOT TRUE"
+        return _none(f"runs r WHERE r.{column} = {value}")
 
     def idle_job(j: str) -> str:
-        return f"""{j}.updated_at < :'cutoff' AND {no_run(f"r.job_uuid = {j}.uuid")}
+        return f"""{j}.updated_at < :'cutoff' AND {no_run("job_uuid", f"{j}.uuid")}
             AND {_none(f"jobs_tag_mapping WHERE job_uuid = {j}.uuid")}"""
 
     def idle_version(v: str) -> str:
-        readers = f"runs_input_mapping m JOIN runs r ON r.uuid = m.run_uuid WHERE m.dataset_version_uuid = {v}.uuid"
-        return (
-            f"""{v}.created_at < :'cutoff' AND {no_run(f"r.uuid = {v}.run_uuid")} AND {no_other(readers, _OLD_RUN)}"""
-        )
+        unread = _none(f"runs_input_mapping WHERE dataset_version_uuid = {v}.uuid")
+        if dry_run:
+            unread = f"{v}.uuid NOT IN (SELECT uuid FROM still_read)"
+        return f"""{v}.created_at < :'cutoff' AND {no_run("uuid", f"{v}.run_uuid")} AND {unread}"""
 
     def replaced_version(v: str) -> str:
         current = f"datasets WHERE uuid = {v}.dataset_uuid AND current_version_uuid = {v}.uuid"
@@ -85,7 +93,7 @@ def steps(dry_run: bool) -> list[Step]:
 
     job = f"""{idle_job("j")} AND {no_other("jobs child WHERE child.parent_job_uuid = j.uuid", idle_job("child"))}
         AND {no_other("jobs alias WHERE alias.symlink_target_uuid = j.uuid", idle_job("alias"))}"""
-    job_version = f"""jv.updated_at < :'cutoff' AND {no_run("r.job_version_uuid = jv.uuid")}
+    job_version = f"""jv.updated_at < :'cutoff' AND {no_run("job_version_uuid", "jv.uuid")}
         AND {_none("jobs WHERE uuid = jv.job_uuid AND current_version_uuid = jv.uuid")}"""
 
     def idle_dataset(d: str) -> str:
@@ -98,9 +106,12 @@ def steps(dry_run: bool) -> list[Step]:
             AND {_none(f"dataset_versions own WHERE own.dataset_uuid = {d}.uuid AND NOT ({idle_version('own')})")}"""
 
     # A version that stays keeps its column lineage, and so the versions at the other end of it.
-    fed = """column_lineage edge JOIN dataset_versions fed ON fed.uuid = edge.output_dataset_version_uuid
-        JOIN datasets target ON target.uuid = fed.dataset_uuid WHERE edge.input_dataset_version_uuid = v.uuid"""
-    feeds_nothing = _none(f"{fed} AND NOT ({replaced_version('fed')}) AND NOT ({idle_dataset('target')})")
+    target_goes = _none(f"datasets target WHERE target.uuid = fed.dataset_uuid AND NOT ({idle_dataset('target')})")
+    fed_goes = _none(
+        f"""dataset_versions fed WHERE fed.uuid = edge.output_dataset_version_uuid
+            AND NOT ({replaced_version("fed")}) AND NOT {target_goes}"""
+    )
+    feeds_nothing = _none(f"column_lineage edge WHERE edge.input_dataset_version_uuid = v.uuid AND NOT {fed_goes}")
     dataset = f"""{idle_dataset("d")}
         AND {_none(f"dataset_versions v WHERE v.dataset_uuid = d.uuid AND NOT ({feeds_nothing})")}"""
     newest_of_job = _none(
@@ -127,7 +138,7 @@ def steps(dry_run: bool) -> list[Step]:
             "sets of run arguments",
             "run_args a",
             "uuid",
-            f"a.created_at < :'cutoff' AND {no_run('r.run_args_uuid = a.uuid')}",
+            f"a.created_at < :'cutoff' AND {no_run('run_args_uuid', 'a.uuid')}",
         ),
         Step("job versions", "job_versions jv", "uuid", job_version, batch_size=200),
         Step("jobs", "jobs j", "uuid", job, batch_size=200),
@@ -135,7 +146,7 @@ def steps(dry_run: bool) -> list[Step]:
             "dataset versions",
             "dataset_versions v",
             "uuid",
-            f"{replaced_version('v')} AND {feeds_nothing}",
+            f"CASE WHEN {replaced_version('v')} THEN {feeds_nothing} END",
             batch_size=200,
         ),
         Step(

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from lineage_agent.errors import AgentError
 from lineage_agent.marquez_sql import MarquezSql
-from lineage_agent.retention.steps import INDEXES, Step, steps
+from lineage_agent.retention.steps import DRY_RUN_PRELUDE, INDEXES, Step, steps
 
 _BATCH_SECONDS = 300
 _WHOLE_TABLE_SECONDS = 3600
 _ATTEMPTS = 3
+# Where most runs read the same few versions, the planner expects every probe to hit at once, and reads whole tables.
+_BY_INDEX = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +38,10 @@ def _create_indexes(database: MarquezSql) -> None:
 
 
 def _count(database: MarquezSql, step: Step, cutoff: str) -> int:
-    script = f"SET default_transaction_read_only = on; SELECT count(*) FROM {step.table} WHERE {step.condition};"
+    script = f"""
+        SET default_transaction_read_only = on; SET work_mem = '256MB'; {_BY_INDEX}
+        {DRY_RUN_PRELUDE} SELECT count(*) FROM {step.table} WHERE {step.condition};
+    """
     return int(database.run(script, f"Cannot count old {step.name}", _WHOLE_TABLE_SECONDS, cutoff=cutoff)[0])
 
 
@@ -44,6 +49,7 @@ def _delete(database: MarquezSql, step: Step, cutoff: str) -> int:
     keys = f"SELECT coalesce(array_agg({step.key}), '{{}}') AS batch"
     # The second look sees what Marquez committed before the lock was granted. From then on it can attach nothing.
     script = f"""
+        {_BY_INDEX}
         BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '30s';
         {keys} FROM (
             SELECT {step.key} FROM {step.table} WHERE {step.condition} LIMIT {step.batch_size} FOR UPDATE
