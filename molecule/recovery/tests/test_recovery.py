@@ -68,6 +68,7 @@ def test_it_takes_this_version_and_the_backlog_arrives(stack, runs):
     old = {host: stack.run(host, f"ls {BACKUPS}/*.tar") for host in ("flow", "graph")}
     for host, archive in old.items():
         stack.run(host, ["cp", archive, "/root/old.tar"])
+    stack.play("backup")  # as a careful user does first
     assert "Lineage works" in stack.play("site").text
     arrive(stack, runs)
     assert stack.play("site", "--skip-tags=verify").changed == 0
