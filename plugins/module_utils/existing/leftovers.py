@@ -20,6 +20,7 @@ _DRAIN_SECONDS = 20
 _RELAYS = Path("/etc/lineage-stack/relays")
 _CA = Path("/usr/local/share/ca-certificates/lineage-stack.crt")
 _AGENT = ("opt/lineage-agent", "usr/local/bin/lineage-agent", "opt/lineage-stack/uv-*", "var/cache/lineage-stack/uv")
+_CLAIM = {"environment", "installation", "inventory.json", "trusted"}
 _SHARED_FOLDERS = ["/etc/lineage-stack", "/opt/lineage-stack", "/var/cache/lineage-stack", str(services.STAMPS)]
 
 
@@ -59,7 +60,7 @@ def remove_agent(check_mode: bool) -> list[str]:
     if not check_mode:
         owners.prune(_SHARED_FOLDERS)
     # Whatever else is there, such as the secrets of an earlier role, still belongs to this environment.
-    if {path.name for path in STATE.glob("*")} <= {"environment", "trusted"} and STATE.exists():
+    if {path.name for path in STATE.glob("*")} <= _CLAIM and STATE.exists():
         done += _remove([_CA], check_mode)
         system_trust.update(str(_CA), {}, check_mode)
         done += _remove([STATE], check_mode)
