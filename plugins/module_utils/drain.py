@@ -126,8 +126,7 @@ def _held(name: str) -> Iterator[None]:
         text=True,
         errors="replace",
     ) as hold:
-        assert hold.stdout
-        any(line.startswith(agent.MARK) for line in hold.stdout)
+        any(line.startswith(agent.MARK) for line in hold.stdout or ())
         try:
             yield
         finally:
