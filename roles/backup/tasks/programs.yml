@@ -21,3 +21,9 @@
         live: /opt/lineage-agent/backup-src
         folders:
           lineage_agent: "{{ __backup_source.value.source }}"
+      register: __backup_programs
+
+    - name: The backup's programs are switched in
+      lineage.stack.files:
+        files:
+          - {path: /opt/lineage-agent/backup-src, state: link, target: "{{ __backup_programs.path }}"}
