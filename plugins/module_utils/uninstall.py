@@ -21,7 +21,6 @@ _KEPT_SETTINGS = ("tls", "docker-proxy.env")
 _SOFTWARE = (
     "etc/lineage-gateway",
     "etc/lineage-stack/*",
-    "etc/tmpfiles.d/lineage-stack.conf",
     "opt/lineage-agent",
     "opt/lineage-stack",
     "usr/local/bin/lineage-agent",

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from .airflow.lineage import is_disabled_by_environment
 from .inventory import Host
-from .schema import boolean
-
-OFF_SWITCHES = ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED")
 
 
 def provable(block: dict[str, Any]) -> list[dict[str, Any]]:
@@ -19,10 +17,7 @@ def provable(block: dict[str, Any]) -> list[dict[str, Any]]:
 def of(host: Host, variable: str, block: dict[str, Any], producer: str) -> dict[str, Any]:
     """Whether the proof ``runs``, the ``problems`` that fail the play, and the ``notices`` that do not."""
     problems, notices = [], []
-    switched_off = not host[variable]["enabled"] or (
-        variable == "airflow_lineage" and any(boolean(host["airflow_env"].get(name)) for name in OFF_SWITCHES)
-    )
-    if switched_off:
+    if not host[variable]["enabled"] or (variable == "airflow_lineage" and is_disabled_by_environment(host)):
         notices.append(f"Lineage is off for {producer}, so nothing was proven.")
     elif not host["lineage_verify_enabled"]:
         notices.append(f"lineage_verify_enabled is false, so nothing was proven for {producer}.")

@@ -110,7 +110,7 @@ def user_environment(host: Host) -> dict[str, str]:
         host.require("A name in airflow_env", name, r"[A-Za-z_][A-Za-z0-9_]*", "Use letters, digits and underscores.")
         option = _option_of(name)
         found[name] = _option_text(host, where, option, value) if option else _variable_text(host, where, value)
-        if name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED"):
+        if name in lineage.OFF_SWITCHES:
             if boolean(value) is None:
                 host.fault(f"{where} is {shown(value)}. Write true or false.")
             # Airflow fails on yes, no, on and off.

@@ -11,6 +11,7 @@ from ..schema import boolean
 from . import paths
 
 _NOTE_PARAMS = "lineage_agent.airflow_lineage.secrets.note_params"
+OFF_SWITCHES = ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED")
 _IMPORT_PATH = r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+"
 
 
@@ -21,11 +22,13 @@ def lineage(host: Host) -> dict[str, Any]:
             host.require(f"airflow_lineage.{key}", path, _IMPORT_PATH, "Write an import path: module.Name.")
     if block["file"]:
         host.host_path("airflow_lineage.file", block["file"])
-    if any(
-        boolean(host["airflow_env"].get(name)) for name in ("AIRFLOW__OPENLINEAGE__DISABLED", "OPENLINEAGE_DISABLED")
-    ):
+    if is_disabled_by_environment(host):
         block |= {"enabled": False, "connections": []}
     return block
+
+
+def is_disabled_by_environment(host: Host) -> bool:
+    return any(boolean(host["airflow_env"].get(name)) for name in OFF_SWITCHES)
 
 
 def provider_options(host: Host, user_rules: list[Any]) -> dict[str, Any]:
