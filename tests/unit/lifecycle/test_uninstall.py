@@ -15,7 +15,6 @@ SOFTWARE = {
     "etc/lineage-stack/backup/key": "",
     "etc/systemd/system/lineage-intake-marquez.socket": OURS,
     "etc/systemd/system/marquez-firewall.service": OURS,
-    "etc/tmpfiles.d/lineage-stack.conf": "",
     "var/lib/lineage-backup/.ssh/authorized_keys": "",
 }
 DATA = {
