@@ -68,8 +68,8 @@ changes:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.airflow import content
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import content
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},

@@ -64,8 +64,8 @@ rekey:
   type: bool
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.airflow import database
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import database
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},

@@ -67,9 +67,9 @@ restart_owed:
   elements: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils import drain
-from ansible_collections.lineage.stack.plugins.module_utils.existing.switch import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host import drain
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.switch import reconcile
 
 ARGUMENTS = {
     "state": {"type": "str", "required": True, "choices": ["checked", "present", "absent"]},

@@ -71,8 +71,8 @@ hop:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.existing.proof import prove
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.proof import prove
 
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True},

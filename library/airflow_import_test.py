@@ -43,8 +43,8 @@ dags:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.airflow import import_test
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import import_test
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},

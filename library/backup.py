@@ -48,8 +48,8 @@ fetched:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backups import take
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import take
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},

@@ -42,8 +42,8 @@ path:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backups import before_uninstall
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import before_uninstall
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},

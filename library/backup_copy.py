@@ -47,8 +47,8 @@ fetched:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backup_peer import hand_out
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_peer import hand_out
 
 ARGUMENTS = {
     "folder": {"type": "str", "required": True},

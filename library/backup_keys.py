@@ -69,8 +69,8 @@ receives:
   type: bool
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backup_keys import survey
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_keys import survey
 
 ARGUMENTS = {
     "login_user": {"type": "str"},

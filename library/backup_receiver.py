@@ -37,8 +37,8 @@ held:
   type: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backup_peer import receive
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_peer import receive
 
 ARGUMENTS = {
     "senders": {"type": "list", "elements": "dict", "required": True},

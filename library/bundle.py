@@ -51,9 +51,9 @@ EXAMPLES = r"""
     systems: [debian-12]
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.bundle import make
-from ansible_collections.lineage.stack.plugins.module_utils.bundle_wheels import PYTHONS
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.bundle import make
+from ansible_collections.lineage.stack.plugins.module_utils.releases.bundle_wheels import PYTHONS
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},

@@ -46,8 +46,8 @@ ids:
   type: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.container_images import provide
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.container_images import provide
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "images": {"type": "dict", "required": True},

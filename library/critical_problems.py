@@ -33,8 +33,8 @@ critical:
 
 from typing import Any
 
-from ansible_collections.lineage.stack.plugins.module_utils.monitor import critical_problems
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.monitor import critical_problems
 
 ARGUMENTS = {"recheck": {"type": "bool", "default": True}}
 

@@ -90,8 +90,8 @@ hop:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.engines.proof import verify
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.producers.proof import verify
 
 ARGUMENTS = {
     "engine": {"type": "str", "choices": ["spark", "trino"], "required": True},

@@ -48,8 +48,8 @@ ran:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.examples import runs
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.verify.examples import runs
 
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True, "no_log": True},

@@ -41,8 +41,8 @@ identity:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.examples import warehouse
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.verify.examples import warehouse
 
 ARGUMENTS = {
     "login": {"type": "dict", "required": True, "no_log": True},

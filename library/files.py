@@ -44,8 +44,8 @@ paths:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.files import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.files import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "files": {"type": "list", "required": True, "elements": "dict", "no_log": True},

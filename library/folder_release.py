@@ -78,8 +78,8 @@ files:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.folder_release import stage
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.folder_release import stage
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},

@@ -42,8 +42,8 @@ paths:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.htpasswd import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.htpasswd import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},

@@ -60,8 +60,8 @@ path:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.git_snapshot import export
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.git_snapshot import export
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},

@@ -37,8 +37,8 @@ paths:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.agent import certificate
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.agent import certificate
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "names": {"type": "list", "required": True, "elements": "str"},

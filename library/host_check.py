@@ -137,8 +137,8 @@ retired_units:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host_check import check
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.check import check
 
 ARGUMENTS = {
     "environment": {"type": "str", "required": True},

@@ -26,8 +26,8 @@ memory:
   type: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host_memory import recall
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.memory import recall
 
 
 def main() -> None:

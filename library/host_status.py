@@ -40,8 +40,8 @@ text:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host_status import report
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.status import report
 
 ARGUMENTS = {
     "roles": {"type": "list", "elements": "str", "default": []},

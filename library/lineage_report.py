@@ -65,8 +65,8 @@ monitor:
   type: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.report import report
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.verify.report import report
 
 ARGUMENTS = {
     "dest": {"type": "str"},

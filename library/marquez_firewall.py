@@ -47,8 +47,8 @@ EXAMPLES = r"""
     denied: [airflow]
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.marquez_firewall import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.marquez_firewall import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "ports": {"type": "list", "elements": "int", "required": True},

@@ -41,8 +41,8 @@ refused:
   type: int
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backups import resend
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import resend
 
 ARGUMENTS = {
     "port": {"type": "int", "required": True},

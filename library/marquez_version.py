@@ -44,8 +44,8 @@ previous:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.marquez_version import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.marquez_version import reconcile
 
 ARGUMENTS = {
     "image": {"type": "str", "required": True},

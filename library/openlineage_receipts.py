@@ -108,7 +108,7 @@ relays:
       elements: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS, collect
 

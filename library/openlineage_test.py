@@ -113,7 +113,7 @@ hop:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.dag_tests import run_tests
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (

@@ -162,7 +162,7 @@ differences:
   sample: [{task: null, kind: inputs, column: null, missing: [wh.raw.orders], unexpected: []}]
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,

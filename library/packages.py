@@ -42,8 +42,8 @@ installed:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.packages import install
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.packages import install
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "names": {"type": "list", "required": True, "elements": "str"},

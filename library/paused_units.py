@@ -43,9 +43,9 @@ units:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils import drain
-from ansible_collections.lineage.stack.plugins.module_utils.pause import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host import drain
+from ansible_collections.lineage.stack.plugins.module_utils.host.pause import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "units": {"type": "list", "elements": "str", "required": True},

@@ -42,8 +42,8 @@ EXAMPLES = r"""
 RETURN = r"""
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.postgresql import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.postgresql import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "databases": {"type": "list", "required": True, "elements": "dict", "no_log": True},

@@ -58,8 +58,8 @@ path:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.python_release import build
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.python_release import build
 
 ARGUMENTS = {
     "root": {"type": "str", "required": True},

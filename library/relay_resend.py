@@ -44,8 +44,8 @@ spools:
 
 from typing import Any
 
-from ansible_collections.lineage.stack.plugins.module_utils import agent
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "spools": {"type": "list", "elements": "str", "required": True},

@@ -55,8 +55,8 @@ notices:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.retired_relays import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.retired_relays import reconcile
 
 ARGUMENTS = {
     "wanted": {"type": "list", "elements": "str", "required": True},

@@ -80,8 +80,8 @@ paused:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.backups import way_back
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import way_back
 
 ARGUMENTS = {
     "job": {"type": "dict", "required": True, "no_log": True},

@@ -59,8 +59,8 @@ startable:
   type: bool
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.way_back import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.rollback import reconcile
 
 ARGUMENTS = {
     "component": {"type": "str", "required": True, "choices": ["airflow", "marquez"]},

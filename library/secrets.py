@@ -64,8 +64,8 @@ ca_cert:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.secret_store import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.secret_store import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "wanted": {"type": "list", "required": True, "elements": "dict", "no_log": True},

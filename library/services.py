@@ -76,9 +76,9 @@ stale:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils import drain
-from ansible_collections.lineage.stack.plugins.module_utils.services import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host import drain
+from ansible_collections.lineage.stack.plugins.module_utils.host.services import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "units": {"type": "list", "elements": "dict", "default": []},

@@ -49,8 +49,8 @@ scala_version:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.engines.spark import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import reconcile
 
 ARGUMENTS = {
     "state": {"type": "str", "choices": ["present", "checked", "absent"], "default": "present"},

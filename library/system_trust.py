@@ -29,8 +29,8 @@ EXAMPLES = r"""
 RETURN = r"""
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.system_trust import update
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.system_trust import update
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
 ARGUMENTS = {
     "source": {"type": "str", "required": True},

@@ -54,8 +54,8 @@ home:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.engines.trino import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import reconcile
 
 ARGUMENTS = {
     "service": {"type": "dict", "required": True},

@@ -74,8 +74,8 @@ ours:
   type: bool
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.uninstall import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.uninstall import reconcile
 
 ARGUMENTS = {
     "environment": {"type": "str", "required": True},

@@ -36,8 +36,8 @@ EXAMPLES = r"""
       idna-3.10-py3-none-any.whl: 70442
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.wheel_folder import fill
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.releases.wheel_folder import fill
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},

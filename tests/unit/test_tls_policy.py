@@ -13,9 +13,9 @@ import pythons
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
 
-from ansible_collections.lineage.stack.plugins.module_utils import http_client
-from ansible_collections.lineage.stack.plugins.module_utils.package_index import Index
-from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.host import http
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.releases.package_index import Index
 from ansible_collections.lineage.stack.plugins.module_utils.verify import web as proof_web
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock, Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop, Hop
@@ -144,7 +144,7 @@ def deadline():
 
 def uv_download(server, ca, _folder):
     """Its CA is stack_ca_cert, which joins the system's."""
-    forget = http_client.tls_context.cache_clear
+    forget = http.tls_context.cache_clear
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SSL_CERT_FILE", str(ca))
         forget()
@@ -170,7 +170,7 @@ def test_every_client_judges_a_certificate_alike(serve, issued, tmp_path, case, 
 
 BOTH_SIDES = """
 import json, socket, ssl, sys
-import http_client
+from host import http
 from lineage_agent import web
 
 def takes(context):
@@ -181,7 +181,7 @@ def takes(context):
     return True
 
 ca = sys.argv[2]
-contexts = [web.tls_context(ca), http_client.tls_context(ca), ssl.create_default_context(cafile=ca)]
+contexts = [web.tls_context(ca), http.tls_context(ca), ssl.create_default_context(cafile=ca)]
 print(json.dumps(list(map(takes, contexts))))
 """
 

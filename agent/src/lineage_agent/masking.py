@@ -1,6 +1,6 @@
 """The one rule for what a secret is, and how it is hidden. Time grows in step with the text.
 
-Standard library only, and no other file of the agent: plugins/module_utils/masking.py is a link to this one.
+Standard library only, and no other file of the agent: plugins/module_utils/host/masking.py is a link to this one.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..task import Module
+    from ..host.task import Module
 
 SERVICE_OPTIONS = {
     "url": {"type": "str", "required": True},

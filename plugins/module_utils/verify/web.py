@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from .. import http_client
-from ..http_client import HttpError, Response
+from ..host import http
+from ..host.http import HttpError, Response
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 
@@ -66,7 +66,7 @@ class Client:
         self._deadline = deadline
         self._ca_cert = _trust(option, settings.get("ca_cert"), self.url)
         host = _host(option, self.url)
-        in_clear = urlsplit(self.url).scheme == "http" and not http_client.is_loopback(host)
+        in_clear = urlsplit(self.url).scheme == "http" and not http.is_loopback(host)
         if self.authorization and in_clear and not settings.get("allow_http"):
             raise BrokenHop(
                 Hop.OPTIONS,
@@ -95,7 +95,7 @@ class Client:
 
         def send() -> Response:
             timeout = min(max(self._deadline.left, MIN_REQUEST_SECONDS), MAX_REQUEST_SECONDS)
-            return http_client.request(
+            return http.request(
                 url,
                 timeout=timeout,
                 method=method,
@@ -160,7 +160,7 @@ def _authorization(option: str, settings: Mapping[str, Any]) -> str | None:
             raise BrokenHop(Hop.OPTIONS, f"{option}.token must be one line of ASCII. Copy it again.")
         return f"Bearer {token}"
     if settings.get("username"):
-        return http_client.basic(settings["username"], settings.get("password") or "")
+        return http.basic(settings["username"], settings.get("password") or "")
     return None
 
 
@@ -168,7 +168,7 @@ def _trust(option: str, ca_cert: str | None, url: str) -> str | None:
     if not ca_cert or urlsplit(url).scheme != "https":
         return None
     try:
-        http_client.tls_context(ca_cert)
+        http.tls_context(ca_cert)
     except (OSError, ValueError) as error:
         raise BrokenHop(
             Hop.OPTIONS, f"{option}.ca_cert cannot be read ({error}). Give PEM text, or a PEM file on this host."

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.host_memory import local_place
-from ...module_utils.task import SYSTEM_TRUST
+from ...module_utils.host.task import SYSTEM_TRUST
+from ...module_utils.lifecycle.memory import local_place
 from . import addresses, components
 from .airflow import database as airflow_database
 from .airflow import release

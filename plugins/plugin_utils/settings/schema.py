@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ...module_utils.masking import mask_text
+from ...module_utils.host.masking import mask_text
 from . import unquoted
 from .unquoted import Unquoted
 

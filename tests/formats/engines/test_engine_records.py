@@ -9,10 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import systemd
-from ansible_collections.lineage.stack.plugins.module_utils.engines import additions, spark, trino, trino_server
-from ansible_collections.lineage.stack.plugins.module_utils.engines.accounts import Account
-from ansible_collections.lineage.stack.plugins.module_utils.existing import record, restart, virtualenv
+from ansible_collections.lineage.stack.plugins.module_utils.host import systemd
+from ansible_collections.lineage.stack.plugins.module_utils.producers import additions, spark, trino, trino_server
+from ansible_collections.lineage.stack.plugins.module_utils.producers.accounts import Account
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
+    record,
+    restart,
+    virtualenv,
+)
 
 
 @pytest.fixture

@@ -6,12 +6,9 @@ from pathlib import Path
 import pytest
 from cryptography.fernet import Fernet
 
-from ansible_collections.lineage.stack.plugins.module_utils import (
-    database_probe,
-    host_memory,
-    marquez_version,
-    secret_store,
-)
+from ansible_collections.lineage.stack.plugins.module_utils.host import secret_store
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import database_probe, marquez_version
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import memory as host_memory
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings import secrets
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
 

@@ -10,7 +10,7 @@ import duckdb
 import psycopg
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.monitor import critical_problems
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.monitor import critical_problems
 from lineage_agent.alerts import AlertConfig, Alerter, Fine, Problem, Webhook, channels
 from lineage_agent.checks import SchemaDrift, Volume, drift, run_check
 from lineage_agent.checks.baseline import Baseline

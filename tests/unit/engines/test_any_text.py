@@ -3,8 +3,8 @@
 import random
 import shutil
 
-from ansible_collections.lineage.stack.plugins.module_utils.engines import properties
-from ansible_collections.lineage.stack.plugins.module_utils.engines.additions import Additions, Wanted
+from ansible_collections.lineage.stack.plugins.module_utils.producers import properties
+from ansible_collections.lineage.stack.plugins.module_utils.producers.additions import Additions, Wanted
 
 PIECES = [*"ab=:#! \t\f\\\\\n\r'\"$%,;é€😀\x01\x7f\x85\u2028", "\r\n", "\\\n", "\\n", "\\u0041", "${x}"]
 MARKERS = ["\n# END lineage.stack\n", "\n# BEGIN lineage.stack\n"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.engines import listener_jar, properties, trust_store
-from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.producers import listener_jar, properties, trust_store
 
 JAR = "jars/openlineage-spark_2.13-1.53.0.jar"
 DEFAULTS = "conf/spark-defaults.conf"

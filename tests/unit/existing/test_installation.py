@@ -7,17 +7,20 @@ import venv
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.existing import (
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     additions,
     record,
     restart,
     units,
     virtualenv,
 )
-from ansible_collections.lineage.stack.plugins.module_utils.existing.installation import Installation
-from ansible_collections.lineage.stack.plugins.module_utils.existing.record import Record
-from ansible_collections.lineage.stack.plugins.module_utils.existing.virtualenv import PROVIDER, Virtualenv
-from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.installation import Installation
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.record import Record
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.virtualenv import (
+    PROVIDER,
+    Virtualenv,
+)
 
 
 def install(prefix, name, version, files=(), requires=()):

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import backup_keys, backup_peer, files, task
+from ansible_collections.lineage.stack.plugins.module_utils.host import files, task
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backup_keys, backup_peer
 
 SENDER = {"name": "db", "components": ["airflow", "marquez"], "environment": "prod", "keep": 14, "max_mb": None}
 

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import retired_relays, services, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.host import services, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import retired_relays
 
 UNIT = """# Managed by lineage.stack.
 Wants=lineage-intake-5110.socket

@@ -2,7 +2,9 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import agent, backups, host_check, task, uninstall
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent, task
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backups, uninstall
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import check as host_check
 
 OURS = "# Managed by lineage.stack.\n"
 SOFTWARE = {

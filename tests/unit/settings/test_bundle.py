@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import bundle, bundle_layout, uv, wheel_folder
-from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.releases import bundle, bundle_layout, uv, wheel_folder
 
 UV = Path(sys.executable).with_name("uv")
 LINUX = "manylinux_2_17_x86_64"

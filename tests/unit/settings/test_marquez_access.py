@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.task import SYSTEM_TRUST
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import SYSTEM_TRUST
 
 DIRECT = {"airflow_lineage": {"delivery": "direct"}}
 EXTERNAL = {"host": "db.example.com", "password": "s3cr3t"}

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import agent, report
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent
+from ansible_collections.lineage.stack.plugins.module_utils.verify import report
 
 FOREIGN = {
     "openlineage_connections": {

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils import examples
-from ansible_collections.lineage.stack.plugins.module_utils.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
+from ansible_collections.lineage.stack.plugins.module_utils.verify import examples
 
 
 @pytest.fixture

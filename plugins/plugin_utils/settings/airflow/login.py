@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....module_utils.task import SYSTEM_TRUST
+from ....module_utils.host.task import SYSTEM_TRUST
 from .. import addresses
 from ..inventory import Host
 from ..roles import stack_host

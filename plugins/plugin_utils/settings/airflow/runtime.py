@@ -7,7 +7,7 @@ import json
 import re
 from typing import Any
 
-from ....module_utils.masking import is_secret_name, mask_text
+from ....module_utils.host.masking import is_secret_name, mask_text
 from .. import addresses
 from ..inventory import Host
 from . import code, config, content, database, lineage, login, paths, release, services

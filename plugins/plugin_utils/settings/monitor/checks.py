@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from ....module_utils.task import SYSTEM_TRUST
+from ....module_utils.host.task import SYSTEM_TRUST
 from .. import addresses, secrets
 from ..inventory import Host, Stack
 from ..schema import shown

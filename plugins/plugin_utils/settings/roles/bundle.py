@@ -9,7 +9,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ....module_utils import bundle_layout as layout
+from ....module_utils.releases import bundle_layout as layout
 from .. import registry
 from ..airflow import release
 from ..inventory import Host

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ....module_utils.task import SYSTEM_TRUST
+from ....module_utils.host.task import SYSTEM_TRUST
 from .. import addresses, aliases, connections, registry, secrets
 from ..inventory import Host, Stack
 from ..registry import Needs, Port

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from ....module_utils.bundle_layout import ON_HOST
+from ....module_utils.releases.bundle_layout import ON_HOST
 from .. import addresses, registry
 from ..inventory import Host, Stack
 

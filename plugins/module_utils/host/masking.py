@@ -1,0 +1,1 @@
+../../../agent/src/lineage_agent/masking.py

@@ -1,0 +1,90 @@
+"""A host as the peer of others: who may store copies on it, and how one comes back."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pwd
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..host import files
+from ..host.task import TaskError, run
+
+ACCOUNT = "lineage-backup"
+HOME = "var/lib/lineage-backup"
+AUTHORIZED = f"{HOME}/.ssh/authorized_keys"
+
+
+def receive(
+    senders: list[dict[str, Any]], public: dict[str, str | None], check_mode: bool, root: Path = Path("/")
+) -> dict[str, Any]:
+    path = root / AUTHORIZED
+    known = {
+        name: key for key, name in re.findall(r'(?m)" (\S+ \S+) (\S+)$', path.read_text() if path.exists() else "")
+    }
+    keys = {sender["name"]: public.get(sender["name"]) or known.get(sender["name"]) for sender in senders}
+    allowed = [sender for sender in senders if keys[sender["name"]]]
+    new = bool(allowed) and _add_account(check_mode)
+    wanted: list[dict[str, Any]] = [{"path": str(root / HOME), "state": "absent"}]
+    if allowed:
+        # All of it is root's, so that the account cannot give itself another key.
+        wanted = [{"path": str(folder), "state": "directory"} for folder in (root / HOME, path.parent)]
+        wanted.append({"path": str(path), "content": "".join(_entry(one, keys[one["name"]]) for one in allowed)})
+    for sender in allowed:
+        folder = Path(sender["folder"])
+        wanted.append({"path": str(folder.parent), "state": "directory"})
+        wanted.append({"path": str(folder), "state": "directory", "mode": "0700", "owner": ACCOUNT, "group": ACCOUNT})
+    result = files.reconcile(wanted, check_mode)
+    held = {
+        one["name"]: [name for name in one["components"] if _copies(one["folder"], f"{name}-{one['environment']}")]
+        for one in senders
+    }
+    return result | {"changed": result["changed"] or new, "held": held}
+
+
+def _entry(sender: dict[str, Any], key: str | None) -> str:
+    options = [
+        f"--{name.replace('_', '-')}={sender[name]}"
+        for name in ("folder", "environment", "keep", "max_mb")
+        if sender[name]
+    ]
+    command = shlex.join(["/usr/local/bin/lineage-agent", "receive-backup", *options])
+    return f'restrict,command="{command}" {key} {sender["name"]}\n'
+
+
+def _add_account(check_mode: bool) -> bool:
+    try:
+        pwd.getpwnam(ACCOUNT)
+    except KeyError:
+        if not check_mode:
+            # sshd runs the forced command through the shell. "*" is no password, where "!" would lock keys out too.
+            options = ["--system", "--user-group", "--no-create-home", f"--home-dir=/{HOME}", "--shell=/bin/sh"]
+            run(["useradd", *options, "--password=*", ACCOUNT], f"Cannot add the account {ACCOUNT}:")
+        return True
+    return False
+
+
+def _copies(folder: str, start: str) -> list[Path]:
+    """Oldest first."""
+    found = (path for path in Path(folder).glob(f"{start}-*.tar.age") if not path.is_symlink())
+    return sorted(found, key=lambda path: path.name.rpartition("-")[2])
+
+
+def hand_out(folder: str, component: str, name: str | None, hand_over: str, check_mode: bool) -> dict[str, Any]:
+    copies = _copies(folder, component)
+    chosen = [path for path in copies if name in (None, path.name)]
+    if not chosen:
+        there = f"It has {', '.join(path.name for path in copies)}." if copies else "Check backup_peer and backup_dir."
+        raise TaskError(f"restore_{component} asks for {name or 'a copy'}, but {folder} on the peer has none. {there}")
+    # Files leave a host as the login user, who cannot read the copy. The folder is that user's own.
+    descriptor = os.open(hand_over, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    with open(descriptor, "wb") as copy, chosen[-1].open("rb") as original:
+        shutil.copyfileobj(original, copy)
+        os.fchown(descriptor, Path(hand_over).parent.stat().st_uid, -1)
+        original.seek(0)
+        checksum = hashlib.file_digest(original, "sha256").hexdigest()
+    return {"changed": False, "path": str(chosen[-1]), "handed_over": {"name": chosen[-1].name, "sha256": checksum}}

@@ -1,0 +1,43 @@
+"""Remembers which image last opened Marquez's database, since Marquez migrates it as it starts."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ..host import files
+from ..host.task import STATE, TaskError
+
+RECORD = STATE / "marquez-image.json"
+
+
+def reconcile(image: str, image_id: str, accept: bool, check_mode: bool, record: Path = RECORD) -> dict[str, Any]:
+    wanted = {"name": image, "id": image_id}
+    last = json.loads(record.read_text()) if record.exists() else None
+    # In check mode, an image that is not pulled yet has no id.
+    differs = last is not None and (last["id"] != image_id if image_id else last["name"] != image)
+    if last and differs and is_older(image, last["name"]):
+        raise TaskError(
+            f"marquez_image is {image}, but the database belongs to {last['name']}, and an older Marquez may not open "
+            f"it. Set marquez_image: {last['name']} again, or run rollback.yml -e rollback_component=marquez to "
+            "return to the dump from before the upgrade."
+        )
+    changed = last != wanted and (accept or not differs)
+    if changed and not check_mode:
+        files.write(record, json.dumps(wanted), 0o644)
+    return {"changed": changed, "upgrade": differs, "previous": last and last["name"]}
+
+
+def is_older(image: str, other: str) -> bool:
+    """Tags that are no versions, such as latest, have no order."""
+    first, second = _numbers(image), _numbers(other)
+    shared = min(len(first), len(second))
+    return first[:shared] < second[:shared]
+
+
+def _numbers(image: str) -> list[int]:
+    tag = image.partition("@")[0].rpartition("/")[2].partition(":")[2]
+    version = re.match(r"v?(\d+(?:\.\d+)+)", tag)
+    return [int(number) for number in version[1].split(".")] if version else []

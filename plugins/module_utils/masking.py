@@ -1,1 +1,0 @@
-../../agent/src/lineage_agent/masking.py

@@ -1,0 +1,222 @@
+"""Switches lineage on and off for an Airflow that was already there."""
+
+from __future__ import annotations
+
+import grp
+import os
+import pwd
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from ...host import files
+from ...host.task import STATE, TaskError, locked, run
+from . import additions, leftovers, owners, restart, virtualenv
+from .installation import CANARY, Installation
+from .record import Record
+from .session import SPOOL_GROUP, session
+
+
+def reconcile(
+    state: str,
+    airflow: dict[str, Any],
+    provider: dict[str, Any],
+    canary: str,
+    run_as_users: list[str],
+    unused: list[str],
+    drain_timeout: int,
+    check_mode: bool,
+    **more: bool,
+) -> dict[str, Any]:
+    with ExitStack() as lock:
+        if STATE.is_dir() and not check_mode:
+            lock.enter_context(locked(STATE))
+        switch = Switch(Record.load(), more["restart"], drain_timeout, more["kill_tasks"], check_mode)
+        if state == "absent":
+            switch.off(unused)
+        else:
+            found = Installation(airflow)
+            _refuse(found, switch.record, run_as_users)
+            if state == "present":
+                switch.on(found, provider, canary, run_as_users)
+    diffs = switch.diffs + ([{"prepared": "\n".join(switch.done)}] if switch.done else [])
+    return {"changed": bool(diffs), "diff": diffs, "warnings": switch.warnings, "restart_owed": switch.owed}
+
+
+def _refuse(airflow: Installation, record: Record, run_as_users: list[str]) -> None:
+    problems = airflow.problems(record)
+    for user in run_as_users:
+        try:
+            pwd.getpwnam(user)
+        except KeyError:
+            problems.append(f"airflow_run_as_users names {user}, and that account does not exist.")
+    if problems:
+        raise TaskError("Airflow was not changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
+
+
+class Switch:
+    def __init__(
+        self, record: Record, may_restart: bool, drain_timeout: int, kill_tasks: bool, check_mode: bool
+    ) -> None:
+        self.record = record
+        self._may_restart = may_restart
+        self._drain_timeout = drain_timeout
+        self._kill_tasks = kill_tasks
+        self._check_mode = check_mode
+        self._changing: list[str] = []
+        self.done: list[str] = []
+        self.diffs: list[dict[str, str]] = []
+        self.warnings: list[str] = []
+        self.owed: list[str] = []
+
+    def on(self, airflow: Installation, provider: dict[str, Any], canary: str, run_as_users: list[str]) -> None:
+        record = self.record
+        record.airflow, record.spools = airflow.options, sorted({*record.spools, *provider["spools"]})
+        settings = additions.settings(airflow, provider)
+        drop_ins = [additions.drop_in(config, provider) for config in airflow.configs]
+        canaries = [{"path": str(path), "content": canary} for path in airflow.canaries()]
+        using = additions.units_of(record.files)
+        lacks_provider = airflow.virtualenv.lacks_provider(record)
+        if lacks_provider or self._differ(settings + drop_ins):
+            if lacks_provider or self._differ(settings):
+                self._will_change(using)
+            try:
+                self._prepare(airflow, provider, lacks_provider)
+            except TaskError:
+                if not (using or record.stale or self._check_mode):  # no unit has read any of it
+                    self._take_out()
+                raise
+        self._set_members(run_as_users)
+        self._write(canaries)
+        wanted = [item["path"] for item in (*settings, *drop_ins, *canaries)]
+        surplus = [path for path in record.files if path not in wanted]
+        self._will_change(additions.units_of(self._differ(drop_ins) + surplus))
+        self._write(drop_ins)
+        self._delete(surplus)
+        try:
+            self._restart()
+        except restart.NotBackError as error:
+            self._delete([additions.drop_in_path(error.unit)])
+            restart.revive(error.unit)
+            raise TaskError(f"{error}\nIt was started again without the lineage settings.") from error
+        if airflow.main.is_on("selective_enable"):
+            self.warnings.append("[openlineage] selective_enable is set, so only DAGs that call enable_lineage emit.")
+
+    def _prepare(self, airflow: Installation, provider: dict[str, Any], lacks_provider: bool) -> None:
+        if lacks_provider and self._check_mode:
+            self.done.append(f"install the newest {virtualenv.PROVIDER} that fits {airflow.virtualenv.path}")
+        elif lacks_provider:
+            self.done += [
+                f"install {name}" for name in airflow.virtualenv.add_provider(self.record, provider["network"])
+            ]
+        self._write(additions.settings(airflow, provider))  # they depend on the provider's version
+        if not self._check_mode:
+            with session(airflow, additions.variables(airflow, provider["options"])) as ask:
+                try:
+                    ask("transport")
+                except TaskError as error:
+                    raise TaskError(
+                        f"The provider does not load in this Airflow, so no unit restarted. {error}"
+                    ) from error
+
+    def off(self, unused: list[str]) -> None:
+        record = self.record
+        canaries = [path for path in record.files if path.endswith(f"/{CANARY}.py")]
+        drop_ins = [additions.drop_in_path(name) for name in additions.units_of(record.files)]
+        self._will_change(additions.units_of(drop_ins))
+        self._delete(drop_ins + canaries)
+        self._restart()
+        # Until its restart, a unit goes on loading the provider and writing to the spool.
+        if self.owed:
+            return
+        if record.airflow and not self._check_mode:
+            self._forget_canary()
+        self._take_out()
+        staying: list[str] = []
+        if "relays" in unused:
+            removed, staying = leftovers.remove_relays(self._check_mode)
+            self.done += removed
+            self.warnings += staying
+        if not (staying or self._check_mode):
+            Record().save()
+        if "agent" in unused and not staying:
+            self.done += leftovers.remove_agent(self._check_mode)
+
+    def _forget_canary(self) -> None:
+        try:
+            airflow = Installation(self.record.airflow)
+            if airflow.may_schedule:
+                with session(airflow) as ask:
+                    ask("forget", CANARY)
+        except TaskError as error:
+            self.warnings.append(f"The canary's history may remain. Run: airflow dags delete {CANARY}. {error}")
+
+    def _take_out(self) -> None:
+        record = self.record
+        keep = virtualenv.still_needed(record)
+        if keep:
+            self.warnings.append(f"{', '.join(keep)} stay, since they were upgraded or other packages now need them.")
+        self.done += [f"uninstall {name}=={p['version']}" for name, p in record.packages.items() if name not in keep]
+        self._set_members([])
+        self._delete(list(record.files))
+        if not self._check_mode:
+            virtualenv.remove_packages(record, keep)
+            record.airflow, record.folders = {}, []
+            record.save()
+
+    def _differ(self, items: list[dict[str, Any]]) -> list[str]:
+        return [path for item in items for path in self._reconcile(item, check_mode=True)["paths"]]
+
+    @staticmethod
+    def _reconcile(item: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+        with owners.owner_of(Path(item["path"]).parent):
+            return files.reconcile([item], check_mode)
+
+    def _write(self, items: list[dict[str, Any]]) -> None:
+        if not self._check_mode:
+            self.record.files = sorted({*self.record.files, *(item["path"] for item in items)})
+            self.record.note_folders([Path(item["path"]) for item in items])
+            self.record.save()
+        for item in items:
+            self.diffs += self._reconcile(item, self._check_mode)["diff"]
+
+    def _delete(self, paths: list[str]) -> None:
+        self.done += [f"remove {path}" for path in paths if os.path.lexists(path)]
+        self.record.files = [path for path in self.record.files if path not in paths]
+        if paths and not self._check_mode:
+            owners.delete(paths)
+            self.record.save()
+
+    def _set_members(self, users: list[str]) -> None:
+        """sudo drops the group that the drop-in gives, so the accounts of run_as_user are members themselves."""
+        members: list[str] = []
+        with suppress(KeyError):
+            members = grp.getgrnam(SPOOL_GROUP).gr_mem
+        changes = {user: "add" for user in users if user not in members}
+        changes |= {user: "delete" for user in self.record.members if user in members and user not in users}
+        for user, action in changes.items():
+            self.done.append(f"{action} the member {user} of {SPOOL_GROUP}")
+            if not self._check_mode:
+                self.record.members = sorted({*self.record.members, user})
+                self.record.save()
+                run(["gpasswd", f"--{action}", user, SPOOL_GROUP], f"Cannot change the group {SPOOL_GROUP}:")
+        self.record.members = [user for user in self.record.members if user in users]
+
+    def _will_change(self, units: list[str]) -> None:
+        self._changing += units
+        if not self._check_mode:
+            restart.will_change(self.record, units)
+
+    def _restart(self) -> None:
+        if self._check_mode:
+            names = restart.owed(self.record, self._changing)
+            restarted, self.owed = (names, []) if self._may_restart else ([], names)
+        else:
+            restart.has_changed(self.record)
+            restarted = restart.settle(self.record, self._may_restart, self._drain_timeout, self._kill_tasks)
+            self.owed = restart.owed(self.record)
+        self.done += [f"restart {name}" for name in restarted]
+        if self.owed:
+            self.warnings.append(
+                f"airflow_existing_restart is false. Restart {', '.join(self.owed)}, then run this again."
+            )

@@ -1,0 +1,110 @@
+"""Exports one commit of a repository into a folder of its own."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ..host.task import SYSTEM_TRUST, TaskError, locked, run
+
+_COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
+_NOT_THE_USERS = ("lineage_canary.py", "lineage_examples/")
+
+
+def export(
+    root: str,
+    url: str,
+    version: str,
+    subdir: str,
+    deploy_key: str | None,
+    known_hosts: str | None,
+    network: dict[str, str],
+    check_mode: bool,
+    replaces: str | None = None,
+) -> dict[str, Any]:
+    folder = Path(root)
+    if check_mode and not shutil.which("git"):
+        return {"changed": True, "commit": version, "path": str(folder / "unknown")}
+    if not check_mode:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # The key and the URL's password are on the host only for this call, and in memory.
+    with tempfile.TemporaryDirectory(dir="/run") as scratch:
+        seen_hosts = (
+            folder / "known_hosts" if not check_mode or (folder / "known_hosts").exists() else Path(scratch, "new")
+        )
+        url, env = _access(Path(scratch), url, deploy_key, known_hosts, seen_hosts)
+        env |= network
+        commit = version if re.fullmatch(_COMMIT, version) else _resolve(url, version, env)
+        changed = not (folder / commit).is_dir()
+        if changed and not check_mode:
+            with locked(folder):
+                _fetch(folder, url, commit, env)
+    path = folder / commit / subdir
+    if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder.resolve() / commit)):
+        raise TaskError(f"The repository has no folder {subdir} at {version}.")
+    if replaces and path.is_dir() and not _dag_files(path) and (live := _dag_files(Path(replaces), _NOT_THE_USERS)):
+        raise TaskError(
+            f"The repository has no Python file in {subdir} at {version}, so every DAG would go, with {len(live)} live "
+            f"files such as {live[0]}. Check airflow_dags.subdir and version. To allow it, add -e stack_allow=no_dags."
+        )
+    return {"changed": changed, "commit": commit, "path": str(path)}
+
+
+def _dag_files(folder: Path, ignored: tuple[str, ...] = ()) -> list[str]:
+    names = (str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in (".py", ".zip"))
+    return sorted(name for name in names if not name.startswith(ignored))
+
+
+def _access(
+    scratch: Path, url: str, key: str | None, known_hosts: str | None, seen: Path
+) -> tuple[str, dict[str, str]]:
+    ssh = ["ssh", "-oBatchMode=yes", "-oConnectTimeout=20"]
+    if known_hosts:
+        (scratch / "known_hosts").write_text(f"{known_hosts}\n")
+        ssh += ["-oStrictHostKeyChecking=yes", f"-oUserKnownHostsFile={scratch / 'known_hosts'}"]
+    else:
+        ssh += ["-oStrictHostKeyChecking=accept-new", f"-oUserKnownHostsFile={seen}"]
+    if key:
+        (scratch / "key").touch(0o600)
+        (scratch / "key").write_text(key.replace("\r\n", "\n").strip() + "\n")
+        ssh += ["-oIdentitiesOnly=yes", "-i", str(scratch / "key")]
+    env = {"GIT_SSH_COMMAND": shlex.join(ssh), "GIT_TERMINAL_PROMPT": "0", "GIT_SSL_CAINFO": SYSTEM_TRUST}
+    parts = urlsplit(url)
+    if parts.scheme in ("http", "https") and parts.username:
+        # In the URL the login would show in the arguments of git's helper.
+        (scratch / "login").write_text(
+            f"username={unquote(parts.username)}\npassword={unquote(parts.password or '')}\n"
+        )
+        helper = f"!f() {{ cat {scratch / 'login'}; }}; f"
+        env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "credential.helper", "GIT_CONFIG_VALUE_0": helper}
+        url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    return url, env
+
+
+def _resolve(url: str, version: str, env: dict[str, str]) -> str:
+    failure = f"Cannot read {url}. Check the URL, deploy_key and known_hosts."
+    listing = run(["git", "ls-remote", "--", url], failure, env=env).stdout
+    refs = {name: commit for commit, name in map(str.split, listing.splitlines())}
+    for name in (f"refs/tags/{version}^{{}}", f"refs/tags/{version}", f"refs/heads/{version}", version):
+        if name in refs:
+            return refs[name]
+    raise TaskError(f"{url} has no branch or tag {version}. A commit id must be written in full.")
+
+
+def _fetch(folder: Path, url: str, commit: str, env: dict[str, str]) -> None:
+    partial = folder / ".partial"
+    shutil.rmtree(partial, ignore_errors=True)
+    run(["git", "init", "--quiet", partial], "Cannot create a repository:")
+    git: list[str | Path] = ["git", "-C", partial]
+    if run([*git, "fetch", "--quiet", "--depth=1", "--", url, commit], env=env).returncode:
+        # Some servers give out a commit only through a branch or a tag.
+        run([*git, "fetch", "--quiet", "--", url, "+refs/*:refs/all/*"], f"Cannot fetch {url}.", env=env)
+    run([*git, "checkout", "--quiet", "--detach", commit], f"{url} has no commit {commit}.", env=env)
+    shutil.rmtree(partial / ".git")
+    if not (folder / commit).is_dir():
+        partial.rename(folder / commit)

@@ -1,0 +1,109 @@
+"""Builds a Python environment from a lock file, in a folder named after what goes into it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from ..host.task import TaskError, locked, run
+from . import uv
+from .package_index import ADVICE
+
+PYTHON = "/usr/bin/python3"
+COMPLETE = ".complete"
+_TOOLS = Path("/opt/lineage-stack")
+_CACHE = Path("/var/cache/lineage-stack/uv")
+_BUNDLE_ADVICE = "Check that bundle_systems names this host's system, and run bundle.yml again."
+# An eighth of Airflow's source: libraries' own tests, and highlighters of which one or two small ones ever load.
+_NEVER_COMPILED = r"/site-packages/(?!airflow/)(.*/)?tests/|/pygments/lexers/(?!_|python)"
+
+
+def build(
+    root: str,
+    name: str,
+    lock: str,
+    packages: list[str],
+    imports: list[str],
+    forbidden: list[str],
+    network: dict[str, str],
+    check_mode: bool,
+) -> dict[str, Any]:
+    # The interpreter is part of the name, so that an upgrade of the system gets a new environment.
+    recipe = json.dumps([lock, sorted(packages), Path(PYTHON).resolve().name])
+    path = Path(root) / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:10]}"
+    changed = not (path / COMPLETE).exists()
+    if changed and not check_mode:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with locked(path.parent):
+            if not (path / COMPLETE).exists():
+                try:
+                    _install(path, lock, packages, network)
+                    _finish(path, imports, forbidden)
+                except TaskError:
+                    shutil.rmtree(path, ignore_errors=True)
+                    raise
+                run(["sync", "--file-system", path])
+                (path / COMPLETE).touch()
+    return {"changed": changed, "path": str(path), "diff": {"prepared": f"build {path}"} if changed else {}}
+
+
+def installer(network: dict[str, str]) -> tuple[Path, dict[str, str]]:
+    """uv, installed if need be, and the environment in which it reaches the index or the bundle."""
+    return uv.install(_TOOLS, network), uv.environment(network, _CACHE)
+
+
+def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]) -> None:
+    program, env = installer(network)
+    bundled = "UV_FIND_LINKS" in network
+    shutil.rmtree(path, ignore_errors=True)
+    run([program, "venv", "--python", PYTHON, path], f"Cannot create {path}:", env=env)
+    # A package's URL can hold a token, so requirements go by file and not by argument.
+    with tempfile.TemporaryDirectory() as scratch:
+        for file, text in {"lock": lock, "pins": constraints(lock, packages), "more": "\n".join(packages)}.items():
+            Path(scratch, f"{file}.txt").write_text(text)
+        target = ["--python", str(path)]
+        failure = f"Cannot install the locked packages. {_BUNDLE_ADVICE if bundled else ADVICE}"
+        run([program, "pip", "sync", *target, "lock.txt"], failure, env=env, cwd=scratch)
+        if packages:
+            failure = "Cannot install the extra packages beside the locked ones. The running release is untouched."
+            run([program, "pip", "install", *target, "-c", "pins.txt", "-r", "more.txt"], failure, env=env, cwd=scratch)
+            run([program, "pip", "check", "--python", path], failure, env=env)
+
+
+def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
+    """Tests, compiles and flushes at once: the first takes one core, and the last none."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(run, ["sync", "--file-system", path])
+        # The services cannot write bytecode, and Airflow starts several times slower without it.
+        # Some packages ship templates named .py, so a file that does not compile is no failure.
+        pool.submit(run, [PYTHON, "-I", "-m", "compileall", "-qq", "-j0", "-x", _NEVER_COMPILED, path / "lib"])
+        _test(path, imports, forbidden)
+
+
+def constraints(lock: str, packages: list[str]) -> str:
+    """The lock's pins without their hashes, but for packages to which the user gave another version."""
+    versioned = (re.match(r"([\w.-]+)\s*(\[[^\]]*\])?\s*[<>=!~@(]", package) for package in packages)
+    overridden = {normal_name(match[1]) for match in versioned if match}
+    pins = re.finditer(r"^([\w.-]+)(\[[^\]]*\])?(==[^\\#\n]*?)\s*(\\\r?|--hash.*|#.*)?$", lock, re.MULTILINE)
+    return "".join(f"{pin[1]}{pin[3]}\n" for pin in pins if normal_name(pin[1]) not in overridden)
+
+
+def normal_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _test(path: Path, imports: list[str], forbidden: list[str]) -> None:
+    installed = {normal_name(info.name.split("-")[0]) for info in path.glob("lib/*/site-packages/*.dist-info")}
+    if found := installed.intersection(forbidden):
+        raise TaskError(f"One of the extra packages brings in {found.pop()}, which must not be installed. Remove it.")
+    if imports:
+        script = "import importlib, sys; [importlib.import_module(name) for name in sys.argv[1:]]"
+        with tempfile.TemporaryDirectory() as home:
+            failure = "The new environment does not import, so it was discarded:"
+            run([path / "bin/python", "-c", script, *imports], failure, env={"HOME": home}, cwd=home)
