@@ -1,4 +1,4 @@
-"""Writes docs/variables.md and the role stack_defaults from the argument specs: python docs/generate_variables.py"""
+"""Writes docs/reference/variables.md and the role stack_defaults from the argument specs."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-PAGE = Path(__file__).resolve().with_name("variables.md")
-ROLES = PAGE.parents[1] / "roles"
+PAGE = Path(__file__).resolve().parent / "reference" / "variables.md"
+ROLES = PAGE.parents[2] / "roles"
 DEFAULTS = ROLES / "stack_defaults" / "defaults" / "main.yml"
 HEAD = """\
 # Variables

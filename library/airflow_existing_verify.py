@@ -66,7 +66,7 @@ run_id:
   returned: success
   type: str
 hop:
-  description: The hop that broke. docs/verify.md lists them.
+  description: The hop that broke. docs/lineage/verify.md lists them.
   returned: when the canary or its lineage fails
   type: str
 """

@@ -140,7 +140,7 @@ tasks_without_datasets:
   type: dict
   sample: {BashOperator: [notify]}
 hop:
-  description: The hop that broke. docs/verify.md lists them.
+  description: The hop that broke. docs/lineage/verify.md lists them.
   returned: failure
   type: str
   sample: scheduler

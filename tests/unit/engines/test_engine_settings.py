@@ -122,7 +122,7 @@ def test_junk_is_refused_at_once_or_works(inventory, role):
 
 @pytest.mark.parametrize("page", ["spark", "trino"])
 def test_the_pages_examples_are_sound(inventory, ca_file, page):
-    text = (Path(__file__).parents[3] / "docs" / f"{page}.md").read_text()
+    text = (Path(__file__).parents[3] / "docs/lineage" / f"{page}.md").read_text()
     examples = [found for found in re.findall(r"(?s)```yaml\n(.*?)```", text) if f"{page}_lineage:" in found]
     assert examples
     for example in examples:

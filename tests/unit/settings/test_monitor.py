@@ -246,7 +246,7 @@ def test_one_name_is_one_check(judge):
     assert judged.faults == ['The check "fresh" differs between one and lineage. Give each its own name.']
 
 
-@pytest.mark.parametrize("page", ["monitor", "checks", "alerts"])
+@pytest.mark.parametrize("page", ["guides/monitor", "guides/check-tables", "guides/send-alerts"])
 def test_the_docs_examples_are_sound(accept, page):
     examples = re.findall(r"(?s)```yaml\n(lineage_.*?)```", (DOCS / f"{page}.md").read_text())
     assert examples

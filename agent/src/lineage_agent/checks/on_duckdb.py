@@ -31,7 +31,7 @@ def connect(location: str, check: Check) -> Iterator[Table]:
         import duckdb
     except ImportError:
         raise AgentError(
-            "DuckDB's driver is missing. Install the package duckdb, as docs/checks.md describes under Drivers."
+            "DuckDB's driver is missing. Install the package duckdb: see Drivers in docs/guides/check-tables.md."
         ) from None
     # An absolute path is never taken for a special name, such as :memory: or md:.
     path = Path(location).resolve()

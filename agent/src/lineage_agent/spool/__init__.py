@@ -1,1 +1,1 @@
-"""The spool on disk, as docs/spool.md describes it. Standard library only."""
+"""The spool on disk, as docs/contributing/formats.md describes it. Standard library only."""

@@ -1,5 +1,5 @@
 ---
-# docs/variables.md lists every variable. The vault_ ones are in vault.yml.
+# docs/reference/variables.md lists every variable. The vault_ ones are in vault.yml.
 stack_environment: production  # also the namespace of the jobs in Marquez
 
 airflow_version: 3.3.2

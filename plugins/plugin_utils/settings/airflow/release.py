@@ -25,7 +25,7 @@ def version(host: Host) -> str:
         return given
     hint = ""
     if possible or lead["airflow_lock_file"]:
-        hint = " Another, from 2.11 on, needs airflow_lock_file: see docs/install.md."
+        hint = " Another, from 2.11 on, needs airflow_lock_file: see docs/start/install.md."
     lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{hint}")
     return str(variables()["airflow_version"]["default"])
 

@@ -1,0 +1,21 @@
+"""The docs say what the code does."""
+
+import re
+import runpy
+from pathlib import Path
+
+from ansible_collections.lineage.stack.plugins.plugin_utils.settings import connections
+
+DOCS = Path(__file__).parents[3] / "docs"
+INVENTORY = (DOCS / "reference/inventory.md").read_text()
+
+
+def test_the_variables_page_is_current():
+    page = runpy.run_path(str(DOCS / "generate_variables.py"))["page"]()
+    assert (DOCS / "reference/variables.md").read_text() == page, "Run: python docs/generate_variables.py"
+
+
+def test_every_key_of_a_connection_is_in_the_table():
+    table = INVENTORY.partition("| Key of a connection")[2].partition("\n\n")[0]
+    listed = {key for row in table.splitlines()[2:] for key in re.findall(r"`(\w+)`", row.split("|")[1])}
+    assert listed == connections.CONNECTION["options"].keys() - {"verify"}  # known only to be refused
