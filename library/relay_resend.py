@@ -56,9 +56,9 @@ ARGUMENTS = {
 
 def request(**options: Any) -> dict[str, Any]:
     # A host that is new, or whose agent awaits its upgrade, has kept no events. The next site.yml asks again.
-    if not (agent.is_ready() and (agent.SOURCE / "lineage_agent/spool/after_restore.py").exists()):
+    if not (agent.is_ready() and (agent.SOURCE / "lineage_agent/delivery/spool/after_restore.py").exists()):
         return {"changed": False, "spools": []}
-    return agent.ask("spool.after_restore", options)
+    return agent.ask("delivery.spool.after_restore", options)
 
 
 def main() -> None:

@@ -26,10 +26,10 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent / "src"
 sys.path.insert(0, str(SOURCE))
 
-from lineage_agent.relay.endpoint import Endpoint  # noqa: E402
-from lineage_agent.spool import names  # noqa: E402
-from lineage_agent.spool.layout import LEDGER, QUEUE, Spool  # noqa: E402
-from lineage_agent.spool.ledger import Ledger  # noqa: E402
+from lineage_agent.base.endpoint import Endpoint  # noqa: E402
+from lineage_agent.delivery.spool import names  # noqa: E402
+from lineage_agent.delivery.spool.layout import LEDGER, QUEUE, Spool  # noqa: E402
+from lineage_agent.delivery.spool.ledger import Ledger  # noqa: E402
 
 SAMPLE = HERE.parents[1] / "tests" / "data" / "airflow-events.jsonl"
 SMALL_BACKLOG, LARGE_BACKLOG = 10_000, 100_000

@@ -4,12 +4,12 @@ import os
 import pytest
 
 from lineage_agent import commands
+from lineage_agent.base.events import parse
 from lineage_agent.cli import main
 from lineage_agent.commands import _spools
-from lineage_agent.events import parse
-from lineage_agent.relay import receipts
-from lineage_agent.spool.layout import Spool
-from lineage_agent.spool.shelf import Shelf
+from lineage_agent.delivery.relay import receipts
+from lineage_agent.delivery.spool.dead_letters import Shelf
+from lineage_agent.delivery.spool.layout import Spool
 from lineage_agent.spool.writer import write_event
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lineage_agent.catalog import Catalog, CatalogError, Key
+from lineage_agent.graph.catalog import Catalog, CatalogError, Key
 
 from .events import event, table, then
 

@@ -9,9 +9,9 @@ import pytest
 
 from lineage_agent.cli import main
 from lineage_agent.errors import AgentError
-from lineage_agent.reopened.closer import Closer
-from lineage_agent.reopened.database import Database
-from lineage_agent.reopened.progress import ATTEMPTS, Progress
+from lineage_agent.upkeep.reopened.closer import Closer
+from lineage_agent.upkeep.reopened.database import Database
+from lineage_agent.upkeep.reopened.progress import ATTEMPTS, Progress
 
 from .events import child_of, event, table, then
 from .stack import path

@@ -5,10 +5,10 @@ from uuid import uuid4
 
 import pytest
 
-from lineage_agent.catalog import Catalog
-from lineage_agent.report.figures import Figures
-from lineage_agent.report.period import Period
-from lineage_agent.report.reading import read
+from lineage_agent.graph.catalog import Catalog
+from lineage_agent.graph.report.figures import Figures
+from lineage_agent.graph.report.period import Period
+from lineage_agent.graph.report.reading import read
 
 from .events import child_of, event, facet, table
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from lineage_agent.cli import main
-from lineage_agent.retention import steps, sweep
+from lineage_agent.upkeep.retention import steps, sweep
 from sandbox.images import marquez_images
 
 from .events import child_of, event, facet, table

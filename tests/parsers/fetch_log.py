@@ -4,7 +4,7 @@ import requests
 from airflow import plugins_manager
 from airflow.utils.log import file_task_handler
 
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 
 
 def main(urls):

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import airflow
 
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 
 
 def main(people, passwords):

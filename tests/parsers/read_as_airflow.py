@@ -14,7 +14,7 @@ from openlineage.client import OpenLineageClient
 from psycopg2.extensions import parse_dsn
 from sqlalchemy.engine import make_url
 
-from lineage_agent.direct import http_transport
+from lineage_agent.delivery.direct import http_transport
 
 request = json.load(sys.stdin)
 transports = map(http_transport, OpenLineageClient().transport.config.http)

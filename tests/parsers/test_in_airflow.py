@@ -17,7 +17,7 @@ from cryptography.fernet import Fernet
 
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.airflow import config, lineage, login
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
-from lineage_agent.answer import MARK
+from lineage_agent.base.answer import MARK
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]

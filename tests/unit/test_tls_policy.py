@@ -20,9 +20,9 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify import web as
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock, Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop, Hop
 from lineage_agent.alerts import AlertConfig, Alerter, Email, Problem, Webhook
-from lineage_agent.catalog import Catalog, CatalogError
-from lineage_agent.relay.backend import Backend
-from lineage_agent.relay.endpoint import Endpoint
+from lineage_agent.base.endpoint import Endpoint
+from lineage_agent.delivery.relay.backend import Backend
+from lineage_agent.graph.catalog import Catalog, CatalogError
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")
 

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 
 FOLDER = Path("/etc/lineage-stack/tls")
 GROUP = "lineage-tls"

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
-from lineage_agent.masking import mask_event, mask_name, mask_text
+from lineage_agent.base.masking import mask_event, mask_name, mask_text
 from lineage_agent.spool.writer import write_event
 
 if TYPE_CHECKING:

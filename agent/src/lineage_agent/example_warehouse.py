@@ -5,7 +5,7 @@ from typing import Any
 
 import psycopg
 
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
 _MARK = "Created for the lineage examples"

@@ -5,10 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from lineage_agent import pg_catalog
-from lineage_agent.checks.table import quote
 from lineage_agent.errors import AgentError
+from lineage_agent.monitoring.checks.table import quote
 from lineage_agent.tables import locate
+from lineage_agent.tracing import pg_catalog
 
 _RESULT_COLUMNS = "checked_at, run_id, dataset, kind, name, column_name, value, passed"
 

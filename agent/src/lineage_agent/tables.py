@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lineage_agent import pg_catalog
 from lineage_agent.emitter import Column, Dataset
 from lineage_agent.errors import AgentError
+from lineage_agent.tracing import pg_catalog
 
 _FIND = """
 SELECT pg_catalog.current_database(), n.nspname, c.relname

@@ -19,8 +19,8 @@ from openlineage.client.serde import Serde
 from openlineage.client.transport.transport import Config, Transport
 
 from lineage_agent.airflow_lineage import secrets
-from lineage_agent.spool.folder import write_all
-from lineage_agent.spool.layout import try_lock
+from lineage_agent.base.files import write_all
+from lineage_agent.delivery.spool.layout import try_lock
 from lineage_agent.spool.writer import DroppedError, write_event
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ class SpoolTransport(Transport):
 
     def _post(self, event: Any) -> None:
         """Tries every backend. A fault is raised, for the provider to log that it failed to emit."""
-        from lineage_agent.direct import http_transport
+        from lineage_agent.delivery.direct import http_transport
 
         faults = []
         for index, settings in enumerate(self.config.http):

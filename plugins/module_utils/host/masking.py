@@ -1,1 +1,1 @@
-../../../agent/src/lineage_agent/masking.py
+../../../agent/src/lineage_agent/base/masking.py

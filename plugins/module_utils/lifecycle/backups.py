@@ -1,4 +1,4 @@
-"""Backups, restores and an upgrade's dump. The programs are in ``lineage_agent.backup``."""
+"""Backups, restores and an upgrade's dump. The programs are in ``lineage_agent.upkeep.backup``."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ _CLOSE_RUNS = Path("/etc/systemd/system/lineage-close-runs.service")
 
 def _source() -> Path | None:
     sources = (agent.SOURCE, _SPARE_SOURCE) if agent.is_ready() else ()
-    return next((source for source in sources if (source / "lineage_agent/backup/copies.py").exists()), None)
+    return next((source for source in sources if (source / "lineage_agent/upkeep/backup/copies.py").exists()), None)
 
 
 def _ask(program: str, **request: Any) -> dict[str, Any]:
     if not (source := _source()):
         raise TaskError("This host has no lineage-agent that can back up. Run site.yml on it first.")
-    return agent.ask(f"backup.{program}", request, env={"PYTHONPATH": str(source)})
+    return agent.ask(f"upkeep.backup.{program}", request, env={"PYTHONPATH": str(source)})
 
 
 def take(job: dict[str, Any], peer_only: bool, hand_over: str | None, check_mode: bool) -> dict[str, Any]:
@@ -65,7 +65,9 @@ def way_back(
 ) -> dict[str, Any]:
     if check_mode and not _source() and state in ("possible", "saved"):
         return {"changed": state == "saved"}
-    return _ask("way_back", job=job, step=state, attempt=attempt, pause=pause, resend=resend, check_mode=check_mode)
+    return _ask(
+        "rollback_point", job=job, step=state, attempt=attempt, pause=pause, resend=resend, check_mode=check_mode
+    )
 
 
 def resend(port: int, admin_port: int, check_mode: bool) -> dict[str, Any]:

@@ -16,8 +16,8 @@ def report(
         return {"changed": True, "summary": f"Would write {dest}.", "diff": {"prepared": f"write {dest}"}}
     if check_mode:
         return {"changed": False, "monitor": {"checks": [], "warnings": []}}
-    if not (agent.is_ready() and (agent.SOURCE / "lineage_agent/report").is_dir()):
-        raise TaskError("This host's agent is missing, or is older than the report. Run site.yml first.")
+    if not agent.is_ready():
+        raise TaskError("This host's agent is missing. Run site.yml first.")
     answer = agent.ask("report", request | {"end": end or time.time(), "monitors": list(map(_summary, monitors))})
     if not dest:
         return {"changed": False, **answer}

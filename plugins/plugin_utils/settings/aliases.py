@@ -13,7 +13,7 @@ from . import schema
 from .inventory import Host
 
 if TYPE_CHECKING:
-    from lineage_agent.relay.aliases import Aliases
+    from lineage_agent.delivery.relay.aliases import Aliases
 
 VARIABLE = "openlineage_aliases"
 
@@ -23,7 +23,9 @@ def _agent() -> dict[str, Any]:
     # The agent ships inside the collection, but is not installed on the controller.
     # Ansible's path hook claims every path in an installed collection, so import and runpy cannot load this.
     module = ModuleType("aliases")
-    SourceFileLoader("aliases", str(schema.COLLECTION / "agent/src/lineage_agent/relay/aliases.py")).exec_module(module)
+    SourceFileLoader(
+        "aliases", str(schema.COLLECTION / "agent/src/lineage_agent/delivery/relay/aliases.py")
+    ).exec_module(module)
     return vars(module)
 
 

@@ -4,7 +4,7 @@
   ansible.builtin.stat:
     path: /opt/lineage-agent/src/lineage_agent/{{ item }}
     get_checksum: false
-  loop: [backup/copies.py, cli.py]
+  loop: [upkeep/backup/copies.py, cli.py]
   register: __backup_agent
 
 - name: An agent that cannot has the programs beside it

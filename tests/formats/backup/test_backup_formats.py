@@ -9,8 +9,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from lineage_agent.backup import restore, way_back
-from lineage_agent.backup.job import Job
+from lineage_agent.upkeep.backup import restore, rollback_point
+from lineage_agent.upkeep.backup.job import Job
 
 HERE = Path(__file__).parent
 NUMBERS = count()
@@ -59,7 +59,7 @@ def test_rollback_returns_to_the_recorded_dump(job, server):
             CREATE TABLE lineage_stack_state AS SELECT 'version' AS name, '3.3.2' AS value;
             CREATE TABLE dag_run AS SELECT 'orders' AS dag_id, 'later' AS run_id, 'success' AS state,
               timestamptz '2999-01-01' AS queued_at, now() AS start_date, now() AS end_date""")
-    found = way_back.main(dataclasses.asdict(job), "compared", None, True, False)
+    found = rollback_point.main(dataclasses.asdict(job), "compared", None, True, False)
     assert (found["version"], found["runs"]) == ("2.11.2", ["orders later (success)"])
-    assert way_back.main(dataclasses.asdict(job), "loaded", None, True, False)["paused"] == ["orders"]
+    assert rollback_point.main(dataclasses.asdict(job), "loaded", None, True, False)["paused"] == ["orders"]
     assert job.database.ask(RUNS) == ["größe"]

@@ -11,14 +11,16 @@ import psycopg
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.monitor import critical_problems
-from lineage_agent.alerts import AlertConfig, Alerter, Fine, Problem, Webhook, channels
-from lineage_agent.checks import SchemaDrift, Volume, drift, run_check
-from lineage_agent.checks.baseline import Baseline
-from lineage_agent.checks.table import Column, Table
-from lineage_agent.monitor import board
-from lineage_agent.monitor.config import Config
-from lineage_agent.monitor.journal import Journal
-from lineage_agent.monitor.store import Store
+from lineage_agent.alerts import AlertConfig, Alerter, Fine, Problem, Webhook
+from lineage_agent.checks import SchemaDrift, Volume, run_check
+from lineage_agent.monitoring.alerts import channels
+from lineage_agent.monitoring.checks import drift
+from lineage_agent.monitoring.checks.baseline import Baseline
+from lineage_agent.monitoring.checks.table import Column, Table
+from lineage_agent.monitoring.monitor import board
+from lineage_agent.monitoring.monitor.config import Config
+from lineage_agent.monitoring.monitor.journal import Journal
+from lineage_agent.monitoring.monitor.store import Store
 
 HERE = Path(__file__).parent
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)

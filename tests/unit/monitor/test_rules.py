@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from lineage_agent.monitor import board
-from lineage_agent.monitor.config import Config
-from lineage_agent.monitor.finding import judged
-from lineage_agent.monitor.record import Record
-from lineage_agent.relay import metrics
+from lineage_agent.delivery.relay import metrics
+from lineage_agent.monitoring.monitor import board
+from lineage_agent.monitoring.monitor.config import Config
+from lineage_agent.monitoring.monitor.finding import judged
+from lineage_agent.monitoring.monitor.record import Record
 
 RULES = Path(__file__).parents[3] / "roles/lineage_monitor/files/prometheus-rules.yml"
 CASES = Path(__file__).with_name("rules.yml")

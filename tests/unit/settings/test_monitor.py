@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from lineage_agent.alerts import load_alert_config
-from lineage_agent.monitor import declared
-from lineage_agent.monitor.config import Config
+from lineage_agent.monitoring.monitor import declared
+from lineage_agent.monitoring.monitor.config import Config
 
 DOCS = Path(__file__).parents[3] / "docs"
 SERVER = {"host": "db.example.com", "name": "shop", "user": "reader", "password": "s3cr3t@/ ?"}

@@ -44,9 +44,7 @@ def test_days_are_bounded(judge, days):
     assert judge({"lineage_report_days": days}).faults == [f"lineage_report_days is {days}. Write 1 to 31. (on one)"]
 
 
-def test_a_host_whose_results_were_not_read_is_named_in_the_page(monkeypatch, tmp_path):
-    (tmp_path / "lineage_agent/report").mkdir(parents=True)
-    monkeypatch.setattr(agent, "SOURCE", tmp_path)
+def test_a_host_whose_results_were_not_read_is_named_in_the_page(monkeypatch):
     monkeypatch.setattr(agent, "is_ready", lambda: True)
     monkeypatch.setattr(agent, "ask", lambda _, request: request)
     results = [{"item": "a", "unreachable": True}, {"item": "b", "msg": "Run site.yml first."}]

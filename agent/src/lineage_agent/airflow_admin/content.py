@@ -9,7 +9,7 @@ from werkzeug.security import check_password_hash
 from lineage_agent.airflow_admin import store
 from lineage_agent.airflow_admin.database import STATE_TABLE, record
 from lineage_agent.airflow_admin.garbage import collect_seldom
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
 Fields = dict[str, Any]

@@ -11,7 +11,7 @@ import psycopg
 from psycopg import sql
 
 from lineage_agent.airflow_admin import store
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
 # The record lives in the database, so that a dump, a restore and every host all agree with it.

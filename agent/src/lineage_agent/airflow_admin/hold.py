@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lineage_agent.airflow_admin import live
-from lineage_agent.answer import MARK
+from lineage_agent.base.answer import MARK
 
 _SCHEDULER_CRITICAL_SECTION = 2  # in airflow.utils.db.DBLocks
 _REPLY_SECONDS = 15

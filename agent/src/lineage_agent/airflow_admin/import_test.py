@@ -11,7 +11,7 @@ import psycopg
 
 from lineage_agent.airflow_admin import live, store
 from lineage_agent.airflow_admin.garbage import collect_seldom
-from lineage_agent.answer import serve
+from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
 

@@ -114,8 +114,8 @@ def _divert_requests() -> None:
     """Airflow signs the request and sends it in one function, which takes no CA. Other callers notice nothing."""
     import requests
 
-    from lineage_agent.requests_tls import TlsAdapter
-    from lineage_agent.web import tls_context
+    from lineage_agent.base.requests_tls import TlsAdapter
+    from lineage_agent.base.web import tls_context
 
     stock, context = requests.get, tls_context()
     context.load_verify_locations(cadata=ca_certificate(_secret()))

@@ -10,8 +10,8 @@ from flask import current_app
 from requests import RequestException
 from requests.utils import select_proxy, should_bypass_proxies
 
-from lineage_agent.requests_tls import TlsAdapter
-from lineage_agent.web import tls_context
+from lineage_agent.base.requests_tls import TlsAdapter
+from lineage_agent.base.web import tls_context
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from airflow.providers.postgres.hooks.postgres import PostgresHook
 from airflow.providers.standard.operators.python import PythonOperator
 from openlineage.client.event_v2 import InputDataset, OutputDataset
 
-from lineage_agent import emitter, pg_catalog, quality, tables
-from lineage_agent.airflow_lineage import facets
+from lineage_agent import emitter, quality, tables
+from lineage_agent.tracing import facets, pg_catalog
 
 
 @dataclass

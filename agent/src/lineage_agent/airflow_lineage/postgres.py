@@ -10,10 +10,9 @@ from airflow.providers.openlineage.sqlparser import SQLParser
 from openlineage.client.event_v2 import Dataset, OutputDataset
 from openlineage.client.facet_v2 import datasource_dataset, lifecycle_state_change_dataset, schema_dataset
 
-from lineage_agent import pg_catalog
-from lineage_agent.airflow_lineage import facets, statements
-from lineage_agent.airflow_lineage.facets import PRODUCER
-from lineage_agent.airflow_lineage.statements import Change, Statement
+from lineage_agent.tracing import facets, pg_catalog, statements
+from lineage_agent.tracing.facets import PRODUCER
+from lineage_agent.tracing.statements import Change, Statement
 
 
 def enriched(found: OperatorLineage, operator: Any, task_instance: Any, succeeded: bool) -> OperatorLineage:

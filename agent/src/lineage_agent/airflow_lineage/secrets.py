@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from lineage_agent.masking import MASK, mask_event, secrets_in
+from lineage_agent.base.masking import MASK, mask_event, secrets_in
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ import logging
 from collections.abc import Callable
 
 from lineage_agent.alerts import Alerter, load_alert_config
-from lineage_agent.alerts.conditions import SEVERITIES
+from lineage_agent.base.shapes import need_text
 from lineage_agent.checks import Check, Result, Status, UrlFile, run_check
-from lineage_agent.checks.runner import need_public
-from lineage_agent.shapes import need_text
+from lineage_agent.monitoring.alerts.conditions import SEVERITIES
+from lineage_agent.monitoring.checks.runner import need_public
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 import sys
 from typing import Any
 
-from lineage_agent.backup.job import Job
-from lineage_agent.backup.take import take
 from lineage_agent.commands._config import add_config_option, read_config
 from lineage_agent.errors import AgentError
+from lineage_agent.upkeep.backup.job import Job
+from lineage_agent.upkeep.backup.take import take
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from functools import partial
 from lineage_agent.checks import ConfigError, Result, load_suite
 from lineage_agent.commands._checks import add_report_options, reporter, show
 from lineage_agent.commands._monitor import conclude
-from lineage_agent.monitor import config, run_declared
+from lineage_agent.monitor import run_declared
+from lineage_agent.monitoring.monitor import config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
 def _declared(args: argparse.Namespace) -> tuple[list[Result], list[str]]:
     if args.names and not args.accept and not os.access(config.PATH, os.R_OK):
         return [run_declared(name, dag=args.dag) for name in args.names], []
-    from lineage_agent.monitor.rounds import Monitor
+    from lineage_agent.monitoring.monitor.rounds import Monitor
 
     settings = config.load(config.PATH)
     if not (names := args.names or args.accept or list(settings.checks)):

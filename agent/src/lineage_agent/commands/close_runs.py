@@ -9,9 +9,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from lineage_agent.commands._config import add_config_option, read_config
-from lineage_agent.reopened.closer import Closer
-from lineage_agent.reopened.database import Database
-from lineage_agent.reopened.progress import Progress
+from lineage_agent.upkeep.reopened.closer import Closer
+from lineage_agent.upkeep.reopened.database import Database
+from lineage_agent.upkeep.reopened.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 import lineage_agent
 from lineage_agent.commands._config import add_config_option, read_config
 from lineage_agent.errors import AgentError
-from lineage_agent.housekeeping import logs, releases
+from lineage_agent.upkeep.housekeeping import logs, releases
 
 _LOGS = Path("/var/log/airflow")
 _AIRFLOW_PYTHON = "/opt/airflow/current/bin/python"

@@ -6,11 +6,11 @@ import signal
 from functools import partial
 from pathlib import Path
 
+from lineage_agent.base.endpoint import LINEAGE_PATH
+from lineage_agent.delivery.relay import sockets
+from lineage_agent.delivery.relay.routes import Routes, take_event
+from lineage_agent.delivery.relay.server import Server
 from lineage_agent.errors import AgentError
-from lineage_agent.relay import sockets
-from lineage_agent.relay.endpoint import LINEAGE_PATH
-from lineage_agent.relay.routes import Routes, take_event
-from lineage_agent.relay.server import Server
 
 log = logging.getLogger(__name__)
 

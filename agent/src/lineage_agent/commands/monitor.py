@@ -29,11 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def work() -> tuple[list[Result], list[str]]:
-        from lineage_agent.monitor import board, config
+        from lineage_agent.monitoring.monitor import board, config
 
         if args.round == "problems":
             return [record.result() for record in board.critical_problems(config.load(args.config))], []
-        from lineage_agent.monitor import rounds, server
+        from lineage_agent.monitoring.monitor import rounds, server
 
         if args.round == "serve":
             server.serve(socket.socket(fileno=_SYSTEMD_SOCKET), args.config)

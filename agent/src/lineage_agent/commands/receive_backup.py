@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from lineage_agent.backup.receive import receive
+from lineage_agent.upkeep.backup.receive import receive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

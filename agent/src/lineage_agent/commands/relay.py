@@ -5,17 +5,17 @@ import logging
 import math
 from pathlib import Path
 
+from lineage_agent.base.endpoint import LINEAGE_PATH, Endpoint
+from lineage_agent.base.web import is_loopback
+from lineage_agent.delivery.relay import sockets
+from lineage_agent.delivery.relay.backend import Backend
+from lineage_agent.delivery.relay.limits import Limits
+from lineage_agent.delivery.relay.renaming import Renamer
+from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
+from lineage_agent.delivery.relay.service import Relay
+from lineage_agent.delivery.relay.state import State
+from lineage_agent.delivery.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
 from lineage_agent.errors import AgentError
-from lineage_agent.relay import sockets
-from lineage_agent.relay.backend import Backend
-from lineage_agent.relay.endpoint import LINEAGE_PATH, Endpoint
-from lineage_agent.relay.renaming import Renamer
-from lineage_agent.relay.rewrite import REPAIRS, Rewriter
-from lineage_agent.relay.service import Relay
-from lineage_agent.relay.state import State
-from lineage_agent.relay.upkeep import Limits
-from lineage_agent.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
-from lineage_agent.web import is_loopback
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

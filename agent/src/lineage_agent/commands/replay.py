@@ -8,11 +8,11 @@ from datetime import datetime
 from pathlib import Path
 
 from lineage_agent.commands._spools import add_spool_option, chosen_spools, explain
+from lineage_agent.delivery.spool import delivered, resend
+from lineage_agent.delivery.spool.dead_letters import replay
+from lineage_agent.delivery.spool.layout import Spool
+from lineage_agent.delivery.spool.survey import timestamp
 from lineage_agent.errors import AgentError
-from lineage_agent.spool import delivered, resend
-from lineage_agent.spool.layout import Spool
-from lineage_agent.spool.shelf import replay
-from lineage_agent.spool.survey import timestamp
 
 _UNITS = {"m": 60, "h": 3600, "d": delivered.DAY}
 

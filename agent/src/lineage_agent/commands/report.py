@@ -7,13 +7,13 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lineage_agent.catalog import Catalog
+from lineage_agent.base.shapes import need_number
+from lineage_agent.base.web import Url
 from lineage_agent.errors import AgentError
-from lineage_agent.report import monitoring
-from lineage_agent.report.build import build
-from lineage_agent.report.period import Period
-from lineage_agent.shapes import need_number
-from lineage_agent.web import Url
+from lineage_agent.graph.catalog import Catalog
+from lineage_agent.graph.report.build import build
+from lineage_agent.graph.report.period import Period
+from lineage_agent.report import monitor_summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         raise AgentError(f"The login would go to {url.host} unencrypted. Use an https URL, or add --allow-http.")
     catalog = Catalog(args.url, token_file=args.token_file, ca_cert=args.ca_cert)
     period = Period(datetime.now(UTC), args.days)
-    report = build(catalog, period, args.stale_hours, args.environment, [monitoring.summary(period)])
+    report = build(catalog, period, args.stale_hours, args.environment, [monitor_summary(period)])
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as private:
         partial = Path(private, "page")
         partial.touch(0o600)

@@ -4,9 +4,9 @@ import argparse
 import logging
 from dataclasses import dataclass
 
+from lineage_agent.base.psql import MarquezSql
 from lineage_agent.commands._config import add_config_option, read_config
-from lineage_agent.marquez_sql import MarquezSql
-from lineage_agent.retention.sweep import sweep
+from lineage_agent.upkeep.retention.sweep import sweep
 
 
 @dataclass(frozen=True)

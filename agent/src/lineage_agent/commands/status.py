@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from lineage_agent.base.events import InvalidEventError, Json, mapping, parse, text
 from lineage_agent.commands._spools import add_spool_option, chosen_spools, explain
+from lineage_agent.delivery.spool.dead_letters import Shelf
+from lineage_agent.delivery.spool.delivered import DAY, LEAST_DAYS
+from lineage_agent.delivery.spool.layout import RELAY_REPORT, SET_ASIDE, Spool
+from lineage_agent.delivery.spool.survey import survey, timestamp
 from lineage_agent.errors import AgentError
-from lineage_agent.events import InvalidEventError, Json, mapping, parse, text
-from lineage_agent.spool.delivered import DAY, LEAST_DAYS
-from lineage_agent.spool.layout import RELAY_REPORT, SET_ASIDE, Spool
-from lineage_agent.spool.shelf import Shelf
-from lineage_agent.spool.survey import survey, timestamp
 
 _LATE_SECONDS = 300
 _NEARLY_FULL = 0.8

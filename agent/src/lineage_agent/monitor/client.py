@@ -4,9 +4,9 @@ import json
 import socket
 from typing import Any
 
-from lineage_agent.checks.result import Result
+from lineage_agent.base.shapes import StrPath
 from lineage_agent.errors import AgentError
-from lineage_agent.shapes import StrPath
+from lineage_agent.monitoring.checks.result import Result
 
 SOCKET = "/run/lineage-monitor.sock"
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from lineage_agent.errors import AgentError
-from lineage_agent.monitor.config import PATH, load
-from lineage_agent.monitor.journal import Journal
-from lineage_agent.monitor.record import Record
-from lineage_agent.monitor.store import Store
+from lineage_agent.monitoring.monitor.config import PATH, load
+from lineage_agent.monitoring.monitor.journal import Journal
+from lineage_agent.monitoring.monitor.record import Record
+from lineage_agent.monitoring.monitor.store import Store
 
 
 @dataclass(frozen=True)

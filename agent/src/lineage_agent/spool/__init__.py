@@ -1,1 +1,1 @@
-"""The spool on disk, as docs/contributing/formats.md describes it. Standard library only."""
+"""Writing to a spool from Python."""

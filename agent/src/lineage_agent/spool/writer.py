@@ -2,11 +2,11 @@
 
 import os
 
+from lineage_agent.base.events import Event, InvalidEventError, parse
+from lineage_agent.delivery.spool import names, open_runs
+from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
+from lineage_agent.delivery.spool.ledger import FormatError
 from lineage_agent.errors import AgentError
-from lineage_agent.events import Event, InvalidEventError, parse
-from lineage_agent.spool import names, open_runs
-from lineage_agent.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
-from lineage_agent.spool.ledger import FormatError
 
 
 class DroppedError(AgentError):

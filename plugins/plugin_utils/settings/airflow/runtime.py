@@ -16,16 +16,16 @@ _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
 RESIDENT = (
     "errors.py",
-    "events.py",
-    "masking.py",
+    *(f"base/{name}.py" for name in ("events", "files", "masking")),
     "transport.py",
     "airflow_lineage/extractor.py",
     "airflow_lineage/secrets.py",
-    *(f"spool/{name}.py" for name in ("folder", "layout", "ledger", "names", "open_runs", "writer")),
+    "spool/writer.py",
+    *(f"delivery/spool/{name}.py" for name in ("layout", "ledger", "names", "open_runs")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "garbage", "launch")),
 )
 # These stay only where they are used: for direct delivery, company login and a cluster's task logs.
-_RESIDENT_TLS = ("web.py", "requests_tls.py")
+_RESIDENT_TLS = ("base/web.py", "base/requests_tls.py")
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 
 
@@ -164,7 +164,7 @@ def _restart_causes(host: Host, service: str, options: config.Options) -> dict[s
 
 
 def _also_resident(host: Host, service: str) -> list[str]:
-    found = ["direct.py"] if lineage.lineage(host)["delivery"] == "direct" else []
+    found = ["delivery/direct.py"] if lineage.lineage(host)["delivery"] == "direct" else []
     if services.serves_logs(host):
         found.append("airflow_admin/log_tls.py")
     if service == "webserver" and (host["airflow_ldap"] or host["airflow_oidc"]):

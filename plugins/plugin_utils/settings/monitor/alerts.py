@@ -54,7 +54,7 @@ def deadman_url(host: Host) -> str | None:
 
 
 def _need_url(host: Host, name: str, url: str, allow_http: bool, option: str) -> None:
-    rules = agent.module("alerts.config")
+    rules = agent.module("monitoring.alerts.config")
     try:
         rules.need_url(url)
     except ValueError:
@@ -115,14 +115,14 @@ def _email_problem(given: dict[str, Any]) -> str | None:
     if not (login.isascii() and login.isprintable()):
         return "user and password must each be one line of ASCII."
     try:
-        agent.module("alerts.config").Email(**_for_agent(given) | {"allow_plaintext": True})
+        agent.module("monitoring.alerts.config").Email(**_for_agent(given) | {"allow_plaintext": True})
     except ValueError as error:
         return str(error)
     return None
 
 
 def _need_private_login(host: Host, variable: str, given: dict[str, Any]) -> None:
-    exposed = given["security"] == "none" and not agent.module("web").is_loopback(given["host"] or "")
+    exposed = given["security"] == "none" and not agent.module("base.web").is_loopback(given["host"] or "")
     if given["password"] and exposed and not given["allow_plaintext"]:
         host.fault(
             f"{variable} would send its password to {given['host']} unencrypted. "

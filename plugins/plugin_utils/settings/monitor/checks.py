@@ -82,7 +82,7 @@ def _settings(host: Host, where: str, check: dict[str, Any]) -> dict[str, Any]:
         if key.endswith("_percent") and isinstance(value, str):  # from a template or an INI file
             with suppress(ValueError):
                 given[key] = float(value.removesuffix("%"))
-    if not (shape := agent.module("checks.definitions").KINDS.get(check["kind"])):
+    if not (shape := agent.module("monitoring.checks.definitions").KINDS.get(check["kind"])):
         return given
     fields = {field.name: field.default for field in dataclasses.fields(shape)}
     faults = [f".{key} has no effect on a {shape.kind} check. Remove it." for key in given if key not in fields]

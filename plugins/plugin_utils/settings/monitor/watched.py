@@ -1,4 +1,4 @@
-"""The monitor's configuration on one host, as lineage_agent.monitor.config reads it."""
+"""The monitor's configuration on one host, as lineage_agent.monitoring.monitor.config reads it."""
 
 from __future__ import annotations
 

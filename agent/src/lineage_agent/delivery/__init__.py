@@ -1,0 +1,1 @@
+"""Brings events from a producer to a backend."""

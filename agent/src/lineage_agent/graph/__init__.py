@@ -1,0 +1,1 @@
+"""Reads lineage back from Marquez."""

@@ -1,0 +1,1 @@
+"""Watches hosts, lineage and tables, and alerts on what it finds."""

@@ -1,0 +1,1 @@
+"""The workings of lineage_agent.alerts. Standard library only."""

@@ -1,0 +1,1 @@
+"""The rounds that watch a host, its lineage and its declared tables, and their stored results."""

@@ -1,0 +1,522 @@
+"""The monitor's rounds, on a real PostgreSQL, a real DuckDB file and servers that play Marquez and the scheduler."""
+
+import json
+import os
+import socket
+import tempfile
+import threading
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import duckdb
+import psycopg
+import pytest
+
+from lineage_agent import certificates
+from lineage_agent.cli import main
+from lineage_agent.delivery.spool.layout import Spool
+from lineage_agent.errors import AgentError
+from lineage_agent.graph import catalog
+from lineage_agent.monitor import history, run_declared, run_monitor
+from lineage_agent.monitoring.monitor import canary, config, declared, host, postgres, server
+from lineage_agent.monitoring.monitor.finding import judged
+from lineage_agent.monitoring.monitor.rounds import Monitor
+from lineage_agent.upkeep.backup.postgres import Database
+
+ACTIVITY = {"updated_hours": 24, "stale_hours": 48, "ignore": ["*lineage_canary*"]}
+STORED = "SELECT id::text FROM monitoring.lineage_health_checks UNION ALL SELECT id::text FROM monitoring.table_checks"
+
+
+class Services(BaseHTTPRequestHandler):
+    def do_GET(self):
+        url = urlsplit(self.path)
+        self.server.calls.append(url.path)
+        query, last = dict(parse_qsl(url.query)), url.path.rpartition("/")[2]
+        start = int(query.get("offset", 0))
+        items = self.server.listings.get(last, [])
+        items = [item for item in items if "namespace" not in item or f"/{item['namespace']}/" in url.path]
+        body = json.dumps({last: items[start : start + int(query.get("limit", 0))]})
+        self.send_response(503 if last in self.server.broken else 200)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def web(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(catalog, "_PAUSES", (0,))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Services) as web:
+        web.calls, web.broken, web.listings = [], set(), {"namespaces": [{"name": "ns"}]}
+        web.url = f"http://127.0.0.1:{web.server_port}"
+        web.marquez = {"folder": str(tmp_path), "watched": True}
+        (tmp_path / "marquez.url").write_text(web.url)
+        threading.Thread(target=web.serve_forever, args=(0.01,)).start()
+        yield web
+        web.shutdown()
+
+
+@pytest.fixture
+def db(postgresql_socket):
+    with psycopg.connect(url_of(postgresql_socket), autocommit=True) as connection:
+        connection.execute("DROP SCHEMA IF EXISTS monitoring, public CASCADE; CREATE SCHEMA public")
+        connection.execute("CREATE TABLE t (c timestamptz)")
+        yield connection
+
+
+def url_of(folder):
+    return f"postgresql://postgres@/postgres?host={folder}&port=5432"
+
+
+class Host:
+    def __init__(self, folder, **settings):
+        folder.mkdir(exist_ok=True)
+        self.path, self.log = folder / "monitor.json", folder / "log"
+        (folder / "alerts.json").write_text(json.dumps({"state_dir": "alerts", "log_file": "log"}))
+        self.settings = {"host": folder.name, "alerts": f"{folder}/alerts.json", "state_dir": str(folder)}
+        self.set(patience_seconds=0, **settings)
+
+    def set(self, **settings):
+        self.settings |= settings
+        self.path.write_text(json.dumps(self.settings))
+
+    def monitor(self, dag=None):
+        return Monitor(config.load(self.path), dag)
+
+    def command(self, *arguments):
+        return main(["monitor", *arguments, "--config", str(self.path)])
+
+    @property
+    def alerts(self):
+        lines = self.log.read_text().splitlines() if self.log.exists() else []
+        return [(alert["severity"], alert["source"]) for alert in map(json.loads, lines)]
+
+    @property
+    def records(self):
+        return history.read(config=self.path).records
+
+
+@pytest.fixture
+def store(db, postgresql_socket):
+    return {"access": {"url": url_of(postgresql_socket)}, "others": None}
+
+
+@pytest.fixture
+def fresh(store):
+    settings = {"name": "fresh", "table": "t", "column": "c", "sla_minutes": 90}
+    return {"fresh": {"kind": "freshness", "settings": settings, "database": store["access"], "every_minutes": 60}}
+
+
+def aged(name, hours, namespace="ns", outputs=()):
+    moment = (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
+    times = {"createdAt": moment, "updatedAt": moment}
+    return {"namespace": namespace, "name": name, **times, "inputs": [], "outputs": list(outputs)}
+
+
+def by_name(results):
+    return {result.name: result for result in results}
+
+
+def test_a_pulse_alerts_once_and_pings_whatever_it_finds(tmp_path, web):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", marquez=web.marquez, deadman_url=f"{web.url}/ping")
+    assert one.command("pulse") == 0
+    web.broken = {"health", "namespaces"}
+    assert [one.command("pulse"), one.command("pulse")] == [1, 1]
+    web.broken = set()
+    assert one.command("pulse") == 0
+    assert one.alerts == [(level, f"{name}@a") for level in ("critical", "info") for name in ("marquez", "scheduler")]
+    assert web.calls.count("/ping") == 4
+    assert len(one.records) == 8
+
+
+def test_a_restart_within_the_patience_is_no_problem(tmp_path, web, monkeypatch):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health")
+    one.set(patience_seconds=60)
+    web.broken = {"health"}
+    monkeypatch.setattr("time.sleep", lambda _seconds: web.broken.clear())
+    assert (one.command("pulse"), one.alerts, web.calls) == (0, [], ["/health", "/health"])
+
+
+def test_a_monitor_that_cannot_work_fails_and_stays_silent(tmp_path, web):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", deadman_url=f"{web.url}/ping")
+    (tmp_path / "a/results.sqlite").write_text("damaged" * 100)
+    web.broken = {"health"}
+    assert (one.command("pulse"), one.alerts) == (3, [("critical", "scheduler@a")])
+    assert "/ping" not in web.calls
+    one.path.write_text("{")
+    assert one.command("pulse") == 3
+
+
+def test_a_problem_ends_with_its_check(tmp_path, web):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", metrics_dir=str(tmp_path))
+    web.broken = {"health"}
+    one.command("pulse")
+    metrics = tmp_path / "lineage-monitor.prom"
+    assert 'lineage_check_status{check="scheduler",kind="scheduler",severity="critical"} 1.0' in metrics.read_text()
+    one.set(scheduler_url=None)
+    one.command("pulse")
+    assert one.alerts == [("critical", "scheduler@a"), ("info", "scheduler@a")]
+    assert "scheduler" not in metrics.read_text()
+
+
+def test_quiet_lineage_is_noticed_on_the_last_page_and_despite_the_canary(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    web.listings |= {"jobs": [aged("lineage_canary", 0)], "datasets": [aged("lineage_canary.orders", 99)]}
+    assert one.command() == 0
+    web.listings["datasets"] += [*(aged(f"t{n}", 1) for n in range(450)), aged("old", 49)]
+    web.listings["jobs"] += [aged("etl", 25, outputs=web.listings["datasets"])]
+    found = by_name(one.monitor().health())
+    assert found["datasets"].values == {"total": 451, "updated": 450, "hours": 24}
+    assert found["stale-datasets"].values["names"] == ["ns/old"]
+    assert one.alerts == [("critical", "jobs@a"), ("warning", "stale-datasets@a")]
+
+
+@pytest.fixture
+def ran(db):
+    db.execute("CREATE TABLE dag_run (dag_id text, state text, start_date timestamptz, end_date timestamptz)")
+
+    def ran(dag, hours, state="success"):
+        end = datetime.now(UTC) - timedelta(hours=hours)
+        db.execute("INSERT INTO dag_run VALUES (%s, %s, %s, %s)", [dag, state, end - timedelta(minutes=5), end])
+
+    return ran
+
+
+def with_airflow(store, selective=False):
+    airflow = {"access": store["access"], "namespace": "ns", "selective": selective}
+    return ACTIVITY | {"namespaces": ["ns"], "airflow": airflow}
+
+
+@pytest.mark.parametrize("jobs", [[], [aged("lineage_canary.copy", 0)], [aged("etl.load", 0, "staging")]])
+def test_neither_the_canary_nor_staging_hides_a_dag_without_lineage(tmp_path, web, store, ran, jobs):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
+    web.listings = {"namespaces": [{"name": job["namespace"]} for job in jobs], "jobs": jobs}
+    for dag, hours, state in (("lineage_canary", 1, "success"), ("etl", 0, "success"), ("etl", 1, "running")):
+        ran(dag, hours, state)
+    ran("monthly", 25)
+    assert one.command() == 0
+    ran("etl", 1, "failed")
+    assert "1 of 1 DAGs" in (message := by_name(one.monitor().health())["jobs"].message)
+    assert "in the namespace ns: etl." in message
+    assert one.alerts == [("critical", "jobs@a")]
+
+
+def test_each_dag_needs_lineage_of_its_last_run_unless_dags_choose(tmp_path, web, store, ran):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
+    for dag, hours in (("a", 1), ("a.b", 2), ("c", 9), ("c", 3), ("d", 3)):
+        ran(dag, hours)
+    web.listings["jobs"] = [aged("a.b.task", 0), aged("c", 9), aged("cc", 0), aged("d.group.task", 3)]
+    assert by_name(one.monitor().health())["jobs"].values["names"] == ["a", "c"]
+    one.set(activity=with_airflow(store) | {"ignore": ["ns/a", "ns/c"]})
+    assert one.command() == 0
+    one.set(activity=with_airflow(store, selective=True))
+    assert one.command() == 0
+    web.listings["jobs"] = [aged("cc", 0)]
+    assert one.command() == 1
+
+
+def test_only_the_datasets_of_the_inventorys_jobs_count(tmp_path, web, store, ran):
+    ours, theirs = aged("orders", 49, "db"), [aged("busy", 0, "db"), aged("retired", 99, "db")]
+    # The job's last run failed before it named its table.
+    runs = [{"id": "1", "state": "COMPLETED", "outputDatasetVersions": [{"datasetVersionId": ours}]}]
+    jobs = [aged("etl", 1) | {"latestRuns": runs}, aged("etl", 0, "staging", theirs)]
+    namespaces = [{"name": name} for name in ("ns", "staging", "db")]
+    web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, *theirs]}
+    found = by_name(Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store)).monitor().health())
+    assert (found["datasets"].status, found["stale-datasets"].values["names"]) == ("breach", ["db/orders"])
+
+
+def test_without_an_airflow_each_namespace_counts_apart(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    web.listings["namespaces"] += [{"name": "staging"}, {"name": "retired"}]
+    web.listings["jobs"] = [aged("etl", 1), aged("etl", 0, "staging"), aged("etl", 900, "retired")]
+    assert one.command() == 1
+    web.listings["jobs"][0] = aged("etl", 25)
+    assert "had no update: ns, retired." in by_name(one.monitor().health())["jobs"].message
+    assert one.alerts == [("critical", "jobs@a")] * 2
+
+
+def test_each_newly_stale_dataset_alerts_once(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    datasets = [aged("retired", 900), aged("orders", 1), aged("busy", 0)]
+    web.listings |= {"jobs": [aged("etl", 0, outputs=datasets)], "datasets": datasets}
+    stale, stale_again = aged("orders", 50), aged("orders", 49)
+    counts = []
+    for datasets[1] in (aged("orders", 1), stale, stale, aged("orders", 1), stale_again):
+        one.command()
+        counts.append(len(one.alerts))
+    assert counts == [1, 2, 2, 2, 3]
+    assert set(one.alerts) == {("warning", "stale-datasets@a")}
+    assert "hours: ns/orders, ns/retired." in one.log.read_text().splitlines()[1]
+
+
+def test_a_test_alert_needs_a_channel(tmp_path, backend, caplog):
+    one = Host(tmp_path / "a")
+    assert one.command("test-alerts") == 3
+    assert "has no channel for alerts" in caplog.text
+    Path(one.settings["alerts"]).write_text(json.dumps({"state_dir": "alerts", "webhook": {"url": backend.url}}))
+    assert one.command("test-alerts") == 0
+    assert [json.loads(body)["severity"] for body in backend.stored] == ["critical", "info"]
+
+
+def test_problems_fails_until_a_recheck_finds_them_ended(tmp_path, web, db, fresh, monkeypatch, capsys):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", checks=fresh, marquez=web.marquez, activity=ACTIVITY)
+    assert (one.command("problems"), one.command("recheck"), web.calls) == (0, 0, [])
+    web.broken, web.listings["jobs"] = {"health"}, [aged("etl", 25)]
+    one.command("pulse")
+    one.command("health")
+    one.monitor().tables(["fresh"])
+    one.set(patience_seconds=60, canary={"access": {}})
+    monkeypatch.setattr("lineage_agent.monitoring.monitor.finding._RETRY_SECONDS", None)  # waiting would fail
+    assert one.command("recheck") == 1
+    capsys.readouterr()
+    assert one.command("problems") == 1
+    lines = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()]
+    assert lines == ["UNKNOWN fresh", "BREACH jobs", "BREACH scheduler"]
+    web.broken, web.listings["jobs"] = set(), [aged("etl", 0)]
+    one.set(checks={})
+    assert (one.command("recheck"), one.command("problems")) == (0, 0)
+    assert "canary" not in {record.name for record in one.records}
+
+
+def test_a_recheck_runs_only_what_has_a_problem(tmp_path, web, monkeypatch):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", canary={"access": {}})
+    for ok in (False, True):
+        monkeypatch.setattr(
+            "lineage_agent.monitoring.monitor.rounds.prove", lambda *_, ok=ok: judged("canary", ok, ".")
+        )
+        assert one.command("recheck" if ok else "health") == (not ok)
+    assert (one.alerts, web.calls) == ([("critical", "canary@a"), ("info", "canary@a")], [])
+
+
+def test_a_failed_retention_pass_is_critical(tmp_path, monkeypatch):
+    one = Host(tmp_path / "a", retention_unit="lineage-retention.service")
+    for failed in (["lineage-retention.service"], []):
+        monkeypatch.setattr(host, "unit_is", lambda _state, unit, failed=failed: unit in failed)
+        one.command("pulse")
+    assert one.alerts == [("critical", "retention:marquez@a"), ("info", "retention:marquez@a")]
+
+
+@pytest.mark.parametrize(
+    ("url", "added"),
+    [
+        ("postgresql://u:p@db.test/d", "?sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql://u@localhost,db.test:1/d?x=y", "&sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql:///d?host=2001:db8::1", "&sslmode=verify-full&sslrootcert=%2Fca"),
+        ("postgresql://db.test/d?sslmode=verify-ca", "&sslrootcert=%2Fca"),
+        ("postgresql://db.test/d?sslmode=require", ""),
+        ("postgresql://u:p@[::1]:5432/d", ""),
+        ("postgresql://u@%2Frun%2Fpostgresql/d", ""),
+    ],
+)
+def test_a_url_file_verifies_another_host_unless_it_says_otherwise(tmp_path, url, added):
+    (tmp_path / "url").write_text(url)
+    access = {"url_file": tmp_path / "url", "tls": {"sslmode": "verify-full", "sslrootcert": "/ca"}}
+    assert postgres.url_of(access) == url + added
+
+
+def test_marquez_down_is_one_alert_and_a_broken_listing_is_unknown(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
+    web.broken = {"namespaces"}
+    assert [result.status for result in one.monitor().health()] == ["breach", "unknown", "unknown", "unknown"]
+    assert one.alerts == [("critical", "marquez@a")]
+    web.broken = {"jobs"}
+    assert one.command() == 2
+    assert ("warning", "stale-datasets@a") in one.alerts
+
+
+def test_the_store_gets_what_it_missed_and_what_a_rollback_took(tmp_path, web, db, store):
+    one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", store=store | {"access": {"url": url_of(tmp_path)}})
+    assert one.command("pulse") == 1
+    assert "results may lack" in history.read(config=one.path).warnings[0]
+    one.set(store=store)
+    for loss in ("SELECT", "DROP SCHEMA monitoring CASCADE", "DELETE FROM monitoring.lineage_health_checks"):
+        db.execute(loss)
+        assert one.command("pulse") == 0
+        assert {row[0] for row in db.execute(STORED)} == {record.id for record in one.records}
+    assert len(one.records) == 8
+    assert one.alerts == [("warning", "store@a"), ("info", "store@a")]
+
+
+def test_the_store_keeps_out_of_a_restore_and_of_an_empty_database(tmp_path, db, store):
+    one = Host(tmp_path / "a", store=store)
+    db.execute("SELECT pg_advisory_lock(hashtext('lineage_stack_state'))")
+    assert one.command("pulse") == 0
+    db.execute("SELECT pg_advisory_unlock_all(); DROP TABLE t")
+    assert "the database is empty" in one.monitor().pulse()[0].message
+    assert db.execute("SELECT to_regnamespace('monitoring')").fetchone() == (None,)
+
+
+def test_a_dump_holds_the_history_and_loading_it_loses_no_later_result(tmp_path, db, store, postgresql_socket):
+    database = Database("postgres", "postgres", [f"--host={postgresql_socket}", "--port=5432", "--username=postgres"])
+    one = Host(tmp_path / "a", store=store)
+    one.command("pulse")
+    database.dump(tmp_path / "dump")
+    one.command("pulse")
+    database.replace(tmp_path / "dump")
+    assert db.execute(STORED).rowcount == 1
+    one.command("pulse")
+    assert db.execute(STORED).rowcount == 3
+
+
+def test_psql_serves_as_well_as_the_driver(tmp_path, db, store, fresh, postgresql_programs, monkeypatch):
+    monkeypatch.setattr("lineage_agent.monitoring.monitor.postgres.unit_is", lambda *_: True)
+    psql = [str(postgresql_programs / "psql"), store["access"]["url"]]
+    one = Host(tmp_path / "a", store={"access": {"psql": psql, "unit": "u"}}, checks=fresh)
+    dag = "'; DROP TABLE t; -- \\q :x é"
+    one.monitor(dag).tables(["fresh"])
+    (tmp_path / "a/results.sqlite").unlink()
+    assert [(record.dag, record.subject, record.status) for record in one.records] == [(dag, "t.c", "unknown")]
+
+
+def test_history_outlives_a_host_counts_once_and_expires(tmp_path, db, store):
+    a, b = Host(tmp_path / "a", store=store | {"others": ["b"]}), Host(tmp_path / "b", store=store)
+    for one in (a, b, Host(tmp_path / "gone", store=store)):
+        one.command("pulse")
+    assert [[record.host for record in one.records] for one in (a, b)] == [["a", "gone"], ["b"]]
+    db.execute("UPDATE monitoring.lineage_health_checks SET checked_at = now() - interval '32 days' WHERE host > 'b'")
+    a.command("pulse")
+    assert db.execute("SELECT max(host) FROM monitoring.lineage_health_checks").fetchone() == ("b",)
+
+
+def test_one_host_alerts_for_what_tasks_find_on_others(tmp_path, db, store, fresh):
+    lead = Host(tmp_path / "lead", store=store, checks=fresh, adopted=["fresh"])
+    first, second = (Host(tmp_path / name, store=store, checks=fresh, delegated=["fresh"]) for name in ("w1", "w2"))
+    for worker, age in ((first, "2 hours"), (second, "100 minutes"), (second, "1 minute")):
+        db.execute("INSERT INTO t VALUES (now() - %s::interval)", [age])
+        worker.monitor("hourly").tables(["fresh"])
+        lead.command("pulse")
+    assert (lead.alerts, first.alerts, second.alerts) == ([("critical", "fresh"), ("info", "fresh")], [], [])
+    assert '"dag": "hourly"' in lead.log.read_text()
+
+
+def test_a_duckdb_check_keeps_its_baseline_until_it_is_accepted(tmp_path, monkeypatch):
+    monkeypatch.setattr(declared, "_owner", lambda _path: (0, 0, []))
+    path = str(tmp_path / "w.duckdb")
+    drift = {"kind": "schema-drift", "settings": {"name": "d", "table": "t"}, "database": {"path": path}}
+    monkeypatch.setattr(config, "PATH", Host(tmp_path / "a", checks={"d": drift}).path)
+    for change, arguments, status in (
+        ("CREATE TABLE t AS SELECT 1 AS a", ["d"], 2),
+        ("ALTER TABLE t ADD b int", [], 1),
+        ("SELECT 1", ["--accept", "d"], 0),
+        ("SELECT 1", ["other"], 3),
+    ):
+        with duckdb.connect(path) as connection:
+            connection.execute(change)
+        assert main(["check", *arguments]) == status
+
+
+@pytest.mark.skipif(os.geteuid(), reason="only root can give files away")
+def test_a_duckdb_file_is_opened_by_whoever_could_change_it(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (file := tmp_path / "mine/w.duckdb").touch()
+    assert declared._owner(file)[0] == 0
+    os.chown(file.parent, 65534, -1)
+    assert declared._owner(file)[0] == 65534
+    os.chown(file, 54321, 54321)
+    assert declared._owner(file) == (54321, 54321, [])
+
+
+def test_a_task_asks_through_the_socket(tmp_path, web, db, fresh):
+    one = Host(tmp_path / "a", checks=fresh, marquez=web.marquez)
+    db.execute("INSERT INTO t VALUES (now())")
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        address = f"{folder}/s"
+        with pytest.raises(AgentError, match="No monitor listens"):
+            run_declared("fresh", address=address)
+        listener.bind(address)
+        listener.listen()
+        (thread := threading.Thread(target=server.serve, args=(listener, one.path, 1))).start()
+        assert run_declared("fresh", dag="hourly", address=address).ok
+        assert [result.name for result in run_monitor(address=address)] == ["marquez"]
+        with pytest.raises(AgentError, match="has no check 'stale'"):
+            run_declared("stale", address=address)
+        thread.join()
+    assert [(record.name, record.dag) for record in one.records] == [("fresh", "hourly"), ("marquez", None)]
+
+
+@pytest.mark.parametrize(
+    ("state", "change", "reported", "expected"),
+    [
+        ("success", "", {}, "OK canary"),
+        ("success", "", {"facets": {}}, "Marquez has no completed run of copy"),
+        ("success", "", {"state": "RUNNING"}, "Marquez has no completed run of copy"),
+        ("success", "", {"outputDatasetVersions": []}, "without the tables of copy"),
+        ("failed", "", {}, "is failed in Airflow (copy is failed)"),
+        ("queued", "", {}, "is queued in Airflow"),
+        ("success", "UPDATE dag SET is_paused = true", {}, "is paused"),
+        ("success", "UPDATE job SET latest_heartbeat = '2000-01-01'", {}, "UNKNOWN canary: The canary was not started"),
+    ],
+)
+def test_the_canary_needs_its_own_run_in_marquez(
+    tmp_path, web, db, store, monkeypatch, state, change, reported, expected
+):
+    db.execute(
+        "CREATE TABLE dag AS SELECT 'lineage_canary' AS dag_id, false AS is_paused;"
+        "CREATE TABLE job AS SELECT 'SchedulerJob' AS job_type, 'running' AS state, now() AS latest_heartbeat;"
+        "CREATE TABLE dag_run (dag_id text, run_id text, state text);"
+        f"CREATE TABLE task_instance (LIKE dag_run, task_id text); {change}"
+    )
+
+    def trigger(_airflow, run_id, _timeout):
+        db.execute("INSERT INTO dag_run VALUES ('lineage_canary', %s, %s)", [run_id, state])
+        db.execute("INSERT INTO task_instance SELECT *, 'copy' FROM dag_run")
+        run = {"state": "COMPLETED", "inputDatasetVersions": [1], "outputDatasetVersions": [1]}
+        web.listings["runs"] = [run | {"facets": {"airflow": {"dagRun": {"run_id": run_id}}}} | reported]
+
+    monkeypatch.setattr(canary, "_trigger", trigger)
+    settings = {"airflow": [], "access": store["access"], "namespace": "ns", "timeout": -1}
+    assert expected in str(Host(tmp_path / "a", marquez=web.marquez, canary=settings).monitor().health()[-1])
+
+
+def test_disks_certificates_and_backups(tmp_path, monkeypatch):
+    usage = os.statvfs_result((4096, 4096, 1000, 150, 100, 100, 50, 50, 0, 255))
+    monkeypatch.setattr(os, "statvfs", lambda _path: usage)
+    disks = [host.disk("disk", tmp_path, *limits) for limits in ((90, 95), (85, 95), (80, 89))]
+    assert [(disk.ok, disk.severity) for disk in disks] == [(True, "warning"), (False, "warning"), (False, "critical")]
+    assert host.mount_points(["/", "/not/there/yet"]) == [Path("/")]
+
+    certificates.ensure(["example.com"], 1, folder=tmp_path, group=None)
+    assert [host.certificate("c", tmp_path / "host.pem", days).ok for days in (360, 370)] == [True, False]
+
+    failed = set()
+    monkeypatch.setattr(host, "unit_is", lambda _state, unit: unit in failed)
+    record, timer = tmp_path / "last.json", tmp_path / "backup.timer"
+    timer.touch()
+    assert host.backup("b", record, timer, 26).ok
+    os.utime(timer, (0, 0))
+    assert "no backup yet" in str(host.backup("b", record, timer, 26).condition())
+    record.write_text(json.dumps({"time": aged("", 25)["updatedAt"]}))
+    assert [host.backup("b", record, timer, hours).ok for hours in (26, 24)] == [True, False]
+    failed.add("backup.service")
+    assert host.backup("b", record, timer, 26).condition().severity == "critical"
+
+
+def test_a_backlog_counts_once_it_is_late_or_has_no_relay(spool, backend, start_relay, event, eventually):
+    backend.answer = lambda _request: 503
+    relay = start_relay(spool, backend.url)
+    relay.post(event())
+    eventually(lambda: host.inspect(spool)["last_error"])
+    assert (found := host.backlog("backlog", spool)).ok
+    assert found.values["backlog"] == 1
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(host, "_LATE_SECONDS", -1)
+        assert "Delivery fails" in host.backlog("backlog", spool).condition().message
+    relay.kill()
+    assert "not running" in str(late := host.backlog("backlog", spool))
+    assert (late.status, late.severity) == ("breach", "critical")
+
+
+def test_dropped_events_are_critical_for_a_day(spool, backend, start_relay, event):
+    start_relay(spool, backend.url).post(event())
+    with Spool(spool) as opened, opened.ledger() as counts:
+        counts.count_dropped()
+    found = host.backlog("backlog", spool)
+    assert (found.status, found.severity, "dropped" in found.message) == ("breach", "critical", True)
+    with Spool(spool) as opened, opened.ledger() as counts:
+        counts.dropped_at -= 86402
+    assert host.backlog("backlog", spool).ok
