@@ -76,7 +76,7 @@ problem:
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
-from ansible_collections.lineage.stack.plugins.module_utils.verify.namesakes import namesakes
+from ansible_collections.lineage.stack.plugins.module_utils.verify.duplicates import namesakes
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS, finish
 
 ARGUMENTS = {

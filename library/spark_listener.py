@@ -50,7 +50,7 @@ scala_version:
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.producers.spark.listener import reconcile
 
 ARGUMENTS = {
     "state": {"type": "str", "choices": ["present", "checked", "absent"], "default": "present"},

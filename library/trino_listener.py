@@ -55,7 +55,7 @@ home:
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino.listener import reconcile
 
 ARGUMENTS = {
     "service": {"type": "dict", "required": True},

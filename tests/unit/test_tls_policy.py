@@ -16,7 +16,7 @@ from aiosmtpd.handlers import Sink
 from ansible_collections.lineage.stack.plugins.module_utils.host import http
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.releases.package_index import Index
-from ansible_collections.lineage.stack.plugins.module_utils.verify import web as proof_web
+from ansible_collections.lineage.stack.plugins.module_utils.verify import service as proof_web
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock, Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop, Hop
 from lineage_agent.alerts import AlertConfig, Alerter, Email, Problem, Webhook

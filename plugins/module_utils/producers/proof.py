@@ -16,9 +16,10 @@ from ..verify.errors import BrokenHop, Hop
 from ..verify.lineage import Dataset, Lineage, Run
 from ..verify.marquez import Marquez, stored_namespace
 from ..verify.relay import FINAL_STATES, Receipt, Relay
-from ..verify.web import dig
-from . import spark_canary, trino_canary
+from ..verify.service import dig
 from .canary import Canary, UnprovenError
+from .spark import canary as spark_canary
+from .trino import canary as trino_canary
 
 _OVERRIDES = "Look for a facet or a dataset that the overrides switch off."
 CANARIES: dict[str, Callable[[Mapping[str, Any], Deadline], Canary]] = {

@@ -10,7 +10,7 @@ from typing import Any
 
 from .clock import Deadline
 from .errors import BrokenHop, Hop
-from .web import Answer, Client, segment
+from .service import Answer, Client, segment
 
 HEALTH_PATHS = {3: "/api/v2/monitor/health", 2: "/api/v1/health"}
 PAGE = 100

@@ -12,7 +12,7 @@ from .evidence import Evidence, StoredRuns, from_events
 from .expect import Expectation
 from .readiness import CANARY
 from .relay import Receipt
-from .web import dig
+from .service import dig
 
 # Waiting does not cure these.
 LASTING_FAULTS = ("tls", "unauthorized", "not_found", "redirect")

@@ -12,7 +12,7 @@ from .evidence import Evidence, StoredRuns, from_events
 from .execution import hosts_of, name_tasks
 from .marquez import stored_namespace
 from .relay import Receipt
-from .web import excerpt
+from .service import excerpt
 
 DELIVERY_ADVICE = {
     "unreachable": "The backend cannot be reached: correct the connection's URL, or start the backend.",

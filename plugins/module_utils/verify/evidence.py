@@ -12,7 +12,7 @@ from .airflow import DagRun, TaskInstance
 from .lineage import Dataset, Lineage, Run
 from .marquez import Marquez
 from .relay import FINAL_STATES
-from .web import dig
+from .service import dig
 
 
 @dataclass

@@ -14,7 +14,7 @@ from .clock import Clock, Deadline
 from .errors import BrokenHop
 from .execution import Execution
 from .readiness import Health, wait_for_dag
-from .web import segment
+from .service import segment
 
 STAMP = STATE / "examples.json"
 PROGRAM = agent.SOURCE / "lineage_agent/example_warehouse.py"

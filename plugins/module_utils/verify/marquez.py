@@ -11,7 +11,7 @@ from typing import Any
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 from .lineage import Dataset, Lineage, Run
-from .web import Client, dig, segment
+from .service import Client, dig, segment
 
 PAGE = 50
 MAX_PAGES = 40

@@ -8,7 +8,7 @@ from typing import Any
 from .airflow import Airflow
 from .clock import Deadline
 from .errors import BrokenHop, Hop
-from .web import dig
+from .service import dig
 
 CANARY = "lineage_canary"
 COMPONENTS = {Hop.SCHEDULER: "scheduler", Hop.DAG_PROCESSOR: "DAG processor"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from .clock import Clock, Deadline
 from .errors import BrokenHop, Hop
-from .web import Client
+from .service import Client
 
 RELAY_OPTIONS = {
     "name": {"type": "str", "required": True},

@@ -10,13 +10,16 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import systemd
-from ansible_collections.lineage.stack.plugins.module_utils.producers import additions, spark, trino, trino_server
+from ansible_collections.lineage.stack.plugins.module_utils.producers import additions
 from ansible_collections.lineage.stack.plugins.module_utils.producers.accounts import Account
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     record,
     restart,
     virtualenv,
 )
+from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import listener as spark
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import listener as trino
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
 
 
 @pytest.fixture

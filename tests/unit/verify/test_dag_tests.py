@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.verify.dag_tests import run_tests
-from ansible_collections.lineage.stack.plugins.module_utils.verify.namesakes import namesakes
+from ansible_collections.lineage.stack.plugins.module_utils.verify.duplicates import namesakes
 
 RIGHT = {"tasks": {"metrics": {"inputs": ["wh.raw.orders"], "outputs": ["wh.staging.customer_metrics"]}}}
 

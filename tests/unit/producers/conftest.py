@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.producers import additions, spark, trino, trino_server
+from ansible_collections.lineage.stack.plugins.module_utils.producers import additions
+from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import listener as spark
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import listener as trino
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings import registry
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
 from ansible_collections.lineage.stack.plugins.plugin_utils.settings.validate import validate

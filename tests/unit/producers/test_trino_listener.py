@@ -4,8 +4,9 @@ import os
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
-from ansible_collections.lineage.stack.plugins.module_utils.producers import properties, trino_server
+from ansible_collections.lineage.stack.plugins.module_utils.producers import properties
 from ansible_collections.lineage.stack.plugins.module_utils.producers.accounts import Account
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
 
 CONFIG = "etc/config.properties"
 OURS = "etc/lineage-stack-listener-1.properties"

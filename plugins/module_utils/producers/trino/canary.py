@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..verify.clock import Deadline
-from ..verify.errors import BrokenHop, Hop
-from ..verify.web import Answer, Client, dig, excerpt
-from . import trino_server
-from .additions import Additions
-from .canary import Canary, UnprovenError
-from .trino import started_with
-from .trino_server import Trino
+from ...verify.clock import Deadline
+from ...verify.errors import BrokenHop, Hop
+from ...verify.service import Answer, Client, dig, excerpt
+from ..additions import Additions
+from ..canary import Canary, UnprovenError
+from . import server as trino_server
+from .listener import started_with
+from .server import Trino
 
 TABLE = "lineage_canary"
 _SELECT = "SELECT node_id FROM system.runtime.nodes"

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
-from ansible_collections.lineage.stack.plugins.module_utils.producers import listener_jar, properties, trust_store
+from ansible_collections.lineage.stack.plugins.module_utils.producers import properties, trust_store
+from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import jar as listener_jar
 
 JAR = "jars/openlineage-spark_2.13-1.53.0.jar"
 DEFAULTS = "conf/spark-defaults.conf"

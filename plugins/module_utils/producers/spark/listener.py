@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..host.task import TaskError
-from . import listener_jar, properties, trust_store
-from .accounts import group_id
-from .additions import Additions, File, Wanted, digest, owners_text
-from .spark_home import Spark
+from ...host.task import TaskError
+from .. import properties, trust_store
+from ..accounts import group_id
+from ..additions import Additions, File, Wanted, digest, owners_text
+from . import jar as listener_jar
+from .installation import Spark
 
 PREFIX = "spark.openlineage."
 _LISTENERS = "spark.extraListeners"

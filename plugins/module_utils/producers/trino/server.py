@@ -11,14 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..host import systemd
-from ..host.task import TaskError, run, tail
-from ..verify.clock import Clock, Deadline
-from ..verify.errors import BrokenHop, Hop
-from ..verify.web import Client
-from . import properties
-from .accounts import Account
-from .additions import owners_text
+from ...host import systemd
+from ...host.task import TaskError, run, tail
+from ...verify.clock import Clock, Deadline
+from ...verify.errors import BrokenHop, Hop
+from ...verify.service import Client
+from .. import properties
+from ..accounts import Account
+from ..additions import owners_text
 
 _HOMES = ("/usr/lib/trino", "/opt/trino", "/opt/trino-server", "/usr/local/trino")
 _MAIN_CLASS = "io.trino.server.TrinoServer"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..host import http
-from ..host.task import TaskError
-from .additions import File, digest
+from ...host import http
+from ...host.task import TaskError
+from ..additions import File, digest
 
 CLASS = "io.openlineage.spark.agent.OpenLineageSparkListener"
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..host.task import TaskError
-from .accounts import Account
+from ...host.task import TaskError
+from ..accounts import Account
 
 _USUAL = ("/opt/spark", "/usr/lib/spark", "/usr/local/spark")
 _CORE = re.compile(r"spark-core_(2\.\d+)-((\d+)\..*)\.jar")

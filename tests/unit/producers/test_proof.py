@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.producers import proof, trino_canary
+from ansible_collections.lineage.stack.plugins.module_utils.producers import proof
 from ansible_collections.lineage.stack.plugins.module_utils.producers.canary import Canary
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import canary as trino_canary
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop
 

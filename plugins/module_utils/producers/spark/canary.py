@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..host.task import locked, tail
-from ..verify.clock import Deadline
-from ..verify.errors import BrokenHop, Hop
-from ..verify.web import excerpt
-from .accounts import Account, group_id
-from .canary import Canary
-from .spark import PREFIX
-from .spark_home import Spark
+from ...host.task import locked, tail
+from ...verify.clock import Deadline
+from ...verify.errors import BrokenHop, Hop
+from ...verify.service import excerpt
+from ..accounts import Account, group_id
+from ..canary import Canary
+from .installation import Spark
+from .listener import PREFIX
 
 # Marquez never forgets a name, so the job and its datasets always have the same ones.
 NAME = "lineage_canary_spark"

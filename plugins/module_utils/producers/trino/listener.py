@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..host.task import TaskError
-from ..verify.clock import Clock, Deadline
-from ..verify.errors import Hop
-from ..verify.web import Client
-from . import properties, trino_server, trust_store
-from .accounts import Account
-from .additions import Additions, File, Wanted, owners_text, wanted_from
-from .trino_server import Process, Trino
+from ...host.task import TaskError
+from ...verify.clock import Clock, Deadline
+from ...verify.errors import Hop
+from ...verify.service import Client
+from .. import properties, trust_store
+from ..accounts import Account
+from ..additions import Additions, File, Wanted, owners_text, wanted_from
+from . import server as trino_server
+from .server import Process, Trino
 
 PREFIX = "openlineage-event-listener."
 _FIRST_VERSION = 450
