@@ -1,18 +1,22 @@
-"""Reconciles a list of files, folders and links."""
+"""Reconciles a list of files, folders and links. Whatever replaces a path in one step is here."""
 
 from __future__ import annotations
 
 import grp
+import json
 import os
 import pwd
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from .task import TaskError, run
+
+MARK = "# Managed by lineage.stack"
 
 
 def reconcile(files: list[dict[str, Any]], check_mode: bool) -> dict[str, Any]:
@@ -54,6 +58,57 @@ def switch(link: Path, target: str) -> None:
     temporary.unlink(missing_ok=True)
     temporary.symlink_to(target)
     os.replace(temporary, link)
+
+
+def copy(source: Path, target: Path) -> None:
+    """Replaces ``target`` with a file, link or folder, with its owners and modes."""
+    temporary = target.with_name(f".{target.name}.new")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    remove(temporary)
+    # systemd notices a unit's new content by its time, so that is not preserved.
+    run(["cp", "--archive", "--no-preserve=timestamps", "--", source, temporary], f"Cannot copy {source}:")
+    if target.is_dir() and not target.is_symlink():
+        shutil.rmtree(target)
+    os.replace(temporary, target)
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Gives a private folder to fill, which then becomes ``folder``. So that one is whole or absent."""
+    temporary = folder.with_name(".partial")
+    remove(temporary)
+    temporary.mkdir(mode=0o700)
+    yield temporary
+    sync(temporary)
+    os.replace(temporary, folder)
+
+
+def sync(path: Path) -> None:
+    """One call for the whole file system is quicker than one for each of many files."""
+    run(["sync", "--file-system", path])
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def read(path: Path) -> str:
+    """The text, which is empty if there is no such file."""
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(read(path) or "null")
+
+
+def is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open(errors="replace") as file:
+        return MARK in file.read(200)
 
 
 def _owner(item: dict[str, Any], check_mode: bool) -> tuple[int, int]:
@@ -119,10 +174,7 @@ def _absent(path: Path, item: dict[str, Any], check_mode: bool) -> tuple[str, st
     if not os.path.lexists(path):
         return None
     if not check_mode:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+        remove(path)
     return "present\n", ""
 
 

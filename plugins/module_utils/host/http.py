@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import http.client
 import ipaddress
+import json
 import ssl
 import string
 import time
@@ -15,6 +16,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
+
+from .task import excerpt
 
 _PAUSES = (1, 4)
 _REDIRECTS = 10
@@ -39,6 +42,18 @@ class Response:
     status: int
     body: bytes
     location: str | None  # where a redirect leads
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The body as a JSON object, or an empty one."""
+        try:
+            value = json.loads(self.body.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            return {}
+        return value if isinstance(value, dict) else {}
+
+    def __str__(self) -> str:
+        return f"HTTP {self.status} {excerpt(self.body.decode(errors='replace'), 200)}".strip()
 
 
 @cache

@@ -128,6 +128,12 @@ def tail(text: str, lines: int = 25) -> str:
     return "\n".join(text.strip().splitlines()[-lines:])
 
 
+def excerpt(text: str, length: int = 400) -> str:
+    """One line, cut between words: half a secret would escape Ansible's masking."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[:length].rpartition(" ")[0] + " ..."
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Waits for other plays, and for what a killed play left running."""
