@@ -1,0 +1,43 @@
+---
+airflow:
+  hosts:
+    solo:
+marquez:
+  hosts:
+    solo:
+all:
+  vars:
+    awkward: !unsafe "s3cr3t %(x)s $HOME ${X} @/#'\"\\ é {{ 1 }}"
+    airflow_dags: {path: dags}
+    airflow_plugins: {path: dags}
+    airflow_modules: {path: dags}
+    airflow_local_settings: {path: dags}
+    airflow_packages: [cowsay==6.1]
+    airflow_system_packages: [jq]
+    airflow_writable_paths: [/srv/dag data 100%]
+    airflow_unit_overrides:
+      scheduler: {TasksMax: 2000}
+    airflow_config:
+      core: {parallelism: 3}
+      api: {instance_name: 100% $NOT_SET ; é}
+      company: {api_token: s3cr3t-option}
+    airflow_env:
+      AWKWARD: "{{ awkward }}\nsecond line"
+    airflow_lineage:
+      namespace: molecule
+      file: /srv/lineage/emitted.jsonl
+      extractors: [company.lineage.StampExtractor]
+      custom_run_facets: [company.lineage.team_facet]
+      disabled_operators: [company.operators.Quiet]
+    airflow_admin: {password: "{{ awkward }}"}
+    airflow_database: {password: "{{ awkward }}"}
+    marquez_database: {password: "{{ awkward }}"}
+    airflow_users:
+      - {username: ada, password: "{{ awkward }}", roles: [Op]}
+    airflow_connections:
+      - {id: warehouse, type: postgres, host: db.example.com, port: 5432, password: "{{ awkward }}", extra: {key: s3cr3t-extra}}
+    airflow_variables:
+      greeting: "{{ awkward }}"
+      limits: {rows: 5}
+    airflow_pools:
+      - {name: warehouse, slots: 2}
