@@ -37,7 +37,7 @@ def page() -> str:
 
 def defaults() -> str:
     sys.path.insert(0, str(ROLES.parent / ".collections"))
-    from ansible_collections.lineage.stack.plugins.plugin_utils.settings import schema
+    from ansible_collections.lineage.stack.plugins.plugin_utils.inventory import schema
 
     # Ansible does not record where a boolean came from, and the settings tell a default by its file.
     values = {

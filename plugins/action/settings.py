@@ -7,9 +7,10 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..plugin_utils import registry
 from ..plugin_utils.controller import refusal, stack_of
-from ..plugin_utils.settings import registry, schema, unquoted
-from ..plugin_utils.settings.topology import AIRFLOW_GROUPS
+from ..plugin_utils.inventory import schema, unquoted
+from ..plugin_utils.inventory.topology import AIRFLOW_GROUPS
 
 ARGUMENTS = {
     "role": {"type": "str", "required": True},

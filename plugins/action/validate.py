@@ -8,7 +8,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..plugin_utils.controller import refusal, stack_of
-from ..plugin_utils.settings.validate import validate
+from ..plugin_utils.validation import validate
 
 
 class ActionModule(ActionBase):

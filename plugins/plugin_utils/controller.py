@@ -13,9 +13,10 @@ from ansible.plugins.action import ActionBase
 from ansible.template import Templar
 from ansible.utils.vars import transform_to_native_types
 
-from .settings import registry, schema
-from .settings.inventory import Stack, UnreadableError
-from .typed_text import Reader, Sources, file_of
+from . import registry
+from .inventory import schema
+from .inventory.hosts import Stack, UnreadableError
+from .inventory.typed_text import Reader, Sources, file_of
 
 # Ansible imports an action once, and then forks for each task. What is read here is not read again by every task.
 registry.roles()

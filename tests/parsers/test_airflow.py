@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.airflow import database, paths
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.hosts import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.model import paths
+from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import database
 from texts import texts, values
 
 AGENT = Path(__file__).parents[2] / "agent/src"

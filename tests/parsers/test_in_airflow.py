@@ -15,8 +15,8 @@ import psycopg
 import pytest
 from cryptography.fernet import Fernet
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.airflow import config, lineage, login
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.hosts import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import config, login, provider
 from lineage_agent.base.answer import MARK
 
 HERE = Path(__file__).parent
@@ -239,8 +239,8 @@ def test_no_event_of_airflow_2_holds_a_secret(airflow, tmp_path):
     host = airflow.host(airflow_lineage={"file": str(file)})
     env = {
         "AIRFLOW__CORE__DAGS_FOLDER": str(tmp_path / "dags"),
-        "AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(lineage.client_config(host, {})["config"]["transport"]),
-        "AIRFLOW__OPENLINEAGE__CUSTOM_RUN_FACETS": lineage.provider_options(host, []).get("custom_run_facets", ""),
+        "AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(provider.client_config(host, {})["config"]["transport"]),
+        "AIRFLOW__OPENLINEAGE__CUSTOM_RUN_FACETS": provider.provider_options(host, []).get("custom_run_facets", ""),
         "AIRFLOW__OPENLINEAGE__EXECUTION_TIMEOUT": "60",
     }
     own = {"host": airflow.login["host"], "schema": airflow.login["dbname"], "login": "postgres"}

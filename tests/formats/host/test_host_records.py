@@ -9,8 +9,8 @@ from cryptography.fernet import Fernet
 from ansible_collections.lineage.stack.plugins.module_utils.host import secret_store
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import database_probe, marquez_version
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import memory as host_memory
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import secrets
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.hosts import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.model import secrets
 
 STATE = "var/lib/lineage-stack"
 AIRFLOW = {

@@ -1,6 +1,5 @@
 """Every YAML block of the README and the docs is an inventory that validates, or tasks that fit their modules."""
 
-# ruff: noqa: F811
 import re
 import runpy
 import shutil
@@ -11,9 +10,8 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import schema
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.topology import GROUPS
-from tests.unit.settings.conftest import folder, judge  # noqa: F401
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory import schema
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.topology import GROUPS
 
 ROOT = Path(__file__).parents[3]
 SECRET = "A" * 43 + "="  # passes for a password, a token and a Fernet key
@@ -66,22 +64,22 @@ def project(folder):
         (folder.parents[1] / name).mkdir(exist_ok=True)
 
 
-def assert_sound(judged):
-    assert [fault for fault in judged.faults if not READERS_OWN_FILES.search(fault)] == []
-    assert not judged.stack.warnings
-    if not judged.faults:
-        assert judged.everything()
+def assert_sound(validated):
+    assert [fault for fault in validated.faults if not READERS_OWN_FILES.search(fault)] == []
+    assert not validated.stack.warnings
+    if not validated.faults:
+        assert validated.everything()
 
 
 @pytest.mark.parametrize("variables", blocks("variables"))
-def test_variables_validate(judge, variables):
+def test_variables_validate(validate, variables):
     groups = {"airflow": ["one"], "marquez": ["one"]}
     groups |= {group: ["one"] for prefix, group in ENGINES.items() if any(n.startswith(prefix) for n in variables)}
-    assert_sound(judge(variables, groups))
+    assert_sound(validate(variables, groups))
 
 
 @pytest.mark.parametrize("inventory", blocks("inventory"))
-def test_an_inventory_validates(judge, inventory):
+def test_an_inventory_validates(validate, inventory):
     inherited, groups, hosts = [], {}, {}
     flatten(inventory, inherited, groups, hosts)
     assert groups.keys() & {*GROUPS, "all"}
@@ -91,7 +89,7 @@ def test_an_inventory_validates(judge, inventory):
     for name, variables in inherited:
         for host in hosts if name == "all" else groups[name]:
             hosts[host] = variables | hosts[host]
-    assert_sound(judge({}, groups, hosts))
+    assert_sound(validate({}, groups, hosts))
 
 
 def calls(node):

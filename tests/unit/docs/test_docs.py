@@ -4,7 +4,7 @@ import re
 import runpy
 from pathlib import Path
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import connections
+from ansible_collections.lineage.stack.plugins.plugin_utils.model import connections
 
 DOCS = Path(__file__).parents[3] / "docs"
 INVENTORY = (DOCS / "reference/inventory.md").read_text()

@@ -12,9 +12,9 @@ from ansible_collections.lineage.stack.plugins.module_utils.producers import add
 from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import listener as spark
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import listener as trino
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import registry
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.inventory import Stack
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings.validate import validate
+from ansible_collections.lineage.stack.plugins.plugin_utils import registry
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.hosts import Stack
+from ansible_collections.lineage.stack.plugins.plugin_utils.validation import validate
 from lineage_agent import certificates
 
 CATALOG = {"catalog": {"url": "https://catalog.example.com/open%20lineage", "token": "t0ken;=#"}}

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.settings import registry, schema
+from ansible_collections.lineage.stack.plugins.plugin_utils import registry
+from ansible_collections.lineage.stack.plugins.plugin_utils.inventory import schema
 
 TWO = {"a": {"url": "http://a:5000"}, "b": {"url": "http://b"}}
 WITH_AIRFLOW = {"airflow": ["air"], "trino_coordinator": ["one"], "spark": ["one"]}

@@ -1,0 +1,84 @@
+"""DAGs, plugins, modules and local settings, and the canary that goes with them."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ...inventory.hosts import Host, Stack, slug
+from ...model import paths
+from . import examples
+from .provider import lineage
+
+_FOLDERS = {
+    "dags": "airflow_dags",
+    "plugins": "airflow_plugins",
+    "modules": "airflow_modules",
+    "config": "airflow_local_settings",
+}
+
+
+def canary_queue(name: str) -> str:
+    return f"canary.{slug(name)}"
+
+
+def canary_schema(host: Host) -> str:
+    """A schema for each environment keeps their canaries apart in a Marquez that they share."""
+    return "env_" + re.sub(r"\W", "_", host.environment.lower())
+
+
+def canary_tasks(stack: Stack) -> dict[str, str]:
+    """The worker of each canary task. A worker whose lineage is off has none."""
+    emitting = [name for name in stack.topology.workers if lineage(stack.host(name))["enabled"]]
+    return {f"copy_on_{slug(name).replace('.', '_')}": name for name in emitting}
+
+
+def settings(host: Host) -> dict[str, Any]:
+    folders = {}
+    for part, variable in _FOLDERS.items():
+        folders[part] = path = host[variable]["path"]
+        if path and not Path(path).is_dir():
+            host.fault(f"{variable}.path names {path}, which is no folder. A relative path starts at the inventory.")
+    ours = {"dags/lineage_canary.py": "lineage_canary.py"}
+    if len(host.stack.topology.airflow) > 1:
+        ours["plugins/lineage_stack_logs.py"] = "lineage_stack_logs.py"
+    return {"folders": folders | examples.folders(host), "ours": ours, "git": _git(host)}
+
+
+def canary_manifest(host: Host) -> str:
+    """It is kept outside the release, so that a new worker joins the canary without a switch of anybody's DAGs."""
+    tasks = {task: canary_queue(name) for task, name in canary_tasks(host.stack).items()}
+    return json.dumps({"schema": canary_schema(host), "tasks": tasks or {"copy": None}}, indent=2) + "\n"
+
+
+def _git(host: Host) -> dict[str, Any] | None:
+    dags = host["airflow_dags"]
+    if not dags["git"]:
+        return None
+    if dags["path"]:
+        host.fault("airflow_dags has both path and git. Keep one; a folder inside the repository is subdir.")
+    if dags["git"].startswith("-") or not re.search(r"[:/]", dags["git"]):
+        host.fault("airflow_dags.git is no URL of a repository. Write https://host/repo.git or user@host:repo.git.")
+    advice = "Write a branch, a tag or a full commit id."
+    host.require("airflow_dags.version", dags["version"] or "", r"\w[^\s:^~?*\[\\]*", advice)
+    advice = "Write a folder inside the repository."
+    host.require("airflow_dags.subdir", dags["subdir"], r"(?!/)(?!(.*/)?\.\.(/|$)).+", advice)
+    if dags["deploy_key"] and "PRIVATE KEY" not in dags["deploy_key"]:
+        host.fault("airflow_dags.deploy_key is no private key. Give its text, such as from Vault, and not its path.")
+    elif dags["deploy_key"] and _has_passphrase(dags["deploy_key"]):
+        host.fault(
+            "airflow_dags.deploy_key is locked with a passphrase, which nobody can type on the host. "
+            "Remove it with ssh-keygen -p -N '' -f FILE, and keep the key in Vault."
+        )
+    live = None if "no_dags" in host["stack_allow"] else f"{paths.CODE}/dags"
+    return {key: value for key, value in dags.items() if key != "path"} | {"replaces": live}
+
+
+def _has_passphrase(key: str) -> bool:
+    openssh = re.search(r"BEGIN OPENSSH PRIVATE KEY-----\s*((?:[A-Za-z0-9+/]\s*){32})", key)
+    if openssh:  # its first field names the cipher
+        return not base64.b64decode(openssh[1]).startswith(b"openssh-key-v1\0\0\0\0\4none")
+    return bool(re.search("BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED", key))

@@ -1,0 +1,116 @@
+"""nginx in front of Marquez and Airflow."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ... import registry
+from ...inventory import addresses
+from ...inventory.hosts import Host
+from ...model import connections, secrets
+from ...registry import Needs, Port
+from .. import openlineage
+from . import site_certificate
+
+UNITS = ("lineage-gateway.service",)
+_NAME = r"[A-Za-z0-9][A-Za-z0-9_.@-]*"
+_NAME_ADVICE = "Use letters, digits, dots, hyphens, underscores and @."
+_SECRET = {"type": "str", "no_log": True, "required": True}
+
+
+def fronts_marquez(host: Host) -> bool:
+    stack = host.stack
+    if host.name not in stack.topology.marquez:
+        return False
+    others = (stack.host(name) for name in stack.topology.members if name not in stack.topology.marquez)
+    remote = any(c["through_gateway"] for other in others for c in openlineage.used(other))
+    return _enabled(host, remote or bool(host["gateway_producers"] or host["gateway_readers"]), "Marquez")
+
+
+def fronts_airflow(host: Host) -> bool:
+    topology = host.stack.topology
+    return host.name in topology.webservers and _enabled(host, len(topology.airflow) > 1, "Airflow")
+
+
+def _enabled(host: Host, needed: bool, service: str) -> bool:
+    if needed and host["gateway_enabled"] is False:
+        host.fault(f"gateway_enabled is false, but {service} has clients on other hosts. Remove the setting.")
+    return needed or bool(host["gateway_enabled"])
+
+
+def serves_tls(host: Host) -> bool:
+    return fronts_marquez(host) or fronts_airflow(host)
+
+
+def has_intake(host: Host) -> bool:
+    """Whether a producer on Marquez's host posts without a relay. The firewall keeps its account from Marquez."""
+    if host.name not in host.stack.topology.marquez:
+        return False
+    producers = [role for role in registry.roles().values() if hasattr(role, "lineage") and role.applies(host)]
+    direct = [block for block in (role.lineage(host) for role in producers) if block["delivery"] == "direct"]
+    return any(c.get("post_url", c["url"]) != c["url"] for block in direct for c in block["connections"])
+
+
+def applies(host: Host) -> bool:
+    return serves_tls(host) or has_intake(host)
+
+
+def hostname(host: Host) -> str:
+    return host.hostname("gateway_hostname", host["gateway_hostname"]) if host["gateway_hostname"] else host.address
+
+
+def url(host: Host, service: str) -> str:
+    return addresses.url("https", hostname(host), host[f"gateway_{service}_port"])
+
+
+def needs(host: Host) -> Needs:
+    fronted = {"gateway_marquez_port": fronts_marquez(host), "gateway_airflow_port": fronts_airflow(host)}
+    fronted["marquez_intake_port"] = has_intake(host)
+    return Needs([Port(host[variable], variable, UNITS[0], True) for variable, on in fronted.items() if on])
+
+
+def settings(host: Host) -> dict[str, Any]:
+    found: dict[str, Any] = dict.fromkeys(("marquez", "airflow", "intake", "own_certificate", "certificate"))
+    if serves_tls(host):
+        own = found["own_certificate"] = site_certificate.pem(host)
+        found["certificate"] = "/etc/lineage-gateway/site.pem" if own else secrets.HOST_CERTIFICATE
+    if has_intake(host):
+        found["intake"] = {"port": host["marquez_intake_port"], "api": host["marquez_port"]}
+    if fronts_marquez(host):
+        found["marquez"] = {
+            "port": host["gateway_marquez_port"],
+            "api": host["marquez_port"],
+            "web": host["marquez_web_port"] if host["marquez_web_enabled"] else None,
+            "secrets": secrets.marquez(host),
+        }
+        access(host, {})
+    if fronts_airflow(host):
+        found["airflow"] = {"port": host["gateway_airflow_port"], "web": host["airflow_port"]}
+    return found
+
+
+def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
+    """Who may post and who may read, given Marquez's secrets."""
+    first = host.stack.host(host.stack.topology.marquez[0])
+    given = [("gateway_token", host.environment, first["gateway_token"])] if first["gateway_token"] else []
+    for name, tokens in host["gateway_producers"].items():
+        host.require("A name in gateway_producers", str(name), _NAME, _NAME_ADVICE)
+        where = f"gateway_producers.{name}"
+        listed = tokens if isinstance(tokens, list) else [tokens]
+        given += [(where, str(name), host.convert(where, token, _SECRET)) for token in listed]
+    producers: dict[str, str] = {}
+    for where, name, token in given:
+        if not re.fullmatch(connections.TOKEN, token) or not 16 <= len(token) <= 512:
+            host.fault(f"{where} is no usable token. Write 16 to 512 ASCII characters without spaces.")
+        elif producers.setdefault(token, name) != name:
+            host.fault(f"{where} is also the token of {producers[token]}. Give each producer its own.")
+    if own := values.get(secrets.token_name(first)):
+        producers[own] = host.environment
+    readers = {"admin": values.get("gateway_admin_password"), secrets.VERIFIER: values.get("gateway_verify_password")}
+    for name, password in host["gateway_readers"].items():
+        host.require("A name in gateway_readers", str(name), _NAME, _NAME_ADVICE)
+        readers[name] = password = host.convert(f"gateway_readers.{name}", password, _SECRET)
+        if "\n" in password or len(password.encode()) > 250:
+            host.fault(f"gateway_readers.{name} is no usable password. Write one line of up to 250 bytes.")
+    return {"producers": [{"token": token, "name": name} for token, name in producers.items()], "readers": readers}

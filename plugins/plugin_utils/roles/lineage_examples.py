@@ -1,0 +1,53 @@
+"""The examples' data and first runs. The role works on the first webserver, which reaches Airflow's API."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from ..inventory.hosts import Host, Stack
+from ..model import secrets
+from .airflow import config, examples
+
+# example_monitor is left out: the monitor is deployed later, and its timers do the same work.
+DAGS = ("example_etl", "example_column_lineage", "example_data_quality", "example_hourly")
+
+
+def applies(host: Host) -> bool:
+    return examples.enabled(host) and host.name == host.stack.topology.webservers[0]
+
+
+def settings(host: Host) -> dict[str, Any]:
+    topology = host.stack.topology
+    if not examples.enabled(host):
+        host.fault("The examples need lineage_examples_enabled: true, and a host in the group airflow.")
+        return {}
+    return {
+        "secrets": {
+            "host": topology.secrets_host,
+            "wanted": [{"name": examples.SECRET}, {"name": "airflow_verify_password"}],
+        },
+        "script": (examples.SOURCE / "warehouse.sql").read_text(encoding="utf-8"),
+        "dags": {dag: hashlib.sha256((examples.SOURCE / f"dags/{dag}.py").read_bytes()).hexdigest() for dag in DAGS},
+        "run": topology.first_scheduler["lineage_examples_run"],
+        "scheduled": topology.first_scheduler["lineage_examples_scheduled"],
+        "timeout": topology.first_scheduler.positive("lineage_examples_timeout"),
+    }
+
+
+def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
+    password = values["airflow_verify_password"]
+    return {
+        "warehouse": examples.login(host, values),
+        "airflow": {"url": config.local_url(host), "username": secrets.VERIFIER, "password": password},
+    }
+
+
+def check(stack: Stack) -> None:
+    if not stack.topology.schedulers:
+        return
+    lead = stack.topology.first_scheduler
+    if examples.enabled(lead):
+        examples.check(lead)
+    elif lead["lineage_examples_run"]:
+        stack.warn("lineage_examples_run has no effect while lineage_examples_enabled is false.")

@@ -1,0 +1,117 @@
+"""Marquez's containers."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from ..inventory import addresses
+from ..inventory.hosts import Host, Stack
+from ..model import secrets
+from ..model.databases import MARQUEZ_CA, database, tls
+from ..registry import Needs, Port
+from . import bundle
+
+UNITS = ("marquez.service", "marquez-*")
+_UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
+_SERVICE_ACCOUNTS = ("lineage-relay", "lineage-gateway")
+_AMD64_ONLY = re.compile(r"((index\.|registry-1\.)?docker\.io/)?marquezproject/marquez(-web)?([:@].*)?")
+
+
+def applies(host: Host) -> bool:
+    return host.name in host.stack.topology.marquez
+
+
+def needs(host: Host) -> Needs:
+    return Needs(_ports(host), memory_mb=900, disk_mb={host["marquez_data_dir"]: 4000})
+
+
+def _ports(host: Host) -> list[Port]:
+    ports = [Port(host[variable], variable, "marquez.service") for variable in ("marquez_port", "marquez_admin_port")]
+    if host["marquez_web_enabled"]:
+        ports.append(Port(host["marquez_web_port"], "marquez_web_port", "marquez-web.service"))
+    return ports
+
+
+def platform_problems(host: Host, machine: str) -> list[str]:
+    """An archive may hold one's own build under any name, so its images are checked when they are loaded."""
+    if machine == "x86_64" or not applies(host) or host["marquez_image_archive"] or bundle.image_archive(host):
+        return []
+    variables = ["marquez_image", *(["marquez_web_image"] if host["marquez_web_enabled"] else [])]
+    return [
+        f"{variable} is {host[variable]}, which is published for x86_64 only, and this host is {machine}. "
+        f"Put Marquez on an x86_64 host, or name an image that was built for {machine}."
+        for variable in variables
+        if _AMD64_ONLY.fullmatch(host[variable])
+    ]
+
+
+def firewall(host: Host) -> dict[str, Any]:
+    """Who may open a connection to Marquez on its host."""
+    existing = host.name in host.stack.group("airflow_existing")
+    runs_dags = existing or host.name in host.stack.topology.airflow
+    denied = ["airflow", *(host["airflow_run_as_users"] if runs_dags else [])]
+    for name in host["marquez_local_users"]:
+        host.require("marquez_local_users", name, r"[^\s:/]+", "Write the name of an account.")
+        if name in denied:
+            host.fault(f"marquez_local_users names {name}, who runs DAGs. Any DAG could delete all lineage. Remove it.")
+    return {
+        "ports": [port.number for port in _ports(host)],
+        "accounts": list(_SERVICE_ACCOUNTS),
+        "users": host["marquez_local_users"],
+        "denied": denied,
+        "denied_units": host["airflow_existing_units"] if existing else [],
+    }
+
+
+def settings(host: Host) -> dict[str, Any]:
+    firewall(host)  # reading it reports its faults
+    db = database(host, "marquez_database")
+    images = {"server": _image(host, "marquez_image")}
+    if host["marquez_web_enabled"]:
+        images["web"] = _image(host, "marquez_web_image")
+    secured = tls(db, MARQUEZ_CA) if db["external"] else {}
+    db["trust"] = secured.get("sslrootcert")
+    if db["external"]:
+        db["url"] = f"jdbc:postgresql://{addresses.bracketed(db['host'])}:{db['port']}/{db['name']}"
+        db["url"] += f"?{urlencode(secured, safe='/')}"
+        if addresses.is_loopback(db["host"]):
+            host.fault(f"marquez_database.host is {db['host']}, which is the container itself. Write another address.")
+    else:
+        db["url"] = f"jdbc:postgresql://marquez-db:5432/{db['name']}"
+        images["db"] = _image(host, "marquez_db_image")
+    archive = host["marquez_image_archive"] or bundle.image_archive(host)
+    if archive and not Path(archive).is_file():
+        host.fault(f"marquez_image_archive names {archive}, which is missing. Make it with docker save.")
+    return {
+        "images": images,
+        "archive": archive,
+        "database": db,
+        "units": ["marquez-firewall.service", "marquez-network.service", *(_UNITS[part] for part in images)],
+        "data_dir": host.host_path("marquez_data_dir", host["marquez_data_dir"]),
+        "port": host["marquez_port"],
+        "admin_port": host["marquez_admin_port"],
+        "web": host["marquez_web_enabled"],
+        "web_port": host["marquez_web_port"],
+        "pool_size": host.positive("marquez_pool_size"),
+        "log_level": host["marquez_log_level"],
+        "memory": host.require("marquez_memory", host["marquez_memory"], r"\d+[mMgG]", "Write it as 512m or 2g."),
+        "secrets": secrets.marquez(host),
+    }
+
+
+def _image(host: Host, variable: str) -> str:
+    return host.require(variable, host[variable], r"[a-z0-9][A-Za-z0-9_./:@-]*", "Write an image as name:tag.")
+
+
+def check(stack: Stack) -> None:
+    hosts = [stack.host(name) for name in stack.topology.marquez]
+    if len(hosts) > 1 and not all(
+        host["marquez_database"]["host"] and host["marquez_database"] == hosts[0]["marquez_database"] for host in hosts
+    ):
+        stack.fault(
+            f"The group marquez has {len(hosts)} hosts, which would each hold a part of the lineage. "
+            "Keep one, or give all the same marquez_database with a host."
+        )

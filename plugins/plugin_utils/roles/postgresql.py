@@ -1,0 +1,87 @@
+"""Airflow's PostgreSQL."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..inventory import schema
+from ..inventory.hosts import Host
+from ..model import secrets
+from ..registry import Needs, Port
+
+_MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
+_DATABASE: schema.Spec = {
+    "type": "dict",
+    "required": True,
+    "options": {
+        "name": {"type": "str", "required": True},
+        "user": {"type": "str", "required": True},
+        "password": {"type": "str", "required": True, "no_log": True},
+    },
+}
+
+
+def applies(host: Host) -> bool:
+    return host.name == host.stack.topology.database
+
+
+def needs(host: Host) -> Needs:
+    port = Port(host["postgresql_port"], "postgresql_port", "postgresql@*")
+    return Needs([port], memory_mb=300, disk_mb={"/var/lib/postgresql": 1000})
+
+
+def expectations(host: Host) -> dict[str, Any]:
+    lead = host.stack.topology.first_scheduler
+    return {"name": lead["airflow_database"]["name"], "adopt": lead["airflow_adopt"]}
+
+
+def settings(host: Host) -> dict[str, Any]:
+    remote = applies(host) and host.stack.topology.multi_host
+    config: dict[str, Any] = {
+        "port": host["postgresql_port"],
+        "listen_addresses": "*" if remote else "localhost",
+        "max_connections": 500 if remote else 200,
+    }
+    if remote:
+        config |= {"ssl": "on", "ssl_cert_file": secrets.HOST_CERTIFICATE, "ssl_key_file": secrets.HOST_CERTIFICATE}
+    for name, value in host["postgresql_config"].items():
+        host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
+        name = name.lower()
+        if name in _MANAGED:
+            host.fault(f"postgresql_config.{name} is set by this collection, from {_MANAGED[name]}.")
+        if value is None or isinstance(value, dict):
+            host.fault(f"postgresql_config.{name} is empty or a mapping. Write one value, or a list.")
+        config[name] = ", ".join(map(str, value)) if isinstance(value, list) else value
+    return {
+        "port": host["postgresql_port"],
+        "remote": remote,
+        "config": config,
+        "databases": _databases(host),
+    }
+
+
+def _databases(host: Host) -> list[dict[str, str]]:
+    """Those that site.yml needs for Airflow, and the inventory's own."""
+    needed = list(host.raw.get("__postgresql_stack_databases", []))
+    found = []
+    given = host["postgresql_databases"] or []
+    for index, entry in enumerate(given if isinstance(given, list) else [given]):
+        where = f"postgresql_databases[{index}]"
+        # Other PostgreSQL roles have a variable of this name, with other keys.
+        if applies(host) and not (isinstance(entry, dict) and entry.keys() == _DATABASE["options"].keys()):
+            host.stack.warn(f"{where} does not have just name, user and password, so it is left to another role.")
+            continue
+        database = host.convert(where, entry, _DATABASE)
+        if database and applies(host):
+            _check_apart(host, where, database, needed)
+        found.append(database)
+    return needed + found
+
+
+def _check_apart(host: Host, where: str, database: dict[str, str], needed: list[dict[str, str]]) -> None:
+    """A second password for one login would lock Airflow out."""
+    for key in ("name", "user"):
+        if any(
+            database[key] == other[key] for other in (host.stack.topology.first_scheduler["airflow_database"], *needed)
+        ):
+            host.fault(f"{where}.{key} is {schema.shown(database[key])}, which Airflow uses. Choose another.")

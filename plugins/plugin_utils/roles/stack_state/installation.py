@@ -1,0 +1,208 @@
+"""Holds an inventory against what its hosts remember. A play acts on what an inventory says, never on its silence."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ....module_utils.host.task import SYSTEM_TRUST
+from ....module_utils.lifecycle.memory import local_place
+from ...inventory import addresses
+from ...inventory.hosts import Host, Stack
+from ...model import components
+from ...model.databases import database, tls
+from ..airflow import database as airflow_database
+from ..airflow import release
+
+Memories = dict[str, dict[str, Any]]  # by host
+
+_NAMELESS = ("hosts", "inventory", "inventories", "environments", "ansible", "main")
+_NAMES_SHOWN = 5
+
+
+def anchors(stack: Stack) -> list[str]:
+    """The hosts whose memory speaks for the installation, also when --limit leaves them out."""
+    return [*stack.topology.schedulers[:1], *stack.topology.marquez[:1]]
+
+
+def is_named(host: Host) -> bool:
+    return bool(host["stack_environment"]) or host.environment != "default"
+
+
+def signature(host: Host) -> dict[str, str]:
+    """What tells an inventory without a name from another, and is the same in every clone."""
+    file = Path(host.raw.get("inventory_file") or "hosts")
+    personal = host.folder == Path.home() or (host.folder / ".git").exists()
+    words = [file.stem] if personal else [host.folder.name, file.stem]
+    return {"host": host.name, "file": "/".join(word for word in words if word not in _NAMELESS)}
+
+
+def probes(host: Host) -> list[dict[str, Any]]:
+    """How the keeper can tell whether a database has data."""
+    found = []
+    for component in components.kept(host):
+        block = _block(host, component)
+        probe = {"component": component, "name": block["name"], "place": _place(host, component)}
+        if block["external"]:
+            owner = host.stack.topology.first_scheduler if component == "airflow" else host
+            login = {key: block[key] for key in ("host", "port", "user")} | tls(block, SYSTEM_TRUST)
+            login |= {"dbname": block["name"], "password": owner[f"{component}_database"]["password"]}
+            probe |= {"login": login, "ca_cert": block["ca_cert"]}
+        elif component == "marquez":
+            probe["folder"] = host["marquez_data_dir"]
+        found.append(probe)
+    return found
+
+
+def installed(stack: Stack, memories: Memories) -> dict[str, str]:
+    """The versions that stand in for unset variables."""
+    held = (_held(stack, memories, component) for component in components.NAMES)
+    return {name: version for found in held for name, version in found.get("versions", {}).items()}
+
+
+def identity(host: Host, memories: Memories, restoring: bool) -> str | None:
+    """None while a host that may know it is away, or an archive may bring it."""
+    if ids := _ids(host.stack, memories):
+        return next(iter(ids.values()))
+    return None if restoring or not set(anchors(host.stack)) <= set(memories) else secrets.token_hex(8)
+
+
+def refuse_strangers(host: Host, memories: Memories) -> None:
+    if "other_installation" in host["stack_allow"]:
+        return
+    ids = _ids(host.stack, memories)
+    first = next(iter(ids), "")
+    found = [_other_inventory(host.stack.host(name), memory["inventory"]) for name, memory in memories.items()]
+    found += [
+        f"{name} belongs to another installation than {first}. Check its address in the inventory."
+        for name in ids
+        if ids[name] != ids[first]
+    ]
+    for message in filter(None, found):
+        _refuse(host, f"{message} To go on would take the host over.", "other_installation")
+
+
+def _ids(stack: Stack, memories: Memories) -> dict[str, str]:
+    """By host, and those of the anchors first."""
+    names = (name for name in (*anchors(stack), *memories) if name in memories)
+    return {name: memories[name]["installation"] for name in names if memories[name]["installation"]}
+
+
+def refuse_losses(host: Host, memories: Memories, restoring: bool) -> None:
+    for word, message in _losses(host, memories, restoring):
+        if word not in host["stack_allow"]:
+            _refuse(host, message, word)
+    if host.stack.topology.airflow:
+        lead = host.stack.topology.first_scheduler
+        for variable in _held(host.stack, memories, "airflow").get("declared", ()):
+            if variable not in lead.raw:
+                empty = "{}" if variable == "airflow_variables" else "[]"
+                host.stack.fault(
+                    f"{variable} is unset, and Airflow has what it last declared. Check that its vars file is found. "
+                    f"To delete all of that, write {variable}: {empty}."
+                )
+
+
+def _refuse(host: Host, message: str, word: str) -> None:
+    host.stack.fault(f"{message} To allow it, add -e stack_allow={word}.")
+
+
+def _losses(host: Host, memories: Memories, restoring: bool) -> Iterator[tuple[str, str]]:
+    if message := _lost_dags(host.stack, memories):
+        yield "no_dags", message
+    for component in components.NAMES:
+        if keeper := components.secrets_host(host, component):
+            if not restoring and (message := _lost_data(host.stack.host(keeper), component, memories)):
+                yield "empty_database", message
+            if message := _repeated_upgrade(host.stack.host(keeper), component, memories):
+                yield "upgrade_again", message
+
+
+def _other_inventory(host: Host, last: dict[str, str] | None) -> str | None:
+    if not last or is_named(host):
+        return None
+    this = signature(host)
+    if differing := [key for key in this if this[key] and last[key] and this[key] != last[key]]:
+        what = "as the host" if differing[0] == "host" else "from the inventory"
+        return (
+            f"{host.name} was deployed {what} {last[differing[0]]}, and this is {this[differing[0]]}. If this is the "
+            "same installation, set stack_environment: default."
+        )
+    return None
+
+
+def _lost_dags(stack: Stack, memories: Memories) -> str | None:
+    if not stack.topology.airflow:
+        running = [name for name, memory in memories.items() if (memory["airflow"] or {}).get("running")]
+        return (
+            f"{running[0]} runs Airflow, and the inventory has none. To go on would stop it, and every DAG with it."
+            if running
+            else None
+        )
+    live, source = _held(stack, memories, "airflow").get("dags"), stack.topology.first_scheduler["airflow_dags"]
+    if not live or source["git"] or (source["path"] and _has_dags(Path(source["path"]))):
+        return None
+    cause = f"{source['path']} has no DAG" if source["path"] else "airflow_dags is unset"
+    more = f" and {len(live) - _NAMES_SHOWN} more" if len(live) > _NAMES_SHOWN else ""
+    return (
+        f"{cause}, so every DAG would be removed: {', '.join(live[:_NAMES_SHOWN])}{more}. "
+        "Check that the vars file is found: its name ends in .yml, and its group has the hosts."
+    )
+
+
+def _has_dags(folder: Path) -> bool:
+    # Unlike rglob, this follows links, as the release does.
+    return any(_has_dags(path) if path.is_dir() else path.suffix in (".py", ".zip") for path in folder.iterdir())
+
+
+def _lost_data(keeper: Host, component: str, memories: Memories) -> str | None:
+    before, now = _held(keeper.stack, memories, component).get("database"), _place(keeper, component)
+    filled = memories.get(keeper.name, {}).get("filled", {}).get(component)
+    title = component.title()
+    variables = "airflow_database and the group airflow_db" if component == "airflow" else "marquez_database"
+    variables += " and marquez_data_dir" if component == "marquez" else ""
+    if before and before != now and not filled:
+        state = "is empty" if filled is False else "cannot be read, and may be empty"
+        return (
+            f"{title}'s data is in the database {before}. The inventory names {now}, which {state}. "
+            f"Check {variables}, or move the data with restore.yml. To go on would start without that history."
+        )
+    holder = next((name for name, memory in memories.items() if component in memory["copies"]), None)
+    if filled is False and (before or holder):
+        source = f"{holder} has a copy: run restore.yml -e restore_{component}=peer" if holder else "Run restore.yml"
+        return (
+            f"{title}'s database on {keeper.name}, {now}, has lost its data. Check that its disk is mounted. "
+            f"{source}. To go on would start with an empty one."
+        )
+    return None
+
+
+def _repeated_upgrade(keeper: Host, component: str, memories: Memories) -> str | None:
+    variable = "airflow_version" if component == "airflow" else "marquez_image"
+    left = memories.get(keeper.name, {}).get("rolled_back", {}).get(component)
+    running = installed(keeper.stack, memories).get(variable)
+    owner = keeper.stack.topology.first_scheduler if component == "airflow" else keeper
+    if not (left and running and owner.is_set(variable)) or left == running:
+        return None
+    if left != (release.version(keeper) if component == "airflow" else keeper[variable]):
+        return None
+    return f"{variable} is {left}, which was rolled back. Set it to {running}. To go on would upgrade again."
+
+
+def _held(stack: Stack, memories: Memories, component: str) -> dict[str, Any]:
+    """A host that has left the component still has its old files, and is not asked."""
+    hosts = [*stack.topology.schedulers, *stack.topology.airflow] if component == "airflow" else stack.topology.marquez
+    return next(filter(None, (memories.get(name, {}).get(component) for name in hosts)), {})
+
+
+def _block(host: Host, component: str) -> dict[str, Any]:
+    return airflow_database.metadata(host) if component == "airflow" else database(host, "marquez_database")
+
+
+def _place(host: Host, component: str) -> str:
+    block = _block(host, component)
+    if component == "marquez" and not block["external"]:
+        return local_place(host["marquez_data_dir"].rstrip("/"), block["name"])
+    return f"{addresses.bracketed(block['host'])}:{block['port']}/{block['name']}"

@@ -1,1 +1,0 @@
-"""Airflow's settings, one subject in each module."""

@@ -1,1 +1,0 @@
-"""The monitor's settings: its checks, its alerts, and what each host watches."""

@@ -1,0 +1,79 @@
+"""What the role airflow derives, and what it refuses."""
+
+import subprocess
+
+import pytest
+
+CAPABILITY = {"AmbientCapabilities": "CAP_NET_BIND_SERVICE", "CapabilityBoundingSet": "CAP_NET_BIND_SERVICE"}
+GIT = {"git": "git@example.com:dags.git", "version": "main"}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "refused"),
+    [
+        ({"webserver": CAPABILITY}, False),
+        ({"all": CAPABILITY}, False),
+        ({"scheduler": CAPABILITY}, True),
+        ({"all": CAPABILITY, "webserver": {"AmbientCapabilities": ""}}, True),
+        ({"webserver": {"AmbientCapabilities": "CAP_NET_BIND_SERVICE"}}, True),
+    ],
+)
+def test_a_low_port_needs_the_capability_in_its_own_unit(validate, overrides, refused):
+    faults = validate({"airflow_port": 80, "airflow_unit_overrides": overrides}).faults
+    assert ["airflow_port is 80" in fault for fault in faults] == [True] * refused
+
+
+@pytest.mark.parametrize("form", ["RFC4716", "PKCS8", "PEM"])
+def test_a_deploy_key_with_a_passphrase_is_refused(validate, form, tmp_path):
+    def faults(passphrase):
+        key = tmp_path / f"key{len(passphrase)}"
+        subprocess.run(["ssh-keygen", "-q", "-t", "ecdsa", "-m", form, "-N", passphrase, "-f", key], check=True)
+        return validate({"airflow_dags": GIT | {"deploy_key": key.read_text()}}).faults
+
+    assert faults("") == []
+    (fault,) = faults("some words")
+    assert "passphrase" in fault
+
+
+def test_airflows_own_sensitive_options_stay_out_of_its_file(accept):
+    runtime = accept(
+        {"airflow_config": {"celery": {"flower_basic_auth": "me:hunter2", "result_backend": "x"}}}
+    ).runtime()
+    assert "celery" not in runtime["sections"]
+    assert runtime["environment"]["AIRFLOW__CELERY__FLOWER_BASIC_AUTH"] == "me:hunter2"
+
+
+def test_another_log_folder_is_writable(accept):
+    runtime = accept({"airflow_config": {"logging": {"base_log_folder": "/srv/logs"}}}).runtime()
+    assert all("/srv/logs" in unit["writable"] for unit in runtime["units"])
+
+
+def test_an_external_database_is_verified_by_default(accept):
+    runtime = accept({"airflow_database": {"host": "db.example.com", "password": "x"}}).runtime()
+    assert runtime["database"]["metadata"]["sslmode"] == "verify-full"
+
+
+@pytest.mark.parametrize(
+    ("variables", "changed"),
+    [
+        ({"airflow_config": {"core": {"parallelism": 2}}, "airflow_env": {"A": "b"}}, set()),
+        ({"airflow_port": 8081}, {"airflow_port", "airflow_url"}),
+        ({"airflow_lineage": {"namespace": "other"}}, {"airflow_lineage"}),
+        ({"airflow_smtp": {"host": "example.com", "sender": "a@example.com"}}, {"airflow_smtp"}),
+        ({"airflow_config": {"scheduler": {"scheduler_health_check_server_port": 9000}}}, {"airflow_config"}),
+    ],
+)
+def test_only_what_reaches_beyond_the_options_is_closed_to_the_tag_config(accept, variables, changed):
+    before = accept().runtime()["applied"]
+    assert {stamp["name"] for stamp in accept(variables).runtime()["applied"] if stamp not in before} == changed
+
+
+def test_the_host_remembers_which_kinds_are_declared(accept):
+    assert accept({"airflow_variables": {"a": "b"}, "airflow_users": []}).runtime()["declared"] == ["airflow_variables"]
+
+
+@pytest.mark.parametrize(("layout", "secured"), [("single", False), ("cluster", True)])
+def test_both_ends_of_a_log_fetch_switch_to_tls_together(accept, layout, secured):
+    validated = accept({}, layout)
+    assert ("LINEAGE_STACK_LOG_TLS" in validated.runtime()["environment"]) == secured
+    assert ("plugins/lineage_stack_logs.py" in validated.view("airflow")["code"]["ours"]) == secured

@@ -1,0 +1,54 @@
+"""Which host reads which Marquez for the report."""
+
+import pytest
+
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent
+from ansible_collections.lineage.stack.plugins.module_utils.verify import report
+
+FOREIGN = {
+    "openlineage_connections": {
+        "theirs": {"url": "https://lineage.example.com", "type": "marquez", "token": "secret"},
+    }
+}
+
+
+@pytest.mark.parametrize(("groups", "reader"), [("single", "one"), ("apart", "lineage"), ("cluster", "lineage")])
+def test_marquez_is_read_on_its_own_host_without_a_login(accept, groups, reader):
+    found = accept(FOREIGN, groups).view("lineage_report")
+    assert (found["host"], found["marquez"]["url"], found["marquez"]["token"]) == (
+        reader,
+        "http://127.0.0.1:5000",
+        None,
+    )
+
+
+@pytest.mark.parametrize(("groups", "more"), [("bare", {}), ("apart", {"lineage_report_connection": "theirs"})])
+def test_a_foreign_marquez_is_read_with_its_token(accept, groups, more):
+    found = accept(FOREIGN | more, groups).view("lineage_report")
+    assert (found["host"], found["marquez"]["url"]) == ("one", "https://lineage.example.com")
+    assert found["marquez"]["token"] == "secret"
+
+
+@pytest.mark.parametrize(
+    ("variables", "groups", "fault"),
+    [({}, "bare", "no Marquez to read"), ({"lineage_report_connection": "x"}, "single", "Write one of: marquez.")],
+)
+def test_without_a_marquez_only_the_report_is_refused(accept, variables, groups, fault):
+    validated = accept(variables, groups)
+    validated.view("lineage_report")
+    assert fault in validated.faults[0]
+
+
+@pytest.mark.parametrize("days", [0, 32])
+def test_days_are_bounded(validate, days):
+    assert validate({"lineage_report_days": days}).faults == [f"lineage_report_days is {days}. Write 1 to 31. (on one)"]
+
+
+def test_a_host_whose_results_were_not_read_is_named_in_the_page(monkeypatch):
+    monkeypatch.setattr(agent, "is_ready", lambda: True)
+    monkeypatch.setattr(agent, "ask", lambda _, request: request)
+    results = [{"item": "a", "unreachable": True}, {"item": "b", "msg": "Run site.yml first."}]
+    assert [one["warnings"] for one in report.report(None, 1, results, check_mode=False)["monitors"]] == [
+        ["The monitor's results from a are missing. It cannot be reached."],
+        ["The monitor's results from b are missing. Run site.yml first."],
+    ]
