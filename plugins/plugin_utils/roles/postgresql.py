@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..inventory import schema
@@ -35,7 +36,7 @@ def expectations(host: Host) -> dict[str, Any]:
     return {"name": lead["airflow_database"]["name"], "adopt": lead["airflow_adopt"]}
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host, managed: Sequence[dict[str, str]] = ()) -> dict[str, Any]:
     remote = applies(host) and host.stack.topology.multi_host
     config: dict[str, Any] = {
         "port": host["postgresql_port"],
@@ -56,13 +57,12 @@ def settings(host: Host) -> dict[str, Any]:
         "port": host["postgresql_port"],
         "remote": remote,
         "config": config,
-        "databases": _databases(host),
+        "databases": _databases(host, list(managed)),
     }
 
 
-def _databases(host: Host) -> list[dict[str, str]]:
+def _databases(host: Host, needed: list[dict[str, str]]) -> list[dict[str, str]]:
     """Those that site.yml needs for Airflow, and the inventory's own."""
-    needed = list(host.raw.get("__postgresql_stack_databases", []))
     found = []
     given = host["postgresql_databases"] or []
     for index, entry in enumerate(given if isinstance(given, list) else [given]):

@@ -27,12 +27,8 @@ def test_a_shared_name_is_validated_where_our_role_reads_it(validate):
 
 def test_the_inventorys_databases_are_created_beside_airflows(accept):
     airflow = {"name": "airflow", "user": "airflow", "password": "generated"}
-    given = {
-        "postgresql_databases": [{"name": "foreign", "owner": "x"}, SHOP],
-        "__postgresql_stack_databases": [airflow],
-    }
-    validated = accept(given)
-    assert validated.view("postgresql")["databases"] == [airflow, SHOP]
+    validated = accept({"postgresql_databases": [{"name": "foreign", "owner": "x"}, SHOP]})
+    assert validated.view("postgresql", managed=[airflow])["databases"] == [airflow, SHOP]
     assert [warning for warning in validated.stack.warnings if warning.startswith("postgresql_databases[0]")]
 
 

@@ -147,7 +147,8 @@ def is_repeated(label, found):
     return label.startswith("stack_state.") and found.get(label.replace("stack_state", "stack_host")) == found[label]
 
 
-def rendered(found, folder):
+def rendered(found, folder, known):
+    """A long value that the inventory single_host has too stands only there."""
     standins = {
         str(folder): "<inventory>",
         str(schema.COLLECTION): "<collection>",
@@ -167,8 +168,11 @@ def rendered(found, folder):
             value = value.replace(text, standin)
         return {"<json>": readable(json.loads(value))} if value.startswith(("{\n", "[\n")) else value
 
+    def shown(label, text):
+        return "<as in single_host>" if len(text) > 80 and text in known.get(label, ()) else readable(json.loads(text))
+
     entries = (
-        {f"{label} on {' '.join(name.partition('.')[0] for name in names)}": readable(json.loads(text))}
+        {f"{label} on {' '.join(name.partition('.')[0] for name in names)}": shown(label, text)}
         for label in sorted(found)
         for text, names in found[label].items()
     )
@@ -180,7 +184,8 @@ def rendered(found, folder):
 def test_the_settings_are_as_they_were(name, tmp_path):
     folder = tmp_path / "project" / "inventory"
     (folder / "dags").mkdir(parents=True)
-    text = rendered(derive(read_inventory(INVENTORIES[name], folder)), folder)
+    found, plain = (derive(read_inventory(INVENTORIES[each], folder)) for each in (name, "single_host"))
+    text = rendered(found, folder, {} if name == "single_host" else plain)
     snapshot = SNAPSHOTS / f"{name}.txt"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         snapshot.write_text(text, encoding="utf-8")
