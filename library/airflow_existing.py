@@ -5,76 +5,60 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_existing
-short_description: Switch lineage on or off for an Airflow that was already there
-version_added: 0.1.0
+short_description: "Internal: switch lineage on or off for an Airflow that was already there"
 author: Lineage Stack contributors
-description:
-  - Adds the newest OpenLineage provider that fits the installed packages, a drop-in for each unit, and the canary.
-    No package changes version, and none of the owner's files is edited.
-  - Keeps a record on the host, from which V(absent) removes exactly that.
+description: Adds the provider, a drop-in for each unit and the canary, or removes exactly what it has recorded.
 extends_documentation_fragment:
+  - lineage.stack.internal
   - lineage.stack.modes
   - lineage.stack.drain
 options:
-  state:
-    description: V(checked) only refuses an Airflow that cannot take the provider.
-    type: str
-    required: true
-    choices:
-      - checked
-      - present
-      - absent
+  state: {description: V(checked) only refuses., type: str, required: true, choices: [checked, present, absent]}
   airflow:
-    description: Its C(virtualenv), C(home) and C(units), and C(replace_transport) to override a transport of its own.
+    description: Where Airflow is.
     type: dict
+    suboptions:
+      virtualenv: {description: The folder with bin/airflow., type: str, required: true}
+      home: {description: Its AIRFLOW_HOME., type: str}
+      units: {description: Its services., type: list, elements: str, required: true}
+      keep_namespace: {description: Keep the namespace that is in use., type: bool}
+      replace_transport: {description: Override a transport of its own., type: bool}
   provider:
-    description: The provider's C(options) and C(files), the names of its C(spools), any C(event_file), and the
-      C(network) variables for the download.
+    description: The provider's settings.
     type: dict
-  canary:
-    description: The text of the canary's DAG file.
-    type: str
-  run_as_users:
-    description: Accounts that tasks switch to, and that must be able to write lineage too.
-    type: list
-    elements: str
-    default: []
-  restart:
-    description: Set it to false to list owed restarts in RV(restart_owed) instead.
-    type: bool
-    default: true
-  unused:
-    description: What V(absent) removes too, once the spools are empty.
-    type: list
-    elements: str
-    default: []
-    choices:
-      - relays
-      - agent
+    suboptions:
+      options: {description: Airflow's section C(openlineage)., type: dict, required: true}
+      files: {description: The files that those options name., type: list, elements: dict, required: true}
+      spools: {description: The names of its spools., type: list, elements: str, required: true}
+      event_file: {description: A file that gets the events too., type: str}
+      network: {description: Environment variables for the download., type: dict, required: true}
+  canary: {description: The text of the canary's DAG file., type: str}
+  run_as_users: {description: Accounts that tasks switch to., type: list, elements: str, default: []}
+  restart: {description: Whether units may be restarted., type: bool, default: true}
+  unused: {description: What V(absent) removes too., type: list, elements: str, default: [], choices: [relays, agent]}
 """
 
-EXAMPLES = r"""
-- name: Airflow is as it was
-  lineage.stack.airflow_existing:
-    state: absent
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-restart_owed:
-  description: Units that still run with their old settings. Until they restart, V(absent) leaves what they use.
-  returned: success
-  type: list
-  elements: str
+restart_pending: {description: Units that still run with their old settings., returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.switch import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import installation, switch
 
+PROVIDER = {
+    "options": {"type": "dict", "required": True},
+    "files": {"type": "list", "elements": "dict", "required": True},
+    "spools": {"type": "list", "elements": "str", "required": True},
+    "event_file": {"type": "str"},
+    "network": {"type": "dict", "required": True},
+}
 ARGUMENTS = {
     "state": {"type": "str", "required": True, "choices": ["checked", "present", "absent"]},
-    "airflow": {"type": "dict"},
-    "provider": {"type": "dict", "no_log": True},
+    "airflow": {"type": "dict", "options": installation.OPTIONS},
+    "provider": {"type": "dict", "no_log": True, "options": PROVIDER},
     "canary": {"type": "str"},
     "run_as_users": {"type": "list", "elements": "str", "default": []},
     "restart": {"type": "bool", "default": True},
@@ -85,7 +69,7 @@ REQUIRED = [("state", "checked", ["airflow"]), ("state", "present", ["airflow", 
 
 
 def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), switch.reconcile)
 
 
 if __name__ == "__main__":

@@ -5,78 +5,67 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_existing_verify
-short_description: Prove the lineage of an Airflow that was already there
-version_added: 0.1.0
+short_description: "Internal: prove the lineage of an Airflow that was already there"
 author: Lineage Stack contributors
-description:
-  - Does what M(lineage.stack.openlineage_verify) does, for the DAG C(lineage_canary_existing), and returns the same.
-  - It needs no REST login. The run is queued in Airflow's database, and the running scheduler takes it from there.
-attributes:
-  check_mode:
-    description: Contacts nothing, and reports the task as skipped.
-    support: partial
-  diff_mode:
-    description: There is no change to show.
-    support: none
+description: Does what M(lineage.stack.openlineage_verify) does, through Airflow's database in place of its REST API.
+extends_documentation_fragment: lineage.stack.internal
 options:
   airflow:
-    description: Its C(virtualenv), C(home) and C(units).
+    description: Where Airflow is.
     type: dict
     required: true
+    suboptions:
+      virtualenv: {description: The folder with bin/airflow., type: str, required: true}
+      home: {description: Its AIRFLOW_HOME., type: str}
+      units: {description: Its services., type: list, elements: str, required: true}
+      keep_namespace: {description: Keep the namespace that is in use., type: bool}
+      replace_transport: {description: Override a transport of its own., type: bool}
   proof:
-    description: C(marquez), C(namespace), C(relays), C(timeout) and C(lineage_timeout), as
-      M(lineage.stack.openlineage_verify) takes them.
+    description: Where the run must arrive.
     type: dict
     required: true
-  alone:
-    description: Set it to false if another host may have the scheduler. A host that has none then runs nothing.
-    type: bool
-    default: true
-  run_id:
-    description: Judge this existing DAG run, and trigger none.
-    type: str
-  receipts:
-    description: The results of M(lineage.stack.openlineage_receipts) for O(run_id), from every producing host.
-    type: list
-    elements: dict
+    suboptions:
+      marquez:
+        description: Where it is read back.
+        type: dict
+        suboptions:
+          url: {description: The address., type: str, required: true}
+          username: {description: A user who may read., type: str}
+          password: {description: That user's password., type: str}
+          token: {description: A bearer token in place of the login., type: str}
+          ca_cert: {description: The CA to trust., type: str}
+          allow_http: {description: Lets the login travel unencrypted., type: bool, default: false}
+      namespace: {description: The job namespace., type: str, required: true}
+      relays:
+        description: The relays on this host.
+        type: list
+        elements: dict
+        suboptions:
+          name: {description: The connection's name., type: str, required: true}
+          url: {description: The address that the relay listens on., type: str, required: true}
+          stored: {description: Whether the connection leads to Marquez., type: bool, default: false}
+      timeout: {description: Seconds in all., type: int, default: 180}
+      lineage_timeout: {description: Seconds after the run's end., type: int, default: 30}
+  alone: {description: False if another host may have the scheduler., type: bool, default: true}
+  run_id: {description: An existing run to check., type: str}
+  receipts: {description: The results of M(lineage.stack.openlineage_receipts) for it., type: list, elements: dict}
 """
 
-EXAMPLES = r"""
-- name: The canary's lineage arrives
-  lineage.stack.airflow_existing_verify:
-    airflow:
-      virtualenv: /srv/airflow/venv
-      home: /srv/airflow/home
-      units: [airflow-scheduler.service]
-    proof:
-      marquez: {url: "http://127.0.0.1:5000"}
-      namespace: production
-      relays: []
-      timeout: 300
-      lineage_timeout: 30
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-proven:
-  description: Whether lineage was checked and found right.
-  returned: success
-  type: bool
-run_id:
-  description: The id of the DAG run. Null when none was triggered.
-  returned: success
-  type: str
-hop:
-  description: The hop that broke. docs/lineage/verify.md lists them.
-  returned: when the canary or its lineage fails
-  type: str
+proven: {description: Whether the lineage was found right., returned: success, type: bool}
+hop: {description: The hop that broke., returned: failure, type: str}
+run_id: {description: Null when no run was triggered., returned: success, type: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.proof import prove
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import installation, proof
+from ansible_collections.lineage.stack.plugins.module_utils.verify.options import READ_BACK_OPTIONS
 
 ARGUMENTS = {
-    "airflow": {"type": "dict", "required": True},
-    "proof": {"type": "dict", "required": True, "no_log": True},
+    "airflow": {"type": "dict", "required": True, "options": installation.OPTIONS},
+    "proof": {"type": "dict", "required": True, "options": READ_BACK_OPTIONS},
     "alone": {"type": "bool", "default": True},
     "run_id": {"type": "str"},
     "receipts": {"type": "list", "elements": "dict"},
@@ -84,7 +73,7 @@ ARGUMENTS = {
 
 
 def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), prove)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), proof.verify)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ version_added: 0.1.0
 author: Lineage Stack contributors
 description:
   - Relays listen on loopback, so on a cluster each producing host asks its own. Pass the results to
-    M(lineage.stack.openlineage_verify), which judges them together.
+    M(lineage.stack.openlineage_verify), which checks them together.
   - Waits until the run's events no longer wait in the spool, or until O(timeout).
   - Never fails. A relay that does not answer is part of the result.
 requirements:
@@ -110,7 +110,8 @@ relays:
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
-from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS, collect
+from ansible_collections.lineage.stack.plugins.module_utils.verify.options import RELAY_OPTIONS
+from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import collect
 
 ARGUMENTS = {
     "relays": {"type": "list", "elements": "dict", "required": True, "options": RELAY_OPTIONS},
@@ -123,7 +124,7 @@ ARGUMENTS = {
 
 def main() -> None:
     module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    module.exit_json(changed=False, **collect(module.params, Clock()))
+    module.exit_json(changed=False, **collect(Clock(), **module.params))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: openlineage_test
-short_description: Judge the lineage of DAGs' latest runs
+short_description: Test the lineage of DAGs' latest runs
 version_added: 0.1.0
 author: Lineage Stack contributors
 description:
-  - Judges each DAG's latest successful run as M(lineage.stack.openlineage_verify) does, and starts no run unless asked.
+  - Checks each DAG's latest successful run as M(lineage.stack.openlineage_verify) does, and starts no run unless asked.
   - Lists the tasks that ran without reporting a dataset.
   - A DAG that fails its test is part of the result. The module fails only on bad options, or without Airflow.
 attributes:
@@ -46,7 +46,7 @@ options:
         description: Maps a task id to that task's own C(inputs), C(outputs) and C(columns).
         type: dict
       trigger:
-        description: Start a new run, with all its effects, and judge that.
+        description: Start a new run, with all its effects, and check that.
         type: bool
         default: false
       conf:
@@ -67,7 +67,7 @@ options:
 """
 
 EXAMPLES = r"""
-- name: The latest run of orders is judged
+- name: The latest run of orders is tested
   lineage.stack.openlineage_test:
     airflow: {url: "https://airflow.example.com", token: "{{ vault_airflow_token }}"}
     marquez: {url: "https://marquez.example.com", token: "{{ vault_reader_token }}"}
@@ -118,10 +118,10 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import 
 from ansible_collections.lineage.stack.plugins.module_utils.verify.dag_tests import run_tests
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,
+    READ_BACK_OPTIONS,
     SERVICE_OPTIONS,
     finish,
 )
-from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS
 
 DAG_OPTIONS = {
     "dag_id": {"type": "str", "required": True},
@@ -131,12 +131,8 @@ DAG_OPTIONS = {
 }
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True, "options": SERVICE_OPTIONS},
-    "marquez": {"type": "dict", "options": SERVICE_OPTIONS},
-    "namespace": {"type": "str", "required": True},
+    **READ_BACK_OPTIONS,
     "dags": {"type": "list", "elements": "dict", "default": [], "options": DAG_OPTIONS},
-    "relays": {"type": "list", "elements": "dict", "options": RELAY_OPTIONS},
-    "timeout": {"type": "int", "default": 180},
-    "lineage_timeout": {"type": "int", "default": 30},
     "survey_timeout": {"type": "int", "default": 0},
 }
 

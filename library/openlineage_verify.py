@@ -11,7 +11,7 @@ author: Lineage Stack contributors
 description:
   - Triggers a DAG in Airflow 2 or 3, waits for it, and reads that very run back from Marquez. The DAG run and each
     task that ran must be COMPLETED in O(namespace), with the datasets and column lineage in O(expect).
-  - A backend that is not read back is judged by its relay's record of the run.
+  - A backend that is not read back is checked against its relay's record of the run.
   - A failure names the hop that broke, and what to do.
   - Redirects are not followed, and loopback addresses never go through a proxy.
 requirements:
@@ -59,7 +59,7 @@ options:
     description: Maps a worker in O(task_hosts) to its number of slots, so that a full one is reported as busy.
     type: dict
   run_id:
-    description: Judge this existing DAG run, and trigger none.
+    description: Check this existing DAG run, and trigger none.
     type: str
   receipts:
     description:
@@ -166,32 +166,28 @@ from ansible_collections.lineage.stack.plugins.module_utils.host.task import Mod
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,
+    READ_BACK_OPTIONS,
     SERVICE_OPTIONS,
     finish,
 )
-from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import RELAY_OPTIONS
 from ansible_collections.lineage.stack.plugins.module_utils.verify.verification import verify
 
 ARGUMENTS = {
     "airflow": {"type": "dict", "required": True, "options": SERVICE_OPTIONS},
-    "marquez": {"type": "dict", "options": SERVICE_OPTIONS},
-    "namespace": {"type": "str", "required": True},
+    **READ_BACK_OPTIONS,
     "dag_id": {"type": "str", "default": "lineage_canary"},
     "conf": {"type": "dict"},
     "expect": {"type": "dict", "options": EXPECT_OPTIONS},
     "task_hosts": {"type": "dict"},
     "worker_concurrency": {"type": "dict"},
-    "relays": {"type": "list", "elements": "dict", "options": RELAY_OPTIONS},
     "run_id": {"type": "str"},
     "receipts": {"type": "list", "elements": "dict"},
-    "timeout": {"type": "int", "default": 180},
-    "lineage_timeout": {"type": "int", "default": 30},
 }
 
 
 def main() -> None:
     module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    finish(module, verify(module.params, Clock(), module.check_mode))
+    finish(module, verify(Clock(), **module.params, check_mode=module.check_mode))
 
 
 if __name__ == "__main__":

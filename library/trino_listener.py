@@ -5,62 +5,64 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: trino_listener
-short_description: Register the OpenLineage listener on a Trino coordinator, or take it away
-version_added: 0.1.0
+short_description: "Internal: register the OpenLineage listener on a Trino coordinator, or take it away"
 author: Lineage Stack contributors
-description:
-  - Writes one listener file for each connection, and lists them beside the listeners that exist.
-  - Restarts a running Trino only if that is allowed. If it does not come back, the old files do.
-  - The role C(lineage.stack.trino_lineage) derives the options.
-extends_documentation_fragment: lineage.stack.modes
+description: Restarts a running Trino only if that is allowed. If it does not come back, the old files do.
+extends_documentation_fragment:
+  - lineage.stack.internal
+  - lineage.stack.modes
 options:
-  state:
-    description: With V(checked) it only refuses a Trino that cannot take the listener.
-    type: str
-    choices: [present, checked, absent]
-    default: present
+  state: {description: V(checked) only refuses., type: str, choices: [present, checked, absent], default: present}
   listener:
-    description: Where Trino is, and the settings of each listener file. Without it, the listeners are removed.
+    description: Without it, the listeners are removed.
     type: dict
+    suboptions:
+      place: {description: Trino's C(home) and C(config_dir)., type: dict, required: true}
+      java_home: {description: The JVM whose trust store is extended., type: str}
+      dataset_uri: {description: The namespace of Trino's tables., type: str}
+      address: {description: The host's address for a namespace that is not given., type: str, required: true}
+      files: {description: The settings of each listener., type: list, elements: dict, required: true}
+      ca_certs: {description: CAs to trust as PEM text., type: list, elements: str}
   service:
-    description: Has C(unit), C(restart) and C(timeout), and the C(url) and C(ca_cert) at which Trino answers.
+    description: How Trino is restarted, and seen to be back.
     type: dict
     required: true
+    suboptions:
+      unit: {description: Its systemd unit., type: str, required: true}
+      restart: {description: Whether it may be restarted., type: bool, required: true}
+      timeout: {description: Seconds for its start., type: int, required: true}
+      url: {description: Its address., type: str}
+      ca_cert: {description: The CA to trust., type: str}
 """
 
-EXAMPLES = r"""
-- name: Trino is as it was without lineage
-  lineage.stack.trino_listener:
-    state: absent
-    service: {unit: trino.service, restart: true, timeout: 300, url: null, ca_cert: null}
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-restarted:
-  description: Whether Trino was restarted.
-  returned: success
-  type: bool
-restart_owed:
-  description: Whether Trino still runs with earlier settings.
-  returned: success
-  type: bool
-trino_version:
-  description: The version of the Trino that was found.
-  returned: unless the listeners are removed
-  type: int
-home:
-  description: Its folder.
-  returned: unless the listeners are removed
-  type: str
+restart_pending: {description: Whether Trino still runs with earlier settings., returned: success, type: bool}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino.listener import reconcile
 
+LISTENER = {
+    "place": {"type": "dict", "required": True},
+    "java_home": {"type": "str"},
+    "dataset_uri": {"type": "str"},
+    "address": {"type": "str", "required": True},
+    "files": {"type": "list", "elements": "dict", "required": True},
+    "ca_certs": {"type": "list", "elements": "str"},
+}
+SERVICE = {
+    "unit": {"type": "str", "required": True},
+    "restart": {"type": "bool", "required": True},
+    "timeout": {"type": "int", "required": True},
+    "url": {"type": "str"},
+    "ca_cert": {"type": "str"},
+}
 ARGUMENTS = {
-    "service": {"type": "dict", "required": True},
-    "listener": {"type": "dict", "no_log": True},
     "state": {"type": "str", "choices": ["present", "checked", "absent"], "default": "present"},
+    "listener": {"type": "dict", "no_log": True, "options": LISTENER},
+    "service": {"type": "dict", "required": True, "options": SERVICE},
 }
 
 

@@ -131,7 +131,7 @@ def mail(server, ca, folder):
 
 
 def proof(server, ca, _folder):
-    client = proof_web.Client("marquez", {"url": server.url, "ca_cert": ca.read_text()}, Hop.MARQUEZ, deadline())
+    client = proof_web.Service("marquez", {"url": server.url, "ca_cert": ca.read_text()}, Hop.MARQUEZ, deadline())
     try:
         client.request("GET", "/")
     except BrokenHop as error:

@@ -1,4 +1,4 @@
-"""Runs an engine's own programs as its account. Root must not run what that account can rewrite."""
+"""Runs a producer's own programs as its account. Root must not run what that account can rewrite."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 import pwd
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,19 +37,21 @@ class Account:
             return cls(os.geteuid(), os.getegid())
         return cls(entry.pw_uid, entry.pw_gid)
 
+    @property
+    def identity(self) -> dict[str, Any]:
+        """subprocess's options for this account. Only root can change to another."""
+        groups = []
+        with suppress(KeyError):
+            groups = os.getgrouplist(pwd.getpwuid(self.uid).pw_name, self.gid)
+        return {} if os.geteuid() else {"user": self.uid, "group": self.gid, "extra_groups": groups}
+
     def run(
         self, command: Sequence[str | Path], failure: str | None, env: Mapping[str, str], **more: Any
     ) -> subprocess.CompletedProcess[str]:
-        try:
+        with suppress(KeyError):
             entry = pwd.getpwuid(self.uid)
-        except KeyError:
-            groups = []
-        else:
-            groups = os.getgrouplist(entry.pw_name, self.gid)
             env = {"HOME": entry.pw_dir, "USER": entry.pw_name, "LOGNAME": entry.pw_name, **env}
-        if self.uid != os.geteuid():
-            more |= {"user": self.uid, "group": self.gid, "extra_groups": groups}
-        return run(command, failure, env=env, **({"cwd": "/"} | more))
+        return run(command, failure, env=env, **{"cwd": "/"} | more | self.identity)
 
 
 def group_id(name: str, variable: str) -> int:

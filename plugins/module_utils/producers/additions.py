@@ -8,21 +8,21 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import json
 import os
 import re
 import stat
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..host import files
 from ..host.masking import is_secret_name, mask_text
-from ..host.task import STATE, TaskError
+from ..host.paths import STATE as RECORDS
+from ..host.task import TaskError
+from . import records
 
-RECORDS = STATE
 _BEGIN = b"# BEGIN lineage.stack. Put your own lines above, then run site.yml: lines in here win, and are rewritten.\n"
 _END = b"# END lineage.stack\n"
 # The blank line ends a last line that has no newline, or that a backslash continues.
@@ -106,43 +106,43 @@ class _Version:
             files.write(path, self.content, self.mode, self.owner)
 
 
+@dataclass
+class _Record:
+    files: dict[str, list[str]] = field(default_factory=dict)  # the source and the digest of each
+    blocks: list[str] = field(default_factory=list)
+    created: list[str] = field(default_factory=list)
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
 class Additions:
     """What one role has added to this host. `notes` are the role's own, and keep the record alive."""
 
     def __init__(self, role: str) -> None:
         self._path = RECORDS / f"{role}.json"
-        self._record: dict[str, Any] = {"files": {}, "blocks": [], "created": [], "notes": {}}
-        self._record |= json.loads(_read(self._path) or "{}")
-        self.notes: dict[str, Any] = self._record["notes"]
-        self._undo: tuple[dict[Path, _Version], dict[str, Any]] = ({}, {})
+        self._record = records.load(self._path, _Record)
+        self.notes = self._record.notes
+        self._undo: tuple[dict[Path, _Version], _Record] = ({}, self._record)
 
     def owns(self, path: Path) -> bool:
-        return str(path) in self._record["files"]
+        return str(path) in self._record.files
 
     def snapshot(self) -> dict[str, Any]:
         """The additions as they are now, in a form that `notes` can hold and `wanted_from` reads."""
-        versions = {name: _Version.of(Path(name)) for name in self._record["files"]}
-        return {
-            "files": {
-                name: [
-                    self._record["files"][name][0],
-                    base64.b64encode(found.content).decode(),
-                    found.mode,
-                    found.owner,
-                ]
-                for name, found in versions.items()
-                if found.content is not None
-            },
-            "blocks": {name: block for name in self._record["blocks"] if (block := _block_in(_read(Path(name))))},
+        stored = {
+            name: [source, base64.b64encode(found.content).decode(), found.mode, found.owner]
+            for name, (source, _) in self._record.files.items()
+            if (found := _Version.of(Path(name))).content is not None
         }
+        blocks = {name: block for name in self._record.blocks if (block := _block_in(_read(Path(name))))}
+        return {"files": stored, "blocks": blocks}
 
     def apply(self, wanted: Wanted, check_mode: bool) -> list[dict[str, str]]:
         """Returns a diff for each path that changes. It shows none of the owner's lines, which may be secret."""
         # A listener that is named but missing fails every job. So files come before the blocks, and go after them.
         blocks = {path.resolve(): block for path, block in wanted.blocks.items()}
         stale_files = {path: file for path, file in wanted.files.items() if not self._is_current(path, file)}
-        edits = self._edits(dict.fromkeys(map(Path, self._record["blocks"]), "") | blocks)
-        gone = [path for path in map(Path, self._record["files"]) if path not in wanted.files and path.is_file()]
+        edits = self._edits(dict.fromkeys(map(Path, self._record.blocks), "") | blocks)
+        gone = [path for path in map(Path, self._record.files) if path not in wanted.files and path.is_file()]
         diffs = [_diff(path, "(older)\n" * path.exists(), file.shown) for path, file in stale_files.items()]
         diffs += [_diff(path, _block_in(_read(path)), _block_in(new.content)) for path, new in edits.items()]
         diffs += [_diff(path, "present\n", "") for path in gone]
@@ -151,16 +151,13 @@ class Additions:
 
         made = {path: _Version(file.content(), file.mode, file.owner or (-1, -1)) for path, file in stale_files.items()}
         changes = made | edits | dict.fromkeys(gone, _Version(None))
-        self._undo = ({path: _Version.of(path) for path in changes}, dict(self._record))
-        folders = {folder for path in (*made, *edits) for folder in path.parents if not folder.exists()}
-        created = {*self._record["created"], *(str(path) for path in (*folders, *edits) if not path.exists())}
+        self._undo = ({path: _Version.of(path) for path in changes}, replace(self._record))
+        folders = records.new_folders([*made, *edits])
+        created = {*self._record.created, *(str(path) for path in (*folders, *edits) if not path.exists())}
         sums = {str(path): [wanted.files[path].source, digest(new.content or b"")] for path, new in made.items()}
-        # The record comes first, so that a play that is cut short leaves nothing unknown behind.
-        self._record |= {
-            "files": self._record["files"] | sums,
-            "blocks": sorted({*self._record["blocks"], *map(str, blocks)}),
-            "created": sorted(created),
-        }
+        self._record.files = self._record.files | sums
+        self._record.blocks = sorted({*self._record.blocks, *map(str, blocks)})
+        self._record.created = sorted(created)
         self.save()
         for folder in sorted(folders):
             folder.mkdir()
@@ -170,8 +167,8 @@ class Additions:
             version.put(path)
             if new:
                 _like_parent(path)
-        self._record["files"] = {str(path): self._record["files"][str(path)] for path in wanted.files}
-        self._record["blocks"] = sorted(map(str, blocks))
+        self._record.files = {str(path): self._record.files[str(path)] for path in wanted.files}
+        self._record.blocks = sorted(map(str, blocks))
         self._tidy()
         return diffs
 
@@ -180,15 +177,11 @@ class Additions:
         versions, record = self._undo
         for path, version in reversed(versions.items()):
             version.put(path)
-        self._record = record | {"created": sorted({*record["created"], *self._record["created"]})}
+        self._record = replace(record, created=sorted({*record.created, *self._record.created}))
         self._tidy()
 
     def save(self) -> None:
-        if not any(self._record.values()):
-            self._path.unlink(missing_ok=True)
-        elif (text := json.dumps(self._record, indent=1).encode()) != _read(self._path):
-            RECORDS.mkdir(parents=True, exist_ok=True)
-            files.write(self._path, text, 0o600)
+        records.save(self._path, self._record)
 
     def _is_current(self, path: Path, file: File) -> bool:
         found = _Version.of(path)
@@ -196,7 +189,7 @@ class Additions:
             return False
         if not self.owns(path):
             raise TaskError(f"{path} exists, and this collection did not write it. Move it away.")
-        same = self._record["files"][str(path)] == [file.source, digest(found.content)]
+        same = self._record.files[str(path)] == [file.source, digest(found.content)]
         return same and found.mode == file.mode and file.owner in (None, found.owner)
 
     def _edits(self, blocks: dict[Path, str]) -> dict[Path, _Version]:
@@ -207,7 +200,7 @@ class Additions:
             if re.search(rb"(?m)^# BEGIN lineage\.stack\b", own):
                 raise TaskError(f"{path} has a BEGIN lineage.stack line without its END. Remove what is left of it.")
             new: bytes | None = _with_block(own, block) if block else own
-            if not new and (old.content is None or str(path) in self._record["created"]):
+            if not new and (old.content is None or str(path) in self._record.created):
                 new = None
             if new != old.content:
                 edits[path] = _Version(new, old.mode, old.owner)
@@ -215,12 +208,12 @@ class Additions:
 
     def _tidy(self) -> None:
         """Removes the folders that we made, once they are empty."""
-        for name in sorted(self._record["created"], reverse=True):
+        for name in sorted(self._record.created, reverse=True):
             with suppress(OSError):
                 os.rmdir(name)
-        in_use = [*self._record["files"], *self._record["blocks"]]
-        self._record["created"] = [
-            name for name in self._record["created"] if any(Path(path).is_relative_to(name) for path in in_use)
+        in_use = [*self._record.files, *self._record.blocks]
+        self._record.created = [
+            name for name in self._record.created if any(Path(path).is_relative_to(name) for path in in_use)
         ]
         self.save()
 

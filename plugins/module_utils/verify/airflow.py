@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
+from ..host.http import Response
 from .clock import Deadline
 from .errors import BrokenHop, Hop
-from .service import Answer, Client, segment
+from .service import Service, segment
 
 HEALTH_PATHS = {3: "/api/v2/monitor/health", 2: "/api/v1/health"}
 PAGE = 100
@@ -66,11 +67,29 @@ class DagRun:
         return cls(dag_id, run_id, start, end, tasks)
 
 
-class Airflow:
+class Airflow(Protocol):
+    """What the proof of a run asks of Airflow. Answers have the shapes of the REST API's."""
+
+    major: int
+
+    def connect(self) -> None: ...
+    def health(self) -> dict[str, Any]: ...
+    def dag(self, dag_id: str) -> dict[str, Any] | None: ...
+    def task_ids(self, dag_id: str) -> set[str]: ...
+    def import_errors(self) -> list[dict[str, Any]]: ...
+    def ask_to_parse(self, dag: Mapping[str, Any]) -> None: ...
+    def unpause(self, dag_id: str) -> None: ...
+    def trigger(self, dag_id: str, run_id: str, conf: Mapping[str, Any]) -> None: ...
+    def dag_run(self, dag_id: str, run_id: str) -> dict[str, Any] | None: ...
+    def task_instances(self, dag_id: str, run_id: str, **filters: str) -> list[TaskInstance]: ...
+    def log(self, dag_id: str, run_id: str, task: TaskInstance) -> list[str]: ...
+
+
+class AirflowApi:
     def __init__(self, settings: Mapping[str, Any], deadline: Deadline) -> None:
         self._settings = settings
         self._deadline = deadline
-        self._client = Client("airflow", settings, Hop.AIRFLOW_API, deadline)
+        self._client = Service("airflow", settings, Hop.AIRFLOW_API, deadline)
         self.url = self._client.url
         self.major = 3
         self._connected = False
@@ -103,7 +122,9 @@ class Airflow:
             answer = self._client.request("POST", "/auth/token", body=login)
             if "access_token" not in answer.data:
                 # Airflow's validation errors repeat the request, password and all.
-                raise self._refusal(Answer(401 if answer.status < 429 else answer.status, ""), "POST /auth/token")
+                raise self._refusal(
+                    replace(answer, status=401 if answer.status < 429 else answer.status, body=b""), "POST /auth/token"
+                )
             self._client.authorization = f"Bearer {answer.data['access_token']}"
         self._connected = True
 
@@ -139,6 +160,13 @@ class Airflow:
 
     def unpause(self, dag_id: str) -> None:
         self._call("PATCH", _dag(dag_id), {"update_mask": "is_paused"}, {"is_paused": False})
+
+    def pause(self, dag_id: str) -> None:
+        self._call("PATCH", _dag(dag_id), {"update_mask": "is_paused"}, {"is_paused": True})
+
+    def is_idle(self, dag_id: str) -> bool:
+        runs = f"{_dag(dag_id)}/dagRuns"
+        return not any(self._list(runs, "dag_runs", {"state": state}) for state in ("queued", "running"))
 
     def trigger(self, dag_id: str, run_id: str, conf: Mapping[str, Any]) -> None:
         body: dict[str, Any] = {"dag_run_id": run_id, "conf": conf}
@@ -195,8 +223,8 @@ class Airflow:
         query: Mapping[str, Any] | None = None,
         body: Any = None,
         accept: tuple[int, ...] = (),
-    ) -> Answer:
-        def attempt() -> Answer:
+    ) -> Response:
+        def attempt() -> Response:
             answer = self._client.request(method, self._api + path, query, body)
             if answer.status != 200 and answer.status not in accept:
                 raise self._refusal(answer, f"{method} {self._api}{path}")
@@ -204,7 +232,7 @@ class Airflow:
 
         return self._deadline.ride_out(HICCUP_SECONDS, attempt)
 
-    def _refusal(self, answer: Answer, request: str) -> BrokenHop:
+    def _refusal(self, answer: Response, request: str) -> BrokenHop:
         if answer.status in (401, 403):
             advice = "Check the username and password, or the token, in the airflow option."
             if answer.status == 403:

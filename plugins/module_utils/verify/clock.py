@@ -1,9 +1,9 @@
-"""Time, in one place so that tests can replace it."""
+"""Every wait of a proof, on a clock that tests can replace."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from .errors import BrokenHop
@@ -41,19 +41,31 @@ class Deadline:
         """A deadline that starts now and ends no later than this one."""
         return Deadline(self.clock, min(seconds, self.left))
 
-    def pause(self) -> None:
-        """Sleep between two looks: briefly at first, longer once the wait has proved long."""
-        self.clock.sleep(min(max(0.25, self.elapsed / 20), 3.0, self.left))
+    def polls(self, longest_pause: float = 3.0) -> Iterator[float]:
+        """The one polling loop. Yields the seconds waited: at once, and last when the deadline has passed.
+
+        The pauses are short at first, and grow once this very wait has proved long.
+        """
+        start = self.elapsed
+        yield 0.0
+        while not self.passed:
+            self.clock.sleep(min(max(0.25, (self.elapsed - start) / 40), longest_pause, self.left))
+            yield self.elapsed - start
+
+    def until(self, condition: Callable[[], object], longest_pause: float = 3.0) -> bool:
+        """Whether `condition` came true in time."""
+        return any(condition() for _ in self.polls(longest_pause))
 
     def retry(self, attempt: Callable[[], T]) -> T:
         """Repeat `attempt` while its failure is transient and there is time."""
-        while True:
+        for _ in self.polls():
             try:
                 return attempt()
-            except BrokenHop as failure:
-                if not failure.transient or self.passed:
+            except BrokenHop as error:
+                if not error.transient:
                     raise
-            self.pause()
+                failure = error
+        raise failure
 
     def ride_out(self, seconds: float, attempt: Callable[[], T]) -> T:
         """Like `retry`, for `seconds` from the first failure, which may itself have taken longer than that."""

@@ -1,4 +1,4 @@
-"""openlineage_test from start to end: judges users' DAGs, and words the result."""
+"""openlineage_test from start to end: tests users' DAGs, and words the result."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from .airflow import Airflow, DagRun
+from .airflow import AirflowApi, DagRun
 from .clock import Clock, Deadline
 from .errors import BrokenHop, Hop
 from .evidence import StoredRuns
@@ -15,7 +15,7 @@ from .expect import Expectation
 from .marquez import Marquez
 from .options import EXPECT_OPTIONS
 from .readiness import CANARY
-from .verification import verify
+from .verification import Options, prove
 
 
 @dataclass
@@ -47,10 +47,10 @@ def run_tests(params: Mapping[str, Any], clock: Clock, check_mode: bool = False)
         for index, dag in enumerate(params["dags"]):
             Expectation(_expect(dag), f"dags[{index}]")
         if check_mode:
-            return {"changed": False, "skipped": True, "msg": "Check mode: no DAG was judged."}
+            return {"changed": False, "skipped": True, "msg": "Check mode: no DAG was tested."}
         return Suite(params, clock).run()
     except BrokenHop as failure:
-        return {"changed": False, "failed": True, "hop": failure.hop.value, "msg": str(failure)}
+        return {"changed": False, **failure.as_result()}
 
 
 def _expect(dag: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,7 +63,7 @@ class Suite:
         self._clock = clock
         self._deadline = Deadline(clock, params["timeout"] * (len(params["dags"]) + 1))
         # One login serves every DAG: Airflow limits their rate.
-        self._airflow = Airflow(params["airflow"], self._deadline)
+        self._airflow = AirflowApi(params["airflow"], self._deadline)
         self._silent: dict[str, set[str]] = {}
 
     def run(self) -> dict[str, Any]:
@@ -94,11 +94,11 @@ class Suite:
         if not (self._params["marquez"] or self._params["relays"]):
             return Outcome(dag_id, "unproven", "There is no Marquez to read its lineage from.")
         try:
-            return self._judge(dag, None) if dag["trigger"] else self._judge_latest(dag)
+            return self._check(dag, None) if dag["trigger"] else self._check_latest(dag)
         except BrokenHop as failure:
             return Outcome(dag_id, "failed", str(failure), hop=failure.hop.value)
 
-    def _judge_latest(self, dag: Mapping[str, Any]) -> Outcome:
+    def _check_latest(self, dag: Mapping[str, Any]) -> Outcome:
         dag_id = dag["dag_id"]
         if not self._airflow.dag(dag_id):
             raise BrokenHop(Hop.DAG, f"Airflow has no DAG {dag_id}. Check dag_id, and that its file imports.")
@@ -108,26 +108,27 @@ class Suite:
                 f"No run has succeeded (the last, {bad['dag_run_id']}, failed)" if bad else "It has no finished run"
             )
             return Outcome(dag_id, "unjudged", f"{reason}, so nothing was tested. Run it, or set trigger: true.")
-        outcome = self._judge(dag, good)
+        outcome = self._check(dag, good)
         if bad and _end(bad) > _end(good):
             outcome.msg += f" The later run {bad['dag_run_id']} failed, and a failed run's lineage is incomplete."
         return outcome
 
-    def _judge(self, dag: Mapping[str, Any], run: Mapping[str, Any] | None) -> Outcome:
+    def _check(self, dag: Mapping[str, Any], run: Mapping[str, Any] | None) -> Outcome:
         params, dag_id = self._params, dag["dag_id"]
         age = max(0, (datetime.now(UTC) - _end(run)).total_seconds()) if run else 0
-        options = {
-            **{key: params[key] for key in ("airflow", "marquez", "namespace", "timeout")},
-            **dict.fromkeys(("task_hosts", "worker_concurrency", "receipts")),
+        options = Options(
+            dag_id=dag_id,
+            namespace=params["namespace"],
+            timeout=params["timeout"],
+            lineage_timeout=max(0, params["lineage_timeout"] - age),
+            marquez=params["marquez"],
             # A relay forgets, so it is asked about an earlier run only when nothing else can be.
-            "relays": None if run and params["marquez"] else params["relays"],
-            "dag_id": dag_id,
-            "conf": dag["conf"],
-            "expect": _expect(dag),
-            "run_id": run["dag_run_id"] if run else None,
-            "lineage_timeout": max(0, params["lineage_timeout"] - age),
-        }
-        result = verify(options, self._clock, airflow=lambda *_: self._airflow)
+            relays=None if run and params["marquez"] else params["relays"],
+            run_id=run["dag_run_id"] if run else None,
+            conf=dag["conf"],
+            expect=_expect(dag),
+        )
+        result = prove(lambda _: self._airflow, options, self._clock)
         for operator, tasks in result["tasks_without_datasets"].items():
             self._silent.setdefault(operator, set()).update(f"{dag_id}.{task}" for task in tasks)
         subject = f"The run {result['run_id']}" + (f", which ended at {_end(run):%Y-%m-%d %H:%M} UTC," if run else "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ..host.task import excerpt
 from . import task_log
 from .airflow import Airflow, DagRun, TaskInstance
 from .errors import BrokenHop, Hop
@@ -12,7 +13,6 @@ from .evidence import Evidence, StoredRuns, from_events
 from .execution import hosts_of, name_tasks
 from .marquez import stored_namespace
 from .relay import Receipt
-from .service import excerpt
 
 DELIVERY_ADVICE = {
     "unreachable": "The backend cannot be reached: correct the connection's URL, or start the backend.",

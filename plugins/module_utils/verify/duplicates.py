@@ -11,17 +11,17 @@ from .errors import BrokenHop
 from .marquez import Marquez
 
 
-def namesakes(params: Mapping[str, Any], clock: Clock) -> dict[str, Any]:
-    """The result of marquez_namesakes."""
-    deadline = Deadline(clock, params["timeout"])
+def candidates(clock: Clock, marquez: Mapping[str, Any], timeout: int) -> dict[str, Any]:
+    """The result of duplicate_datasets."""
+    deadline = Deadline(clock, timeout)
     groups = defaultdict(list)
     problem = None
     try:
-        for dataset in Marquez(params["marquez"], deadline).datasets():
+        for dataset in Marquez(marquez, deadline).datasets():
             name = dataset["name"]
             groups[name if "/" in name else name.rpartition(".")[2]].append(_brief(dataset))
             if deadline.passed:
-                problem = f"Marquez did not list its datasets within {params['timeout']} s. Raise the timeout."
+                problem = f"Marquez did not list its datasets within {timeout} s. Raise the timeout."
                 break
     except BrokenHop as failure:
         problem = failure.message

@@ -38,3 +38,6 @@ class BrokenHop(Exception):
         self.message = message
         self.transient = transient
         self.details = details
+
+    def as_result(self) -> dict[str, Any]:
+        return {**self.details, "failed": True, "hop": self.hop.value, "msg": str(self)}

@@ -9,9 +9,9 @@ from itertools import count
 from typing import Any
 
 from .airflow import DagRun, TaskInstance
-from .lineage import Dataset, Lineage, Run
+from .lineage import Lineage, Run
 from .marquez import Marquez
-from .relay import FINAL_STATES
+from .relay import runs_in
 from .service import dig
 
 
@@ -56,25 +56,12 @@ def belongs_to(facets: Any, dag_run: DagRun) -> bool:
 
 
 def from_events(events: Iterable[Mapping[str, Any]], dag_id: str, namespace: str) -> Evidence:
-    """From relays' receipts, where the events of one run may come from several hosts, in any order."""
     evidence = Evidence()
-    runs: dict[str, Run] = {}
-    for event in events:
-        if event["job_namespace"] != namespace:
-            continue
-        run = runs.get(event["run_id"])
-        if run is None:
-            run = runs[event["run_id"]] = Run(event["run_id"], namespace, event["job_name"], "RUNNING")
-            if event["task_id"]:
-                evidence.tasks.setdefault(event["task_id"], []).append(run)
-            elif run.job == dag_id:
-                evidence.dag = run
-        run.state = FINAL_STATES.get(event["event_type"], run.state)
-        run.lineage.inputs.update(map(Dataset.of, event.get("inputs") or []))
-        for output in event.get("outputs") or []:
-            run.lineage.outputs.add(Dataset.of(output))
-            for column, sources in (output.get("columns") or {}).items():
-                run.lineage.add_column(output["name"], column, sources)
+    for run in runs_in(event for event in events if event["job_namespace"] == namespace):
+        if run.task_id:
+            evidence.tasks.setdefault(run.task_id, []).append(run)
+        elif run.job == dag_id:
+            evidence.dag = run
     return evidence
 
 

@@ -7,54 +7,43 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from ..host import agent, files
-from ..host.task import STATE, TaskError
-from .airflow import Airflow
+from ..host import agent, files, paths
+from ..host.task import TaskError
+from .airflow import AirflowApi
 from .clock import Clock, Deadline
 from .errors import BrokenHop
 from .execution import Execution
 from .readiness import Health, wait_for_dag
-from .service import segment
 
-STAMP = STATE / "examples.json"
-PROGRAM = agent.SOURCE / "lineage_agent/example_warehouse.py"
+STAMP = paths.EXAMPLES_RECORD
 
 
 def warehouse(login: dict[str, Any], script: str, check_mode: bool) -> dict[str, Any]:
-    if check_mode and not (agent.is_ready() and PROGRAM.exists()):
+    if check_mode and not agent.is_ready():
         return {"changed": True, "created": [], "identity": None}
     return agent.ask("example_warehouse", {"login": login, "script": script, "check_mode": check_mode})
-
-
-class _Airflow(Airflow):
-    def pause(self, dag_id: str) -> None:
-        self._call("PATCH", f"/dags/{segment(dag_id)}", {"update_mask": "is_paused"}, {"is_paused": True})
-
-    def is_busy(self, dag_id: str) -> bool:
-        path = f"/dags/{segment(dag_id)}/dagRuns"
-        return any(self._list(path, "dag_runs", {"state": state}) for state in ("queued", "running"))
 
 
 def runs(
     airflow: dict[str, Any], dags: dict[str, str], identity: str | None, scheduled: bool, timeout: int, check_mode: bool
 ) -> dict[str, Any]:
-    done = json.loads(STAMP.read_text()) if STAMP.exists() else {}
+    done = files.read_json(STAMP) or {}
     wanted = {dag: [checksum, identity, scheduled] for dag, checksum in dags.items()}
-    owed = [dag for dag in dags if done.get(dag) != wanted[dag]]
-    if owed and not check_mode:
+    pending = [dag for dag in dags if done.get(dag) != wanted[dag]]
+    if pending and not check_mode:
         STAMP.parent.mkdir(parents=True, exist_ok=True)
-        for dag in _run(airflow, owed, scheduled, Deadline(Clock(), timeout)):
+        for dag in _run(airflow, pending, scheduled, Deadline(Clock(), timeout)):
             done[dag] = wanted[dag]
             files.write(STAMP, json.dumps(done, indent=2) + "\n", 0o644)
-    diff = {"prepared": "\n".join(f"run {dag}" for dag in owed)} if owed else {}
-    return {"changed": bool(owed), "ran": owed, "diff": diff}
+    diff = {"prepared": "\n".join(f"run {dag}" for dag in pending)} if pending else {}
+    return {"changed": bool(pending), "ran": pending, "diff": diff}
 
 
 def _run(settings: dict[str, Any], dags: list[str], scheduled: bool, deadline: Deadline) -> Iterator[str]:
     """Runs the DAGs side by side, and yields each that succeeds. One that fails does not hold the others up."""
     run_id, problems = f"examples_{uuid.uuid4().hex[:12]}", []
     try:
-        airflow = _Airflow(settings, deadline)
+        airflow = AirflowApi(settings, deadline)
         deadline.within(60).retry(airflow.connect)
         health = Health(airflow, deadline)
         found = {dag: wait_for_dag(airflow, health, dag, set(), deadline) for dag in dags}
@@ -63,7 +52,7 @@ def _run(settings: dict[str, Any], dags: list[str], scheduled: bool, deadline: D
             airflow.trigger(dag, run_id, {})
         for dag, details in found.items():
             try:
-                Execution(airflow, health, deadline, dag, run_id, {}, {}).wait()
+                Execution(airflow, health, deadline, dag, run_id).wait()
             except BrokenHop as failure:
                 problems.append(f"{dag}: {failure.message}")
             else:
@@ -77,12 +66,11 @@ def _run(settings: dict[str, Any], dags: list[str], scheduled: bool, deadline: D
         raise TaskError("\n".join(["Not every example ran to its end.", *problems, advice]))
 
 
-def _pause_when_idle(airflow: _Airflow, dag: str, deadline: Deadline) -> None:
+def _pause_when_idle(airflow: AirflowApi, dag: str, deadline: Deadline) -> None:
     """Unpausing has also started a scheduled run, which a pause would leave unfinished."""
     while True:
-        while airflow.is_busy(dag) and not deadline.passed:
-            deadline.pause()
+        deadline.until(lambda: airflow.is_idle(dag))
         airflow.pause(dag)
-        if deadline.passed or not airflow.is_busy(dag):
+        if deadline.passed or airflow.is_idle(dag):
             return
         airflow.unpause(dag)

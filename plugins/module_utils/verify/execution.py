@@ -1,4 +1,4 @@
-"""Follows a DAG run to its end, and explains one that fails or does not move."""
+"""The one wait for the end of a DAG run. It explains one that fails or does not move."""
 
 from __future__ import annotations
 
@@ -26,41 +26,37 @@ class Execution:
     deadline: Deadline
     dag_id: str
     run_id: str
-    task_hosts: Mapping[str, str]
-    concurrency: Mapping[str, int]
+    task_hosts: Mapping[str, str] = field(default_factory=dict)
+    concurrency: Mapping[str, int] = field(default_factory=dict)
     _ignored_since: dict[str, float] = field(default_factory=dict)
     _hostnames: dict[str, set[str]] = field(default_factory=dict)
     _full_hosts: set[str] = field(default_factory=set)
     _load_read_at: float = 0
 
     def wait(self) -> DagRun:
-        # Its own, so that a long wait for Airflow to start does not slow these looks.
-        pace = self.deadline.within(self.deadline.left)
+        tasks: list[TaskInstance] = []
         tasks_due = TASKS_INTERVAL
-        while True:
+        for waited in self.deadline.polls():
             run = self.airflow.dag_run(self.dag_id, self.run_id)
             if run is None:
                 raise BrokenHop(Hop.DAG, f"The DAG {self.dag_id} has no run {self.run_id}. Check dag_id and run_id.")
-            if run["state"] not in ("success", "failed") and pace.elapsed < tasks_due and not self.deadline.passed:
-                pace.pause()
+            if (state := run["state"]) not in ("success", "failed") and waited < tasks_due and not self.deadline.passed:
                 continue
-            tasks_due = pace.elapsed + TASKS_INTERVAL
+            tasks_due = waited + TASKS_INTERVAL
             tasks = self.airflow.task_instances(self.dag_id, self.run_id)
             if failed := [task for task in tasks if task.state == "failed"]:
                 raise self._failed(failed)
-            if run["state"] == "failed":
+            if state == "failed":
                 raise BrokenHop(
                     Hop.DAG,
                     f"The run {self.run_id} of {self.dag_id} failed although no task did: it timed out, or was marked "
                     "as failed. Look at it in Airflow.",
                 )
-            if run["state"] == "success":
+            if state == "success":
                 return DagRun.of(self.dag_id, self.run_id, run, tasks)
             self.health.check()
             self._watch_workers([t for t in tasks if t.state == "queued" and t.task_id in self.task_hosts], run)
-            if self.deadline.passed:
-                raise self._unfinished(run["state"], tasks)
-            pace.pause()
+        raise self._unfinished(state, tasks)
 
     def _watch_workers(self, queued: list[TaskInstance], run: Mapping[str, str]) -> None:
         """Fail when a worker with a free slot leaves its task in the queue."""

@@ -48,6 +48,7 @@ class Run:
     facets: dict[str, Any] = field(default_factory=dict)
     started_at: str | None = None
     ended_at: str | None = None
+    task_id: str | None = None
 
     @property
     def completed(self) -> bool:

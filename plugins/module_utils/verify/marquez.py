@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
@@ -11,7 +12,7 @@ from typing import Any
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 from .lineage import Dataset, Lineage, Run
-from .service import Client, dig, segment
+from .service import Service, dig, segment
 
 PAGE = 50
 MAX_PAGES = 40
@@ -25,7 +26,7 @@ def stored_namespace(namespace: str) -> str:
 
 class Marquez:
     def __init__(self, settings: Mapping[str, Any], deadline: Deadline) -> None:
-        self._client = Client("marquez", settings, Hop.MARQUEZ, deadline)
+        self._client = Service("marquez", settings, Hop.MARQUEZ, deadline)
         self.url = self._client.url
 
     def check(self, namespace: str) -> None:
@@ -41,9 +42,18 @@ class Marquez:
             if runs and runs[-1].started_at and datetime.fromisoformat(runs[-1].started_at) < since:
                 return
 
-    def run(self, run_id: str, namespace: str, job: str) -> Run | None:
-        item = self._get(f"/jobs/runs/{segment(run_id)}", "id", whole=True)
-        return _run(namespace, job, item) if item else None
+    def runs_mentioning(self, text: str, since: datetime) -> list[Run]:
+        """Only the events tell the runs' ids. The runs tell what Marquez has made of them."""
+        runs: dict[str, Run | None] = {}
+        for event in self.events(since, datetime.now(UTC)):
+            if text in json.dumps(event):
+                run_id, job = event["run"]["runId"], event["job"]
+                if run_id not in runs:
+                    item = self._get(f"/jobs/runs/{segment(run_id)}", "id", whole=True)
+                    runs[run_id] = _run(job["namespace"], job["name"], item) if item else None
+                if run := runs[run_id]:
+                    _add_columns(run, event)
+        return list(filter(None, runs.values()))
 
     def events(self, start: datetime, end: datetime) -> Iterator[dict[str, Any]]:
         """Events of every namespace, by the producer's clock, newest first."""
@@ -65,9 +75,7 @@ class Marquez:
             return
         for moment in (run.ended_at, run.started_at):
             for event in self.events_at(run, moment):
-                for output in event.get("outputs") or []:
-                    for column, facet in (dig(output, "facets", "columnLineage", "fields") or {}).items():
-                        run.lineage.add_column(output["name"], column, facet.get("inputFields") or [])
+                _add_columns(run, event)
             if run.lineage.columns:
                 return
 
@@ -132,6 +140,12 @@ def _run(namespace: str, job: str, item: Mapping[str, Any]) -> Run:
         started_at=item.get("startedAt"),
         ended_at=item.get("endedAt"),
     )
+
+
+def _add_columns(run: Run, event: Mapping[str, Any]) -> None:
+    for output in event.get("outputs") or []:
+        for column, facet in (dig(output, "facets", "columnLineage", "fields") or {}).items():
+            run.lineage.add_column(output["name"], column, facet.get("inputFields") or [])
 
 
 def _timestamp(time: datetime) -> str:

@@ -49,22 +49,22 @@ class Health:
 
     def confirm(self) -> None:
         """A DAG that is already parsed runs without the DAG processor, so a good run says nothing about it."""
-        self.check()
-        while Hop.DAG_PROCESSOR in self._unproven:
-            if self._deadline.passed:
-                raise BrokenHop(
-                    Hop.DAG_PROCESSOR,
-                    "Airflow's DAG processor sent no heartbeat during the verification. Start it, and read its log.",
-                )
-            self._deadline.pause()
+        for _ in self._deadline.polls():
             self.check()
+            if Hop.DAG_PROCESSOR not in self._unproven:
+                return
+        raise BrokenHop(
+            Hop.DAG_PROCESSOR,
+            "Airflow's DAG processor sent no heartbeat during the verification. Start it, and read its log.",
+        )
 
 
 def wait_for_dag(airflow: Airflow, health: Health, dag_id: str, tasks: set[str], deadline: Deadline) -> dict[str, Any]:
     """Return the DAG once it is parsed with `tasks`."""
-    patience = deadline.within(deadline.seconds / 2)
     first_errors: set[str] | None = None
-    while True:
+    for waited in deadline.within(deadline.seconds / 2).polls():
+        if waited:
+            health.check()
         dag = airflow.dag(dag_id)
         problem = _problem(airflow, dag_id, dag, tasks)
         if dag and not problem:
@@ -77,11 +77,10 @@ def wait_for_dag(airflow: Airflow, health: Health, dag_id: str, tasks: set[str],
             if dag:
                 airflow.ask_to_parse(dag)
         # An error that was there from the start may belong to a version of the file that has been replaced.
-        if stamps - first_errors or patience.passed:
-            shown = "".join(f"\n{e['filename']}:\n{_last_lines(e['stack_trace'])}" for e in (own or errors)[:3])
-            raise BrokenHop(Hop.DAG, f"The DAG {dag_id} {problem}" + (f" Import errors:{shown}" if shown else ""))
-        patience.pause()
-        health.check()
+        if stamps - first_errors:
+            break
+    shown = "".join(f"\n{e['filename']}:\n{_last_lines(e['stack_trace'])}" for e in (own or errors)[:3])
+    raise BrokenHop(Hop.DAG, f"The DAG {dag_id} {problem}" + (f" Import errors:{shown}" if shown else ""))
 
 
 def _problem(airflow: Airflow, dag_id: str, dag: dict[str, Any] | None, tasks: set[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""Asks relays what became of a DAG run's events."""
+"""Asks relays what became of a run's events."""
 
 from __future__ import annotations
 
@@ -8,13 +8,9 @@ from typing import Any
 
 from .clock import Clock, Deadline
 from .errors import BrokenHop, Hop
-from .service import Client
+from .lineage import Dataset, Run
+from .service import Service
 
-RELAY_OPTIONS = {
-    "name": {"type": "str", "required": True},
-    "url": {"type": "str", "required": True},
-    "stored": {"type": "bool", "default": False},
-}
 FINAL_STATES = {"COMPLETE": "COMPLETED", "FAIL": "FAILED", "ABORT": "ABORTED"}
 # A scheduler emits a run's last event a moment after Airflow shows the run as ended.
 QUIET_SECONDS = 2
@@ -24,7 +20,7 @@ SHORT_BACKLOG = 100
 
 @dataclass
 class Receipt:
-    """One relay's account of one DAG run. `error` says why there is none."""
+    """One relay's account of one run. `error` says why there is none."""
 
     name: str
     stored: bool
@@ -58,20 +54,15 @@ class Receipt:
 
 class Relay:
     def __init__(self, settings: Mapping[str, Any], deadline: Deadline, host: str | None = None) -> None:
+        self.name: str = settings["name"]
+        self.stored = bool(settings.get("stored"))
         self._settings = settings
         self._deadline = deadline
         self._host = host
 
-    def receipt(self, dag_id: str, run_id: str | None) -> Receipt:
-        """Without `run_id`, the relay's status alone."""
-        return self._ask({"dag_id": dag_id, "dag_run_id": run_id} if run_id else None)
-
-    def mentioning(self, text: str) -> Receipt:
-        """With the events that hold `text`, such as a query's id."""
-        return self._ask({"mentions": text})
-
-    def _ask(self, query: Mapping[str, str] | None) -> Receipt:
-        receipt = Receipt(self._settings["name"], bool(self._settings.get("stored")), self._host)
+    def receipt(self, query: Mapping[str, str] | None) -> Receipt:
+        """Without `query`, the relay's status alone."""
+        receipt = Receipt(self.name, self.stored, self._host)
         try:
             if query:
                 receipt.events = self._get("/receipts", "events", query)["events"]
@@ -81,22 +72,42 @@ class Relay:
         return receipt
 
     def _get(self, path: str, key: str, query: Mapping[str, str] | None = None) -> dict[str, Any]:
-        client = Client("relays", self._settings, Hop.RELAY, self._deadline)
+        client = Service("relays", self._settings, Hop.RELAY, self._deadline)
         answer = client.request("GET", path, query)
         if answer.status != 200 or key not in answer.data:
             raise BrokenHop(Hop.RELAY, f"{client.url}{path} answered {answer}. Check relays.url and the relay's log.")
         return answer.data
 
 
-def collect(params: Mapping[str, Any], clock: Clock) -> dict[str, Any]:
+def dag_run_query(dag_id: str, run_id: str) -> dict[str, str]:
+    return {"dag_id": dag_id, "dag_run_id": run_id}
+
+
+def runs_in(events: Iterable[Mapping[str, Any]]) -> list[Run]:
+    """From receipts' events, where those of one run may come from several hosts, in any order."""
+    runs: dict[str, Run] = {}
+    for event in events:
+        new = Run(event["run_id"], event["job_namespace"], event["job_name"], "RUNNING", task_id=event.get("task_id"))
+        run = runs.setdefault(new.id, new)
+        run.state = FINAL_STATES.get(event["event_type"], run.state)
+        run.lineage.inputs.update(map(Dataset.of, event.get("inputs") or []))
+        for output in event.get("outputs") or []:
+            run.lineage.outputs.add(Dataset.of(output))
+            for column, sources in (output.get("columns") or {}).items():
+                run.lineage.add_column(output["name"], column, sources)
+    return list(runs.values())
+
+
+def collect(
+    clock: Clock, relays: list[dict[str, Any]], dag_id: str, run_id: str, host: str | None, timeout: int
+) -> dict[str, Any]:
     """The result of openlineage_receipts."""
-    deadline = Deadline(clock, params["timeout"])
-    relays = [Relay(settings, deadline, params["host"]) for settings in params["relays"]]
-    while True:
-        receipts = [relay.receipt(params["dag_id"], params["run_id"]) for relay in relays]
-        if deadline.passed or all(_settled(receipt, deadline.elapsed) for receipt in receipts):
-            return {"host": params["host"], "run_id": params["run_id"], "relays": [asdict(r) for r in receipts]}
-        deadline.pause()
+    deadline = Deadline(clock, timeout)
+    for waited in deadline.polls():
+        receipts = [Relay(relay, deadline, host).receipt(dag_run_query(dag_id, run_id)) for relay in relays]
+        if all(_settled(receipt, waited) for receipt in receipts):
+            break
+    return {"host": host, "run_id": run_id, "relays": [asdict(receipt) for receipt in receipts]}
 
 
 def _settled(receipt: Receipt, waited: float) -> bool:

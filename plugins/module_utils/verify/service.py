@@ -1,15 +1,15 @@
-"""A JSON client whose failures name their hop."""
+"""A service that a module's option describes. It is asked through host.http, and a failure names its hop."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from ..host import http
 from ..host.http import HttpError, Response
+from ..host.task import excerpt
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 
@@ -19,30 +19,6 @@ MIN_REQUEST_SECONDS = 3.0
 # The ceiling outlasts the 30 s that Marquez waits for its database, so that its 500 is seen.
 MAX_REQUEST_SECONDS = 35.0
 _PROXY_TIMED_OUT = 504
-
-
-@dataclass(frozen=True)
-class Answer:
-    status: int
-    text: str
-
-    @property
-    def data(self) -> dict[str, Any]:
-        """The body as a JSON object, or an empty one."""
-        try:
-            value = json.loads(self.text)
-        except (ValueError, RecursionError):
-            return {}
-        return value if isinstance(value, dict) else {}
-
-    def __str__(self) -> str:
-        return f"HTTP {self.status} {excerpt(self.text, 200)}".strip()
-
-
-def excerpt(text: str, length: int = 400) -> str:
-    """One line, cut between words: half a secret would escape Ansible's masking."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[:length].rpartition(" ")[0] + " ..."
 
 
 def segment(name: str) -> str:
@@ -55,8 +31,8 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
-class Client:
-    """Talks to the service that the module's option `option` describes. Failures to reach it name `hop`."""
+class Service:
+    """`settings` are the value of the option named `option`. Failures to reach it name `hop`."""
 
     def __init__(self, option: str, settings: Mapping[str, Any], hop: Hop, deadline: Deadline) -> None:
         self.url: str = settings["url"].rstrip("/")
@@ -81,7 +57,7 @@ class Client:
         query: Mapping[str, Any] | None = None,
         body: Any = None,
         headers: Mapping[str, str] | None = None,
-    ) -> Answer:
+    ) -> Response:
         """A body of bytes goes as it is, and any other as JSON.
 
         A request that times out is sent once more, so each must be harmless to repeat. A DAG run is triggered under an
@@ -115,7 +91,7 @@ class Client:
                 f"{self.url} redirects to {response.location.partition('?')[0]}, and redirects are not followed. "
                 f"Set {self._option}.url to the API's final address, with no login page in front of it.",
             )
-        return Answer(response.status, response.body.decode(errors="replace"))
+        return response
 
     def _no_answer(self, reason: HttpError) -> BrokenHop:
         if reason.is_tls:

@@ -51,7 +51,7 @@ def test_what_was_added_to_spark_is_taken_out(unpack):
     assert (root / "spark/conf/spark-defaults.conf").read_text() == "spark.master local\n"
 
 
-def test_a_trino_that_awaits_its_restart_still_does_and_keeps_its_way_back(unpack):
+def test_a_trino_that_awaits_its_restart_still_does_and_keeps_its_earlier_files(unpack):
     listener = unpack("trino") / "trino/etc/lineage-stack-listener-1.properties"
     found = additions.Additions("trino_lineage")
     before, after = (trino_server.Process(identity, Account(0, 0), "/no/java", []) for identity in "12")
@@ -76,7 +76,7 @@ def test_an_existing_airflows_record_opens_whole(unpack, monkeypatch):
     assert found.files == [str(root / "dags/lineage_canary_existing.py")]
     running = {"ActiveState": "active", "InvocationID": "0f3c5e1b9a7d4c2e8b6a1d3f5c7e9b0a"}
     monkeypatch.setattr(systemd, "show", lambda units: dict.fromkeys(units, running))
-    assert restart.owed(found) == ["flow.service"]
+    assert restart.pending(found) == ["flow.service"]
     virtualenv.remove_packages(found, virtualenv.still_needed(found))
     assert [name.removeprefix("lib/python3.11/site-packages/") for name in names(root / "venv")] == [
         "airflow/__init__.py",

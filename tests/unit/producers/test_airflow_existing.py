@@ -7,6 +7,7 @@ import venv
 
 import pytest
 
+from ansible_collections.lineage.stack.plugins.module_utils.host import files, systemd
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     additions,
@@ -42,8 +43,7 @@ def tree(folder):
 @pytest.fixture
 def env(tmp_path, monkeypatch):
     monkeypatch.setattr(record, "FILE", tmp_path / "record.json")
-    run = virtualenv.run
-    monkeypatch.setattr(virtualenv, "run", lambda command, *a, **k: command[0] == "sync" or run(command, *a, **k))
+    monkeypatch.setattr(files, "sync", lambda path: None)
     venv.create(tmp_path / "venv", symlinks=True)
     return tmp_path / "venv"
 
@@ -63,7 +63,7 @@ def find(env, tmp_path, monkeypatch):
             "EnvironmentFiles": f"{tmp_path}/env (ignore_errors=no)",
         }
         output = "".join(f"{name}={value}\n" for name, value in (properties | (shown or {})).items())
-        monkeypatch.setattr(units, "run", lambda *_: subprocess.CompletedProcess([], 0, output))
+        monkeypatch.setattr(systemd, "run", lambda *_: subprocess.CompletedProcess([], 0, output))
         return Installation({"virtualenv": str(env), "home": None, "units": ["flow.service"], **options})
 
     return find
@@ -225,11 +225,11 @@ def test_the_owners_namespace_stays_unless_the_inventory_names_one(find, found, 
 
 
 def test_a_unit_with_running_tasks_is_not_restarted_without_the_word(find, monkeypatch):
-    commands = []
+    commands, config = [], find().main
     monkeypatch.setattr(restart.drain, "tasks", lambda name: ["orders.load of the run one"])
-    monkeypatch.setattr(restart, "run", lambda words: commands.append(words) or subprocess.CompletedProcess([], 0))
+    monkeypatch.setattr(systemd, "run", lambda words, _: commands.append(words) or subprocess.CompletedProcess([], 0))
     with pytest.raises(TaskError, match=r"(?s)orders\.load.*stack_allow=kill_tasks"):
-        restart._restart(find().main, 0, kill_tasks=False)
+        restart._restart(config, 0, kill_tasks=False)
     assert commands == []
-    restart._restart(find().main, 0, kill_tasks=True)
+    restart._restart(config, 0, kill_tasks=True)
     assert commands == [["systemctl", "restart", "--", "flow.service"]]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.producers import proof
+from ansible_collections.lineage.stack.plugins.module_utils.producers import engines, proof
 from ansible_collections.lineage.stack.plugins.module_utils.producers.canary import Canary
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import canary as trino_canary
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
@@ -54,13 +54,13 @@ def server():
 @pytest.fixture
 def prove(server, monkeypatch):
     canary = Canary("The job", "the-marker", "", "orders", "totals", {"total": "amount"})
-    monkeypatch.setitem(proof.CANARIES, "spark", lambda options, deadline: canary)
+    monkeypatch.setattr(engines.spark, "run", lambda deadline: canary)
 
     def prove(backend, answers):
         server.answers = answers
         where = {"marquez": [], "relays": [], backend: [{"name": "it", "url": server.url}]}
         options = {"engine": "spark", "canary": {}, "namespace": "prod", "timeout": 60, "lineage_timeout": 2}
-        return proof.verify(False, Clock(), **options, **where)
+        return proof.verify(Clock(), **options, **where, check_mode=False)
 
     return prove
 

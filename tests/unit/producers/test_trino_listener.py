@@ -98,10 +98,10 @@ def test_the_check_refuses_an_unfit_trino(fake_trino, spoil, block, message):
         fake_trino.play("checked", **block)
 
 
-def test_a_restart_stays_owed_until_it_is_allowed(fake_trino, server):
+def test_a_restart_stays_pending_until_it_is_allowed(fake_trino, server):
     for _ in range(2):
         result = fake_trino.play()
-        assert (result["restart_owed"], len(result["warnings"]), server.starts) == (True, 1, 0)
+        assert (result["restart_pending"], len(result["warnings"]), server.starts) == (True, 1, 0)
     assert fake_trino.play(restart=True, check=True)["changed"]
     assert server.starts == 0
     assert [fake_trino.play(restart=True)["changed"] for _ in range(2)] == [True, False]
@@ -112,9 +112,9 @@ def test_the_owners_restart_or_a_change_back_settles_it(fake_trino, server, reco
     fake_trino.play()
     server.restart()
     assert not fake_trino.play(restart=True)["changed"]
-    assert fake_trino.play(namespace="other")["restart_owed"]
-    assert not fake_trino.play()["restart_owed"]
-    assert fake_trino.play(enabled=False)["restart_owed"]
+    assert fake_trino.play(namespace="other")["restart_pending"]
+    assert not fake_trino.play()["restart_pending"]
+    assert fake_trino.play(enabled=False)["restart_pending"]
     assert fake_trino.play(enabled=False, restart=True)["restarted"]
     assert (server.starts, list(records.iterdir())) == (2, [])
 

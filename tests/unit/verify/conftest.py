@@ -76,11 +76,10 @@ class Stack:
         }
 
     def verify(self, check_mode=False, **changes):
-        return verify(self.options(**changes), self.clock, check_mode)
+        return verify(self.clock, **self.options(**changes), check_mode=check_mode)
 
     def receipts(self, host, relays=None):
-        params = {"relays": relays or self.relays(), "dag_id": self.dag_id, "run_id": self.run_id}
-        return collect({**params, "host": host, "timeout": 10}, self.clock)
+        return collect(self.clock, relays or self.relays(), self.dag_id, self.run_id, host, timeout=10)
 
     def keep_events(self, wanted):
         self.events = [event for event in self.events if wanted(event)]

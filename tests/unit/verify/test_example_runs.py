@@ -37,7 +37,7 @@ def test_a_dag_runs_again_only_for_a_change(run, stack):
     assert run(identity="8") == ["a", "b"]
 
 
-def test_after_a_failure_only_that_dag_is_owed(run, stack):
+def test_after_a_failure_only_that_dag_is_pending(run, stack):
     stack.failing = "a"
     with pytest.raises(TaskError, match=r"\na: The run examples_\w+ of a failed"):
         run()

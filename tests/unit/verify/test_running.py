@@ -22,7 +22,7 @@ def test_check_mode_contacts_nothing(stack):
     assert stack.requests == []
 
 
-def test_an_existing_run_is_judged_without_a_trigger(stack, fails_at):
+def test_an_existing_run_is_checked_without_a_trigger(stack, fails_at):
     assert stack.verify(run_id="check-1")["proven"]
     assert not stack.asked("POST .*dagRuns")
     fails_at(stack.verify(run_id="nope"), "dag", "no run nope")

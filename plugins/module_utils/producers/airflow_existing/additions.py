@@ -7,15 +7,14 @@ import os
 import re
 from typing import Any
 
-from ...host import agent
+from ...host import files, paths
 from ...host.task import TaskError
 from .installation import Config, Installation
 from .session import SPOOL_GROUP
 from .units import ENVIRONMENT_FILE
 
-SPOOLS = "/var/spool/lineage"
 DROP_IN = "zz-lineage-stack.conf"
-_HEADER = "# Managed by lineage.stack. Set airflow_lineage.\n"
+_HEADER = f"{files.MARK}. Set airflow_lineage.\n"
 _REPLACED_BY_POLICY = ("disable_source_code", "disabled_for_operators")
 _LISTS = ("extractors", "custom_run_facets", "disabled_for_operators")
 
@@ -54,7 +53,7 @@ def settings(airflow: Installation, provider: dict[str, Any]) -> list[dict[str, 
         *provider["files"],
         {"path": ENVIRONMENT_FILE, "content": _HEADER + "".join(f'{n}="{v}"\n' for n, v in escaped.items())},
         # Unlike PYTHONPATH, this replaces nothing of the owner's, and survives the sudo of run_as_user.
-        {"path": f"{airflow.virtualenv.site}/lineage-stack.pth", "content": f"{_HEADER}{agent.SOURCE}\n"},
+        {"path": f"{airflow.virtualenv.site}/lineage-stack.pth", "content": f"{_HEADER}{paths.AGENT_SOURCE}\n"},
     ]
 
 
@@ -64,15 +63,15 @@ def drop_in(config: Config, provider: dict[str, Any]) -> dict[str, Any]:
     if rivals := config.rival_variables():
         lines.append(f"UnsetEnvironment={' '.join(rivals)}")
     if config.unit.read_only:  # on any other unit this setting would bring a mount namespace with it
-        folders = [f"{SPOOLS}/{name}" for name in provider["spools"]]
+        folders = [f"{paths.SPOOLS}/{name}" for name in provider["spools"]]
         folders += [os.path.dirname(provider["event_file"])] if provider["event_file"] else []
         lines += [f'ReadWritePaths="-{folder.replace("%", "%%")}"' for folder in folders]
     return {"path": drop_in_path(config.unit.name), "content": _HEADER + "\n".join(lines) + "\n"}
 
 
 def drop_in_path(unit: str) -> str:
-    return f"/etc/systemd/system/{unit}.d/{DROP_IN}"
+    return f"{paths.UNITS}/{unit}.d/{DROP_IN}"
 
 
-def units_of(paths: list[str]) -> list[str]:
-    return [path.split("/")[-2].removesuffix(".d") for path in paths if path.endswith(f"/{DROP_IN}")]
+def units_of(names: list[str]) -> list[str]:
+    return [path.split("/")[-2].removesuffix(".d") for path in names if path.endswith(f"/{DROP_IN}")]

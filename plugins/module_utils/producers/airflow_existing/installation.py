@@ -13,15 +13,23 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from ...host.files import is_ours, read
 from ...host.task import TaskError
-from ...lifecycle.uninstall import is_ours
 from . import units
 from .record import Record
 from .units import Unit
 from .virtualenv import OLDEST_PROVIDER, PROVIDER, Virtualenv, release
 
+OPTIONS = {
+    "virtualenv": {"type": "str", "required": True},
+    "home": {"type": "str"},
+    "units": {"type": "list", "elements": "str", "required": True},
+    "keep_namespace": {"type": "bool"},
+    "replace_transport": {"type": "bool"},
+}
 CANARY = "lineage_canary_existing"
 OLDEST_AIRFLOW = "2.9"
+_TRUE = ("true", "t", "1")
 _TRANSPORT_OPTIONS = ("config_conn_id", "config_path", "transport")
 _TRANSPORT_VARIABLES = r"OPENLINEAGE_(URL|CONFIG|_TRANSPORT.*)"
 
@@ -56,7 +64,7 @@ class Config:
         return Template(value).safe_substitute(self.unit.environment | {"AIRFLOW_HOME": str(self.home)})
 
     def is_on(self, option: str) -> bool:
-        return self.get("openlineage", option).strip().lower() in ("true", "t", "1")
+        return self.get("openlineage", option).strip().lower() in _TRUE
 
     def _path(self, text: str) -> Path:
         return Path(self.unit.folder, re.sub(r"^~(?=/|$)", lambda _: self.unit.environment["HOME"], text))
@@ -74,11 +82,7 @@ class Config:
 
     def transports(self) -> list[str]:
         """The settings with which the provider already sends somewhere."""
-        if self.is_on("disabled") or self.unit.environment.get("OPENLINEAGE_DISABLED", "").lower() in (
-            "true",
-            "t",
-            "1",
-        ):
+        if self.is_on("disabled") or self.unit.environment.get("OPENLINEAGE_DISABLED", "").lower() in _TRUE:
             return []
         found = [f"[openlineage] {option}" for option in _TRANSPORT_OPTIONS if self.get("openlineage", option)]
         return found + [name for name in self.rival_variables() if name != "OPENLINEAGE_DISABLED"]
@@ -103,8 +107,7 @@ class Installation:
         """A job's history is in its namespace, so the one in use stays unless the inventory names another."""
         if not self.options.get("keep_namespace"):
             return offered
-        file = Path(units.ENVIRONMENT_FILE)
-        added = units.parse_environment_file(file.read_text(encoding="utf-8")) if file.exists() else {}
+        added = units.parse_environment_file(read(Path(units.ENVIRONMENT_FILE)))
         theirs = self.main.get("openlineage", "namespace") or self.main.unit.environment.get("OPENLINEAGE_NAMESPACE")
         # Without a name of its own, a provider that already sends uses this one.
         sending = "default" if self.options.get("replace_transport") and self.main.transports() else None

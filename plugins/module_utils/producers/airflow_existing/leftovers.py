@@ -4,49 +4,41 @@ from __future__ import annotations
 
 import grp
 import pwd
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ...host import files, services, system_trust, systemd
-from ...host.task import STATE, run
-from ...lifecycle.retired_relays import AGEING
-from ...lifecycle.uninstall import own_units
+from ...host import files, paths, platform, services, system_trust, systemd
+from ...host.task import run
+from ...verify.clock import Clock, Deadline
 from . import owners
-from .additions import SPOOLS
 from .session import SPOOL_GROUP
 
 _DRAIN_SECONDS = 20
-_RELAYS = Path("/etc/lineage-stack/relays")
-_CA = Path("/usr/local/share/ca-certificates/lineage-stack.crt")
-_AGENT = ("opt/lineage-agent", "usr/local/bin/lineage-agent", "opt/lineage-stack/uv-*", "var/cache/lineage-stack/uv")
-_CLAIM = {"environment", "installation", "inventory.json", "trusted"}
-_SHARED_FOLDERS = ["/etc/lineage-stack", "/opt/lineage-stack", "/var/cache/lineage-stack", str(services.STAMPS)]
+_AGENT = (paths.AGENT, paths.AGENT_COMMAND, paths.TOOLS / "uv-*", paths.UV_CACHE)
+_CLAIM = {paths.CLAIM, paths.INSTALLATION, paths.INVENTORY, paths.TRUSTED}
+_SHARED_FOLDERS = (paths.SETTINGS, paths.TOOLS, paths.CACHE, paths.STAMPS)
 
 
-def _events(spool: Path, shelf: str) -> bool:
-    return any((spool / shelf).glob("*.json"))
+def _is_drained(spool: Path, seconds: int) -> bool:
+    emptied = Deadline(Clock(), seconds).until(lambda: not any(spool.glob("queue/*.json")))
+    return emptied and not any(spool.glob("set-aside/*.json"))
 
 
 def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
     """Returns what was done, and warnings about what stays."""
-    done, warnings, kept = [], [], False
-    for spool in sorted(path for path in Path(SPOOLS).glob("[!.]*") if path.is_dir()):
+    done, warnings = [], []
+    for spool in sorted(path for path in paths.SPOOLS.glob("[!.]*") if path.is_dir()):
         unit = f"lineage-relay-{spool.name}.service"
-        deadline = time.monotonic() + (_DRAIN_SECONDS if not check_mode and systemd.is_active(unit) else 0)
-        while _events(spool, "queue") and time.monotonic() < deadline:
-            time.sleep(0.5)
-        if _events(spool, "queue") or _events(spool, "set-aside"):
-            kept = True
+        if _is_drained(spool, _DRAIN_SECONDS if not check_mode and systemd.is_active(unit) else 0):
+            done += _remove_units([unit], check_mode) + _remove([paths.RELAYS / spool.name, spool], check_mode)
+        else:
             warnings.append(
                 f"{spool} holds events that were not delivered, so it stays, with its relay and the agent. "
                 "lineage-agent status says why. Run the play again when it is empty, or delete that folder first."
             )
-        else:
-            done += _remove_units([unit], check_mode) + _remove([_RELAYS / spool.name, spool], check_mode)
-    if not kept:
+    if not warnings:
         done += _remove_units(["lineage-relay-*.service", "lineage-intake-*"], check_mode)
-        done += _remove([_RELAYS, Path(SPOOLS), AGEING], check_mode)
+        done += _remove([paths.RELAYS, paths.SPOOLS, paths.SPOOL_AGEING], check_mode)
         done += _remove_account(pwd.getpwnam, "userdel", "lineage-relay", check_mode)
         if not any(SPOOL_GROUP in unit.read_text() for unit in _other_units()):
             done += _remove_account(grp.getgrnam, "groupdel", SPOOL_GROUP, check_mode)
@@ -56,19 +48,19 @@ def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
 def remove_agent(check_mode: bool) -> list[str]:
     if _other_units():
         return []
-    done = _remove([path for pattern in _AGENT for path in Path("/").glob(pattern)], check_mode)
+    done = _remove(paths.matching(paths.ROOT, *_AGENT), check_mode)
     if not check_mode:
-        owners.prune(_SHARED_FOLDERS)
+        owners.prune(list(map(str, _SHARED_FOLDERS)))
     # Whatever else is there, such as the secrets of an earlier role, still belongs to this environment.
-    if {path.name for path in STATE.glob("*")} <= _CLAIM and STATE.exists():
-        done += _remove([_CA], check_mode)
-        system_trust.update(str(_CA), {}, check_mode)
-        done += _remove([STATE], check_mode)
+    if set(paths.STATE.glob("*")) <= _CLAIM and paths.STATE.exists():
+        done += _remove([Path(platform.OUR_CAS)], check_mode)
+        system_trust.update(platform.OUR_CAS, {}, check_mode)
+        done += _remove([paths.STATE], check_mode)
     return done
 
 
 def _other_units() -> list[Path]:
-    return [unit for unit in own_units(Path("/")) if not unit.name.startswith(("lineage-relay-", "lineage-intake-"))]
+    return [unit for unit in systemd.own_units() if not unit.name.startswith(("lineage-relay-", "lineage-intake-"))]
 
 
 def _remove_account(find: Callable[[str], object], command: str, name: str, check_mode: bool) -> list[str]:
@@ -85,6 +77,6 @@ def _remove_units(patterns: list[str], check_mode: bool) -> list[str]:
     return [f"remove {name}" for name in services.reconcile([], patterns, [], True, 0, check_mode)["removed"]]
 
 
-def _remove(paths: list[Path], check_mode: bool) -> list[str]:
-    removed = files.reconcile([{"path": str(path), "state": "absent"} for path in paths], check_mode)
+def _remove(places: list[Path], check_mode: bool) -> list[str]:
+    removed = files.reconcile([{"path": str(path), "state": "absent"} for path in places], check_mode)
     return [f"remove {path}" for path in removed["paths"]]

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import glob
 import os
-import pwd
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..accounts import Account
+
 
 def identity(path: Path) -> dict[str, Any]:
     """subprocess's options for the owner of a path, or of the nearest folder above it."""
     found = next(place for place in (path, *path.parents) if place.exists()).stat()
-    if os.geteuid() != 0:
-        return {}
-    groups = []
-    with suppress(KeyError):
-        groups = os.getgrouplist(pwd.getpwuid(found.st_uid).pw_name, found.st_gid)
-    return {"user": found.st_uid, "group": found.st_gid, "extra_groups": groups}
+    return Account(found.st_uid, found.st_gid).identity
 
 
 @contextmanager

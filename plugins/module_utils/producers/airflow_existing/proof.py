@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from ...host.task import TaskError
-from ...verify.airflow import Airflow, TaskInstance
+from ...verify.airflow import TaskInstance
 from ...verify.clock import Clock, Deadline
 from ...verify.errors import BrokenHop, Hop
-from ...verify.verification import verify
+from ...verify.verification import Options, prove
 from . import restart
 from .installation import CANARY, Installation
 from .record import Record
@@ -25,7 +25,7 @@ _EXPECTED = {
 _HICCUP_SECONDS = 15
 
 
-def prove(
+def verify(
     airflow: dict[str, Any],
     proof: dict[str, Any],
     alone: bool,
@@ -39,19 +39,18 @@ def prove(
     record, found = Record.load(), Installation(airflow)
     if not record.files:
         raise TaskError("Lineage is not switched on for this Airflow. Run site.yml.")
-    if owed := restart.owed(record):
-        raise TaskError(f"Lineage is unproven: restart {', '.join(owed)} to load its settings, then run verify.yml.")
+    if pending := restart.pending(record):
+        raise TaskError(f"Lineage is unproven: restart {', '.join(pending)} to load its settings, then run verify.yml.")
     if not (alone or found.may_schedule):
         return unproven | {"msg": "This host has no scheduler. The canary is run on the hosts that have one."}
-    params = {"airflow": {}, "dag_id": CANARY, "expect": {"tasks": {"copy": _EXPECTED}}, **proof}
-    params |= {"run_id": run_id, "receipts": receipts, **dict.fromkeys(("conf", "task_hosts", "worker_concurrency"))}
-    params["namespace"] = found.namespace(proof["namespace"])
+    proof = proof | {"namespace": found.namespace(proof["namespace"])}
+    options = Options(CANARY, expect={"tasks": {"copy": _EXPECTED}}, run_id=run_id, receipts=receipts, **proof)
     major = int(found.virtualenv.airflow_version().partition(".")[0])
     with session(found) as ask:
-        return verify(params, Clock(), airflow=lambda _, deadline: Database(ask, major, deadline))
+        return prove(lambda deadline: Database(ask, major, deadline), options, Clock())
 
 
-class Database(Airflow):
+class Database:
     """Answers what the REST API would."""
 
     def __init__(self, ask: Callable[..., Any], major: int, deadline: Deadline) -> None:

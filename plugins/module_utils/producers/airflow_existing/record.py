@@ -1,19 +1,13 @@
-"""What was added to an Airflow that was already there.
-
-Each thing is written here before it is made, and struck out after it is gone, so a killed play leaves nothing unknown.
-"""
+"""What was added to an Airflow that was already there."""
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...host import files
-from ...host.task import STATE, TaskError
-
-FILE = STATE / "airflow-existing.json"
+from ...host.paths import EXISTING_RECORD as FILE
+from .. import records
 
 
 @dataclass
@@ -29,23 +23,12 @@ class Record:
 
     @classmethod
     def load(cls) -> Record:
-        try:
-            return cls(**json.loads(FILE.read_bytes()))
-        except FileNotFoundError:
-            return cls()
-        except (ValueError, TypeError) as error:
-            raise TaskError(f"{FILE} is damaged ({error}), so what was added is unknown. Restore it.") from error
+        return records.load(FILE, cls)
 
     def save(self) -> None:
-        if self == Record():
-            for path in (FILE, *FILE.parent.glob(f".{FILE.name}.*")):
-                path.unlink(missing_ok=True)
-        elif self != Record.load():
-            FILE.parent.mkdir(parents=True, exist_ok=True)
-            files.write(FILE, json.dumps(asdict(self)), 0o600)
+        records.save(FILE, self)
 
     def note_folders(self, paths: list[Path]) -> None:
         """The folders that these files will bring into being, with those for their bytecode."""
-        wanted = {parent for path in paths for parent in path.parents}
-        wanted |= {path.parent / "__pycache__" for path in paths if path.suffix == ".py"}
-        self.folders = sorted({*self.folders, *(str(folder) for folder in wanted if not folder.exists())})
+        bytecode = [path.parent / "__pycache__" / path.name for path in paths if path.suffix == ".py"]
+        self.folders = sorted({*self.folders, *map(str, records.new_folders(paths + bytecode))})

@@ -1,13 +1,13 @@
-"""Restarts the owner's units when they owe it, without ending a task. A unit that is stopped stays stopped."""
+"""Restarts the owner's units when that is pending, without ending a task. A unit that is stopped stays stopped."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
 from ...host import drain, systemd
-from ...host.task import TaskError, run
+from ...host.task import TaskError
+from ...verify.clock import Clock, Deadline
 from . import units
 from .installation import Config
 from .record import Record
@@ -31,12 +31,12 @@ def will_change(record: Record, names: Iterable[str]) -> None:
 def has_changed(record: Record) -> None:
     """From here on, any new start has the new settings, also one that the owner makes."""
     if names := [name for name, invocation in record.stale.items() if invocation == _ANY_INVOCATION]:
-        _reload()
+        systemd.reload()
         record.stale |= {name: state["InvocationID"] for name, state in systemd.show(names).items()}
         record.save()
 
 
-def owed(record: Record, changing: Iterable[str] = ()) -> list[str]:
+def pending(record: Record, changing: Iterable[str] = ()) -> list[str]:
     stale = record.stale | dict.fromkeys(changing, _ANY_INVOCATION)
     return [
         name
@@ -47,13 +47,13 @@ def owed(record: Record, changing: Iterable[str] = ()) -> list[str]:
 
 def settle(record: Record, allowed: bool, drain_timeout: int, kill_tasks: bool) -> list[str]:
     """Returns the units that were restarted."""
-    names = owed(record) if allowed else []
+    names = pending(record) if allowed else []
     configs = [Config(units.read(name), record.airflow.get("home")) for name in names]
     # Running tasks report to Airflow 3's API server until they end.
     for config in sorted(configs, key=lambda config: config.unit.service in ("webserver", "api-server")):
         _restart(config, drain_timeout, kill_tasks)
     _watch(names)
-    record.stale = {name: record.stale[name] for name in owed(record)}
+    record.stale = {name: record.stale[name] for name in pending(record)}
     record.save()
     return names
 
@@ -73,33 +73,27 @@ def _restart(config: Config, drain_timeout: int, kill_tasks: bool) -> None:
         drain.stop(name, drain_timeout, kill_tasks)
     else:
         _await_no_tasks(name, drain_timeout, kill_tasks)
-    if run(["systemctl", "restart", "--", name]).returncode:
+    if systemd.control("restart", name).returncode:
         raise NotBackError(name)
 
 
 def _await_no_tasks(name: str, seconds: int, kill_tasks: bool) -> None:
-    deadline = time.monotonic() + seconds
-    while (running := drain.tasks(name)) and time.monotonic() < deadline:
-        time.sleep(0.5)
-    if running and not kill_tasks:
+    for _ in Deadline(Clock(), seconds).polls(longest_pause=0.5):  # a quiet moment may be short
+        if not (running := drain.tasks(name)):
+            return
+    if not kill_tasks:
         raise drain.refusal(name, running, seconds, "It was not restarted.")
 
 
 def _watch(names: list[str]) -> None:
     started = systemd.show(names)
-    deadline = time.monotonic() + _WATCH_SECONDS
-    while names and time.monotonic() < deadline:
-        time.sleep(0.5)
+    for _ in Deadline(Clock(), _WATCH_SECONDS if names else 0).polls():
         for name, state in systemd.show(names).items():
             if state["ActiveState"] != "active" or state["InvocationID"] != started[name]["InvocationID"]:
                 raise NotBackError(name)
 
 
 def revive(name: str) -> None:
-    _reload()
-    run(["systemctl", "reset-failed", "--", name])
-    run(["systemctl", "restart", "--", name])
-
-
-def _reload() -> None:
-    run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
+    systemd.reload()
+    systemd.control("reset-failed", name)
+    systemd.control("restart", name)

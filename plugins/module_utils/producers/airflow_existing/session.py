@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-from ...host import agent
+from ...host import paths
 from ...host.masking import mask_text
 from ...host.task import TaskError, tail
 from .installation import Installation
@@ -28,7 +28,7 @@ def session(airflow: Installation, more: Mapping[str, str] | None = None) -> Ite
     env = {"PATH": f"{airflow.virtualenv.path}/bin:{os.defpath}", "LANG": "C.UTF-8", **unit.environment}
     env = {name: value for name, value in env.items() if name not in config.rival_variables()} | dict(more or {})
     env |= {"AIRFLOW_HOME": str(config.home), "PYTHONDONTWRITEBYTECODE": "1"}
-    env["PYTHONPATH"] = ":".join(filter(None, [str(agent.SOURCE), env.get("PYTHONPATH")]))
+    env["PYTHONPATH"] = ":".join(filter(None, [str(paths.AGENT_SOURCE), env.get("PYTHONPATH")]))
     if (credentials := Path("/run/credentials", unit.name)).is_dir():
         env["CREDENTIALS_DIRECTORY"] = str(credentials)
     groups = os.getgrouplist(unit.account.pw_name, unit.account.pw_gid)

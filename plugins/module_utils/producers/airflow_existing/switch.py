@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ...host import files
-from ...host.task import STATE, TaskError, locked, run
+from ...host.paths import STATE
+from ...host.task import TaskError, locked, run
 from . import additions, leftovers, owners, restart, virtualenv
 from .installation import CANARY, Installation
 from .record import Record
@@ -40,7 +41,7 @@ def reconcile(
             if state == "present":
                 switch.on(found, provider, canary, run_as_users)
     diffs = switch.diffs + ([{"prepared": "\n".join(switch.done)}] if switch.done else [])
-    return {"changed": bool(diffs), "diff": diffs, "warnings": switch.warnings, "restart_owed": switch.owed}
+    return {"changed": bool(diffs), "diff": diffs, "warnings": switch.warnings, "restart_pending": switch.pending}
 
 
 def _refuse(airflow: Installation, record: Record, run_as_users: list[str]) -> None:
@@ -67,7 +68,7 @@ class Switch:
         self.done: list[str] = []
         self.diffs: list[dict[str, str]] = []
         self.warnings: list[str] = []
-        self.owed: list[str] = []
+        self.pending: list[str] = []
 
     def on(self, airflow: Installation, provider: dict[str, Any], canary: str, run_as_users: list[str]) -> None:
         record = self.record
@@ -127,7 +128,7 @@ class Switch:
         self._delete(drop_ins + canaries)
         self._restart()
         # Until its restart, a unit goes on loading the provider and writing to the spool.
-        if self.owed:
+        if self.pending:
             return
         if record.airflow and not self._check_mode:
             self._forget_canary()
@@ -209,14 +210,14 @@ class Switch:
 
     def _restart(self) -> None:
         if self._check_mode:
-            names = restart.owed(self.record, self._changing)
-            restarted, self.owed = (names, []) if self._may_restart else ([], names)
+            names = restart.pending(self.record, self._changing)
+            restarted, self.pending = (names, []) if self._may_restart else ([], names)
         else:
             restart.has_changed(self.record)
             restarted = restart.settle(self.record, self._may_restart, self._drain_timeout, self._kill_tasks)
-            self.owed = restart.owed(self.record)
+            self.pending = restart.pending(self.record)
         self.done += [f"restart {name}" for name in restarted]
-        if self.owed:
+        if self.pending:
             self.warnings.append(
-                f"airflow_existing_restart is false. Restart {', '.join(self.owed)}, then run this again."
+                f"airflow_existing_restart is false. Restart {', '.join(self.pending)}, then run this again."
             )

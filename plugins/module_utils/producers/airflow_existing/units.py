@@ -8,9 +8,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...host.task import TaskError, run
+from ...host import paths, systemd
+from ...host.task import TaskError
 
-ENVIRONMENT_FILE = "/etc/lineage-stack/airflow/lineage.env"
+ENVIRONMENT_FILE = f"{paths.EXISTING_CONFIG}/lineage.env"
 _PROPERTIES = (
     "Id,LoadState,FragmentPath,User,Group,SupplementaryGroups,DynamicUser,RootDirectory,RootImage,WorkingDirectory,"
     "ExecStart,Environment,EnvironmentFiles,ProtectSystem,ReadOnlyPaths"
@@ -40,11 +41,7 @@ class Unit:
 
 
 def read(name: str) -> Unit:
-    found: dict[str, list[str]] = {}
-    output = run(["systemctl", "show", f"--property={_PROPERTIES}", "--", name], f"Cannot read {name}:").stdout
-    for line in output.splitlines():
-        key, _, value = line.partition("=")
-        found.setdefault(key, []).append(value)
+    found = systemd.properties(name, _PROPERTIES, f"Cannot read {name}:")
 
     def one(key: str) -> str:
         return found.get(key, [""])[0]

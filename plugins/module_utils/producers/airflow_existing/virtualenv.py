@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
+from ...host import files
 from ...host.task import TaskError, run
 from ...releases import python_release
 from ...releases.python_release import normal_name
@@ -144,7 +145,7 @@ class Virtualenv:
         # The services may not be able to write bytecode, and every task would compile these files again.
         modules = "\n".join(str(path) for path in sources if path.suffix == ".py")
         run([self.python, "-I", "-B", "-m", "compileall", "-qq", "-i", "-"], stdin=modules, cwd="/", **self._owner)
-        run(["sync", "--file-system", self.site])
+        files.sync(self.site)
         for package in added.values():
             package["complete"] = True
         record.save()

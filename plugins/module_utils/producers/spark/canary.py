@@ -10,10 +10,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...host.task import locked, tail
+from ...host.task import excerpt, locked, tail
 from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
-from ...verify.service import excerpt
 from ..accounts import Account, group_id
 from ..canary import Canary
 from .installation import Spark
@@ -48,9 +47,9 @@ _TIMED_OUT = (124, -9)
 _TROUBLE = re.compile(r"(?m)^.*(?:(?:ERROR|WARN) .*(?:EventEmitter|OpenLineage)|OpenLineageClientException).*$")
 
 
-def run(options: Mapping[str, Any], deadline: Deadline) -> Canary:
-    spark = Spark.find(options["place"])
-    gid = group_id(options["group"], "spark_lineage.group") if options["group"] else spark.account.gid
+def run(deadline: Deadline, place: Mapping[str, Any], group: str | None, java_home: str | None) -> Canary:
+    spark = Spark.find(place)
+    gid = group_id(group, "spark_lineage.group") if group else spark.account.gid
     run_id = str(uuid.uuid4())
     settings = _ALONE | {f"{PREFIX}applicationRunId": run_id}
     command = ["timeout", "--kill-after=10", f"{max(deadline.left, 1):.0f}", str(spark.home / "bin/spark-submit")]
@@ -61,7 +60,7 @@ def run(options: Mapping[str, Any], deadline: Deadline) -> Canary:
         "SPARK_LOCAL_IP": "127.0.0.1",
         # A job of seconds never gains from the optimizing compiler, which would double its cost.
         "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1",
-        **({"JAVA_HOME": options["java_home"]} if options["java_home"] else {}),
+        **({"JAVA_HOME": java_home} if java_home else {}),
     }
     with locked(spark.home):
         _lay_out(spark.account)

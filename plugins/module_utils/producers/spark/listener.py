@@ -13,7 +13,7 @@ from ...host.task import TaskError
 from .. import properties, trust_store
 from ..accounts import group_id
 from ..additions import Additions, File, Wanted, digest, owners_text
-from . import jar as listener_jar
+from . import jar
 from .installation import Spark
 
 PREFIX = "spark.openlineage."
@@ -33,14 +33,13 @@ def reconcile(
     plan = _Plan(spark, listener)
     plan.add_jar(additions, source, archive)
     plan.add_settings()
-    found = {"home": str(spark.home), "spark_version": spark.version, "scala_version": spark.scala}
     try:
         diffs = additions.apply(plan.wanted, check_mode or state == "checked")
-    except listener_jar.UploadNeededError:
+    except jar.UploadNeededError:
         return {"changed": False, "needs_archive": True}
     if state == "checked":
-        return {"changed": False, **found}
-    return {"changed": bool(diffs), "diff": diffs, "warnings": plan.warnings, **found}
+        return {"changed": False}
+    return {"changed": bool(diffs), "diff": diffs, "warnings": plan.warnings}
 
 
 class _Plan:
@@ -54,13 +53,13 @@ class _Plan:
 
     def add_jar(self, additions: Additions, source: str | None, upload: str | None) -> None:
         """It goes among Spark's own jars, since a job's --jars replaces spark.jars."""
-        jar, scala = {**self._listener["jar"], "file": source}, self._spark.scala
-        path = self._spark.home / "jars" / listener_jar.name(jar, scala)
+        release, scala = {**self._listener["jar"], "file": source}, self._spark.scala
+        path = self._spark.home / "jars" / jar.name(release, scala)
         foreign = [found for found in sorted(path.parent.glob("*openlineage-spark*.jar")) if not additions.owns(found)]
         if not foreign:
-            self.wanted.files[path] = listener_jar.file(jar, scala, upload, self._listener["network"])
+            self.wanted.files[path] = jar.file(release, scala, upload, self._listener["network"])
         for found in foreign:
-            if digest(found.read_bytes()) != listener_jar.checksum(jar, scala):
+            if digest(found.read_bytes()) != jar.checksum(release, scala):
                 raise TaskError(
                     f"{found} is another listener than {path.name}, and two would clash. "
                     "Remove it, or give its version and checksum in spark_lineage."
@@ -75,7 +74,7 @@ class _Plan:
             settings |= dict(_flat(f"{PREFIX}transport", self._listener["transport"]))
         if replaced := [key for key, value in settings.items() if self._own.get(key, value).strip() != value]:
             self.warnings.append(f"{self._defaults} sets {', '.join(replaced)}. The values of spark_lineage win.")
-        settings[_LISTENERS] = ",".join(dict.fromkeys([*listeners, listener_jar.CLASS]))
+        settings[_LISTENERS] = ",".join(dict.fromkeys([*listeners, jar.CLASS]))
         if self._listener["ca_certs"]:
             settings |= self._add_trust_store()
         self.wanted.blocks[self._defaults] = properties.render(settings)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...host.task import excerpt
 from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
-from ...verify.service import Answer, Client, dig, excerpt
+from ...verify.service import Service, dig
 from ..additions import Additions
 from ..canary import Canary, UnprovenError
-from . import server as trino_server
+from . import server
 from .listener import started_with
 from .server import Trino
 
@@ -36,7 +37,7 @@ class Session:
     def __init__(self, url: str, login: Mapping[str, Any], deadline: Deadline) -> None:
         settings = {"url": url, "ca_cert": login["ca_cert"], "token": login["token"]}
         settings |= {"username": login["user"], "password": login["password"]} if login["password"] else {}
-        self.client = Client("trino_lineage.client", settings, Hop.TASK, deadline)
+        self.client = Service("trino_lineage.client", settings, Hop.TASK, deadline)
         self._headers = {"X-Trino-User": login["user"], "X-Trino-Source": "lineage-stack", "Content-Type": "text/plain"}
         self._deadline = deadline
 
@@ -62,10 +63,10 @@ class Session:
             page = self._ask("GET", path)
 
     def _ask(self, method: str, path: str, body: bytes | None = None) -> dict[str, Any]:
-        answer: Answer = self.client.request(method, path, body=body, headers=self._headers)
-        while answer.status in _BUSY and not self._deadline.passed:
-            self._deadline.pause()
+        for _ in self._deadline.polls():
             answer = self.client.request(method, path, body=body, headers=self._headers)
+            if answer.status not in _BUSY:
+                break
         if answer.status != 200 or "id" not in answer.data:
             raise BrokenHop(
                 Hop.TASK,
@@ -74,15 +75,21 @@ class Session:
         return answer.data
 
 
-def run(options: Mapping[str, Any], deadline: Deadline) -> Canary:
-    trino = Trino.find(options["place"])
-    process = trino_server.running(trino.etc)
+def run(
+    deadline: Deadline,
+    place: Mapping[str, Any],
+    client: Mapping[str, Any],
+    query_types: list[str],
+    schema: list[str] | None,
+) -> Canary:
+    trino = Trino.find(place)
+    process = server.running(trino.etc)
     if started_with(Additions("trino_lineage"), process):
         raise UnprovenError("Trino has not been restarted since its lineage settings changed.")
-    session = Session(trino.url(options["client"]), options["client"], deadline)
-    while process and not (trino_server.has_started(session.client) or deadline.passed):
-        deadline.pause()
-    return cause_event(session, options["query_types"], options["schema"])
+    session = Session(trino.url(client), client, deadline)
+    if process:
+        deadline.until(lambda: server.has_started(session.client))
+    return cause_event(session, query_types, schema)
 
 
 def cause_event(session: Session, query_types: list[str], schema: list[str] | None) -> Canary:

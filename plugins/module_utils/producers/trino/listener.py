@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...host.files import MARK
 from ...host.task import TaskError
 from ...verify.clock import Clock, Deadline
 from ...verify.errors import Hop
-from ...verify.service import Client
+from ...verify.service import Service
 from .. import properties, trust_store
 from ..accounts import Account
 from ..additions import Additions, File, Wanted, owners_text, wanted_from
-from . import server as trino_server
+from . import server
 from .server import Process, Trino
 
 PREFIX = "openlineage-event-listener."
@@ -21,40 +22,43 @@ _FIRST_VERSION = 450
 _NEWER_KEYS = {f"{PREFIX}job.name-format": 477}
 _FILES = "event-listener.config-files"
 _DEFAULT_FILE = "etc/event-listener.properties"
-_HEADER = "# Managed by lineage.stack. Set trino_lineage.\n"
+_HEADER = f"{MARK}. Set trino_lineage.\n"
 
 
 def reconcile(state: str, listener: dict[str, Any] | None, service: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     additions = Additions("trino_lineage")
     wanted, warnings = Wanted(), list[str]()
-    result: dict[str, Any] = {"changed": False, "restarted": False, "restart_owed": False}
+    result: dict[str, Any] = {"changed": False, "restarted": False, "restart_pending": False}
     if state != "absent" and listener is not None:
         trino = Trino.find(listener["place"])
         _require_plugin(trino, listener)
         wanted, warnings = _wanted(trino, listener, service["unit"]), _other_listeners(trino)
-        result |= {"home": str(trino.home), "trino_version": trino.version}
     elif "server" in additions.notes:
         trino = Trino(Path(additions.notes["server"][0]), Path(additions.notes["server"][1]), 0)
     else:
         return result
 
-    process = trino_server.running(trino.etc)
+    process = server.running(trino.etc)
     diffs = additions.apply(wanted, check_mode=True)
     earlier = started_with(additions, process)
-    owed = process is not None and bool(diffs or earlier)
-    if owed and service["restart"]:
+    pending = process is not None and bool(diffs or earlier)
+    if pending and service["restart"]:
         _require_restartable(trino, process, service)
     if state == "checked":
         return result
     if not check_mode:
-        owed = _change(additions, wanted, trino, process, service)
-    if owed and not service["restart"]:
+        pending = _change(additions, wanted, trino, process, service)
+    if pending and not service["restart"]:
         warnings.append(
             "Trino still runs with its earlier lineage settings, and until it restarts its events may be missing or "
             "lost. Restart it, or set trino_lineage.restart: true, which ends its running queries."
         )
-    restarted = owed and service["restart"]
-    result |= {"changed": bool(diffs) or restarted, "restarted": restarted, "restart_owed": owed and not restarted}
+    restarted = pending and service["restart"]
+    result |= {
+        "changed": bool(diffs) or restarted,
+        "restarted": restarted,
+        "restart_pending": pending and not restarted,
+    }
     return result | {"diff": diffs, "warnings": warnings}
 
 
@@ -76,13 +80,13 @@ def _change(
         additions.notes["running"] = {"process": process.identity, "additions": known_good}
     changed = bool(additions.apply(wanted, check_mode=False))
     # Settings that were changed and then changed back need no restart.
-    owed = process is not None and (changed if earlier is None else not _same(earlier, additions.snapshot()))
+    pending = process is not None and (changed if earlier is None else not _same(earlier, additions.snapshot()))
     failure = None
-    if owed and service["restart"] and (failure := _restart(trino, service)):
+    if pending and service["restart"] and (failure := _restart(trino, service)):
         additions.undo()
         if earlier:
             additions.apply(wanted_from(earlier), check_mode=False)
-    if not owed or service["restart"]:
+    if not pending or service["restart"]:
         additions.notes.pop("running", None)
         if not any(additions.snapshot().values()):
             additions.notes.clear()
@@ -91,7 +95,7 @@ def _change(
         again = _restart(trino, service)
         outcome = f"Trino is DOWN with them too: {again}" if again else "Trino runs again."
         raise TaskError(f"Trino did not come back: {failure}\nIts old files are back. {outcome}")
-    return owed
+    return pending
 
 
 def _same(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
@@ -104,21 +108,19 @@ def _address(trino: Trino, service: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _restart(trino: Trino, service: Mapping[str, Any]) -> str | None:
-    return trino_server.restart(service["unit"], trino.etc, _address(trino, service), service["timeout"])
+    return server.restart(service["unit"], trino.etc, _address(trino, service), service["timeout"])
 
 
 def _require_restartable(trino: Trino, process: Process | None, service: Mapping[str, Any]) -> None:
     """With a wrong address, a Trino that came back would be taken for dead and restarted twice."""
-    trino_server.require_unit(service["unit"], process)
+    server.require_unit(service["unit"], process)
     deadline = Deadline(Clock(), min(service["timeout"], 60))
-    client = Client("trino_lineage.client", _address(trino, service), Hop.TASK, deadline)
-    while not trino_server.has_started(client):
-        if deadline.passed:
-            raise TaskError(
-                f"Trino runs, but {client.url}/v1/info does not say that it is ready, so a restart could not be "
-                "judged. Nothing was changed. Check trino_lineage.client.url and .ca_cert."
-            )
-        deadline.pause()
+    client = Service("trino_lineage.client", _address(trino, service), Hop.TASK, deadline)
+    if not deadline.until(lambda: server.has_started(client)):
+        raise TaskError(
+            f"Trino runs, but {client.url}/v1/info does not say that it is ready, so a restart could not be "
+            "checked. Nothing was changed. Check trino_lineage.client.url and .ca_cert."
+        )
 
 
 def _require_plugin(trino: Trino, listener: Mapping[str, Any]) -> None:
@@ -161,8 +163,8 @@ def _other_listeners(trino: Trino) -> list[str]:
 
 
 def _wanted(trino: Trino, listener: Mapping[str, Any], unit: str) -> Wanted:
-    process = trino_server.running(trino.etc)
-    account = trino_server.unit_account(unit) or (process.account if process else Account.owning(trino.etc))
+    process = server.running(trino.etc)
+    account = server.unit_account(unit) or (process.account if process else Account.owning(trino.etc))
     uri = listener["dataset_uri"]
     if not uri:
         secure = trino.config.get("http-server.https.enabled", "").lower() == "true"

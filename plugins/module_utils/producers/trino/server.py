@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ...host import systemd
-from ...host.task import TaskError, run, tail
+from ...host.task import TaskError, tail
 from ...verify.clock import Clock, Deadline
 from ...verify.errors import BrokenHop, Hop
-from ...verify.service import Client
+from ...verify.service import Service
 from .. import properties
 from ..accounts import Account
 from ..additions import owners_text
@@ -118,7 +117,7 @@ class Trino:
 
 
 def unit_account(unit: str) -> Account | None:
-    user = run(["systemctl", "show", "--property=User", "--value", "--", unit]).stdout.strip()
+    user = systemd.properties(unit, "User").get("User", [""])[0]
     return Account.named(user, unit) if user else None
 
 
@@ -134,14 +133,14 @@ def require_unit(unit: str, process: Process | None) -> None:
 def restart(unit: str, etc: Path, service: Mapping[str, Any], timeout: int) -> str | None:
     """Returns why Trino did not come back, or None when it has."""
     old = running(etc)
-    run(["systemctl", "reset-failed", "--", unit])
-    if (done := run(["systemctl", "restart", "--", unit])).returncode:
+    systemd.control("reset-failed", unit)
+    if (done := systemd.control("restart", unit)).returncode:
         return f"{done.stderr.strip()}\n{systemd.journal(unit)}"
     deadline = Deadline(Clock(), timeout)
-    client = Client("trino_lineage.client", service, Hop.TASK, deadline)
+    client = Service("trino_lineage.client", service, Hop.TASK, deadline)
     first: Process | None = None
     reason = f"it did not finish starting in {timeout} s"
-    while not deadline.passed:
+    for _ in deadline.polls():
         now = running(etc)
         first = first or (now if now != old else None)
         if (first and now != first) or systemd.show([unit])[unit]["ActiveState"] in ("failed", "inactive"):
@@ -149,12 +148,11 @@ def restart(unit: str, etc: Path, service: Mapping[str, Any], timeout: int) -> s
             break
         if first and has_started(client):
             return None
-        time.sleep(1)
     log = Path(first.option("log.output-file") or "") if first else Path()
     return f"{reason}. Its log ends:\n{_errors(_end_of(log) if log.is_file() else systemd.journal(unit, 400))}"
 
 
-def has_started(client: Client) -> bool:
+def has_started(client: Service) -> bool:
     """Trino answers before it has loaded its listeners, and says so."""
     try:
         return client.request("GET", "/v1/info").data.get("starting") is False
