@@ -15,9 +15,13 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.topology i
 
 ROOT = Path(__file__).parents[3]
 SECRET = "A" * 43 + "="  # passes for a password, a token and a Fernet key
-RECIPIENT = "age1" + "q" * 58
+FILLERS = {".pub": "age1" + "q" * 58, "deploy_key": r"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----"}
 READERS_OWN_FILES = re.compile(r" names /\S+, which (is missing|holds no bundle)")
 ENGINES = {"spark_": "spark", "trino_": "trino_coordinator"}
+
+
+def filler(template):
+    return next((text for word, text in FILLERS.items() if word in template[0]), SECRET)
 
 
 def blocks(kind):
@@ -25,7 +29,7 @@ def blocks(kind):
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))):
         text = page.read_text()
         for match in re.finditer(r"(?ms)^ *```ya?ml\n(.*?)^ *```", text):
-            filled = re.sub(r"{{.*?}}", lambda part: RECIPIENT if ".pub" in part[0] else SECRET, match[1])
+            filled = re.sub(r"{{.*?}}", filler, match[1])
             block = yaml.safe_load(textwrap.dedent(filled))
             if kind_of(block) == kind:
                 line = text.count("\n", 0, match.start()) + 1
@@ -59,9 +63,10 @@ def flatten(inventory, inherited, groups, hosts):
 
 @pytest.fixture(scope="module", autouse=True)
 def project(folder):
-    shutil.copy(folder / "tls/ca.pem", folder.parent / "company-ca.pem")
-    for name in ("dags", "plugins", "lib"):
-        (folder.parents[1] / name).mkdir(exist_ok=True)
+    for name in ("files", "plugins", "lib"):
+        (folder / name).mkdir(exist_ok=True)
+    for name in ("company-ca.pem", "production-ca.pem"):
+        shutil.copy(folder / "tls/ca.pem", folder / "files" / name)
 
 
 def assert_sound(validated):
