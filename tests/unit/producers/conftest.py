@@ -53,15 +53,15 @@ def ca_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def inventory():
-    """Judges an inventory, by default one with only an engine's host and a foreign connection."""
+    """Validates an inventory, by default one with only an engine's host and a foreign connection."""
 
-    def judge(variables, groups=None):
+    def check(variables, groups=None):
         groups = groups or {"spark" if "spark_lineage" in variables else "trino_coordinator": ["one"]}
         stack = Stack(groups, lambda name: {"openlineage_connections": CATALOG, **variables})
         stack.plan = validate(stack)
         return stack
 
-    return judge
+    return check
 
 
 class Engine:

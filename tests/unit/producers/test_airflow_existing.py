@@ -7,10 +7,11 @@ import venv
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import files, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.host import files, paths, systemd
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     additions,
+    leftovers,
     record,
     restart,
     units,
@@ -233,3 +234,24 @@ def test_a_unit_with_running_tasks_is_not_restarted_without_the_word(find, monke
     assert commands == []
     restart._restart(config, 0, kill_tasks=True)
     assert commands == [["systemctl", "restart", "--", "flow.service"]]
+
+
+def test_a_unit_that_starts_again_by_itself_is_not_back(monkeypatch):
+    invocations = iter("aab")
+    monkeypatch.setattr(systemd, "journal", lambda name: "ImportError")
+    monkeypatch.setattr(systemd, "show", lambda _: {"u": {"ActiveState": "active", "InvocationID": next(invocations)}})
+    with pytest.raises(restart.NotBackError, match="ImportError"):
+        restart._watch(["u"])
+
+
+@pytest.mark.parametrize("folder", ["queue", "set-aside"])
+def test_a_spool_with_undelivered_events_stays_with_its_relay(tmp_path, monkeypatch, folder):
+    monkeypatch.setattr(paths, "SPOOLS", tmp_path)
+    monkeypatch.setattr(paths, "RELAYS", tmp_path / ".relays")
+    monkeypatch.setattr(leftovers, "_remove_units", lambda names, check_mode: names)
+    for name in (f"full/{folder}/1.json", "empty/delivered/1.json"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    done, (warning,) = leftovers.remove_relays(check_mode=True)
+    assert done == ["lineage-relay-empty.service", f"remove {tmp_path}/empty"]
+    assert warning.startswith(f"{tmp_path}/full holds events")

@@ -6,6 +6,8 @@ import pytest
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.producers import properties
 from ansible_collections.lineage.stack.plugins.module_utils.producers.accounts import Account
+from ansible_collections.lineage.stack.plugins.module_utils.producers.canary import UnprovenError
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import canary
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
 
 CONFIG = "etc/config.properties"
@@ -106,6 +108,19 @@ def test_a_restart_stays_pending_until_it_is_allowed(fake_trino, server):
     assert server.starts == 0
     assert [fake_trino.play(restart=True)["changed"] for _ in range(2)] == [True, False]
     assert server.starts == 1
+
+
+def test_no_query_is_run_before_that_restart(fake_trino, server):
+    fake_trino.play()
+    with pytest.raises(UnprovenError, match="has not been restarted"):
+        canary.run(None, {"home": str(fake_trino.home), "config_dir": None}, {}, ["SELECT"], None)
+
+
+def test_a_damaged_record_is_named(fake_trino, records):
+    fake_trino.play()
+    (records / "trino_lineage.json").write_text("{")
+    with pytest.raises(TaskError, match=r"trino_lineage\.json is damaged"):
+        fake_trino.play(enabled=False)
 
 
 def test_the_owners_restart_or_a_change_back_settles_it(fake_trino, server, records):

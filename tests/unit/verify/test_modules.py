@@ -30,6 +30,7 @@ def run_module(name, arguments):
         ({"marquez": {"url": "http://me:hidden@127.0.0.1"}}, "marquez.url"),
         ({"marquez": {"url": "http://127.0.0.1", "token": "hidden\nhidden"}}, "marquez.token"),
         ({"marquez": {"url": "https://127.0.0.1", "ca_cert": "missing.pem"}}, "marquez.ca_cert"),
+        ({"marquez": {"url": "http://marquez.invalid", "token": "hidden"}}, "marquez.allow_http"),
         ({"expect": {"inputs": [{"name": "a"}]}}, "expect.inputs"),
         ({"expect": {"columns": {"a.b": "c.d"}}}, "expect.columns"),
         ({"expect": {"tasks": {"copy": {"input": []}}}}, "expect.tasks.copy"),

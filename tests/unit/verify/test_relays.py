@@ -95,3 +95,13 @@ def test_receipts_wait_for_delivery(stack):
 
 def test_receipts_of_another_run_are_refused(stack, fails_at):
     fails_at(stack.verify(run_id="other", receipts=[stack.receipts("w1")]), "options", "check-1")
+
+
+def test_a_host_that_gave_no_receipts(stack, fails_at):
+    fails_at(stack.verify(run_id="check-1", receipts=[{"unreachable": True, "msg": "no route"}]), "relay", "no route")
+
+
+def test_something_else_on_the_relays_port(stack, fails_at):
+    stack.override["/relay/status"] = (404, {})
+    fails_at(stack.verify(relays=stack.relays()), "relay", "HTTP 404", "relays.url")
+    assert not stack.asked("POST .*dagRuns")

@@ -131,3 +131,24 @@ def test_a_scheduler_that_is_restarting_is_waited_for(stack):
 
     stack.override["health"] = come_back
     assert stack.verify()["proven"]
+
+
+def test_a_scheduler_that_lives_and_starts_no_task(stack, fails_at):
+    stack.run_state, stack.tasks = "queued", []
+    fails_at(stack.verify(timeout=20), "scheduler", "starts no task", "max_active_runs")
+
+
+def test_a_run_that_failed_without_a_task(stack, fails_at):
+    stack.run_state = "failed"
+    fails_at(stack.verify(), "dag", "although no task did")
+
+
+def test_a_dag_processor_that_never_beats_in_a_short_verification(stack, fails_at):
+    stack.killed_at["dag_processor"] = 0
+    fails_at(stack.verify(timeout=10), "dag_processor", "no heartbeat")
+
+
+def test_a_slow_start_does_not_slow_the_later_looks(stack):
+    stack.override["/airflow"] = lambda: stack.clock.time < 60 and (502, {})
+    assert stack.verify()["proven"]
+    assert 65 <= stack.clock.time <= 65.25  # the DAG processor's next heartbeat
