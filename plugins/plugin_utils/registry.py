@@ -1,35 +1,15 @@
-"""Finds the modules in ``roles``.
+"""Finds the modules in ``roles``. Each is named after its role, and describes it in ``ROLE``.
 
-Each is named after its role and has ``applies(host)`` and ``settings(host)``. It may also have:
-
-- ``needs(host)``: the ports, memory and disk that the role takes on a host where it applies
-- ``UNITS``: patterns of its systemd units, which are stopped on a host where it no longer applies
-- ``check(stack)``: refusals that concern several hosts
-- more functions of ``(host, **inputs)``, for settings that depend on what a task has read from a host
+A module's views are its functions of ``(host, **inputs)``, which the role's tasks ask for by name.
 """
 
-from __future__ import annotations
-
 import importlib
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-
-@dataclass(frozen=True)
-class Port:
-    number: int
-    variable: str
-    unit: str  # a pattern: the port is not "in use" while such a unit runs
-    privileged: bool = False  # whether that unit may listen below 1024
-
-
-@dataclass(frozen=True)
-class Needs:
-    ports: list[Port] = field(default_factory=list)
-    memory_mb: int = 0
-    disk_mb: dict[str, int] = field(default_factory=dict)  # by the folder that it goes to
+from .inventory.hosts import Host
+from .model.role import Role
 
 
 @cache
@@ -38,6 +18,11 @@ def role(name: str) -> ModuleType:
 
 
 @cache
-def roles() -> dict[str, ModuleType]:
+def roles() -> dict[str, Role]:
     names = sorted(path.stem for path in Path(__file__).with_name("roles").glob("[a-z]*"))
-    return {name: role(name) for name in names}
+    return {name: role(name).ROLE for name in names}
+
+
+def applying(host: Host) -> dict[str, Role]:
+    """The roles that site.yml gives the host."""
+    return {name: role for name, role in roles().items() if role.applies(host)}

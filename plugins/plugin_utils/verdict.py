@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..module_utils.host import paths
 from .inventory import addresses
 from .inventory.hosts import Host, Stack
-from .model import components, secrets
+from .model import components, lineage
 from .roles import backup, gateway, lineage_monitor
 from .roles.airflow import config
-from .roles.airflow.provider import lineage
 
 
 def summary(host: Host, reports: dict[str, dict[str, Any]], failed: list[str], urls: bool) -> dict[str, Any]:
@@ -54,14 +54,14 @@ def _urls(stack: Stack) -> list[str]:
         if server["airflow_ldap"] or server["airflow_oidc"]:
             lines.append("  Log in with your company account.")
         else:
-            password = f"Password, on {topology.secrets_host}: sudo cat {secrets.FOLDER}/airflow_admin_password"
+            password = f"Password, on {topology.secrets_host}: sudo cat {paths.SECRETS}/airflow_admin_password"
             lines.append(f"  Log in as {topology.first_scheduler['airflow_admin']['username']}. {password}")
-        if mute := [name for name in topology.airflow if not lineage(stack.host(name))["enabled"]]:
+        if mute := [name for name in topology.airflow if not lineage.of_airflow(stack.host(name))["enabled"]]:
             lines.append(f"  Lineage is off on {', '.join(mute)}.")
     for server in map(stack.host, topology.marquez):
         if gateway.fronts_marquez(server):
             lines.append(f"Marquez: {gateway.url(server, 'marquez')}")
-            file = f"{secrets.FOLDER}/gateway_admin_password"
+            file = f"{paths.SECRETS}/gateway_admin_password"
             lines.append(f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}")
         else:
             port = server["marquez_web_port" if server["marquez_web_enabled"] else "marquez_port"]

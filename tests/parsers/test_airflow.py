@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.lineage.stack.plugins.module_utils.host import paths
 from ansible_collections.lineage.stack.plugins.plugin_utils.inventory.hosts import Stack
-from ansible_collections.lineage.stack.plugins.plugin_utils.model import paths
 from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import database
 from texts import texts, values
 
@@ -38,7 +38,11 @@ def read(release, render):
     }
     folder = render("airflow.yml", "airflow", variables)
     config = folder / "airflow.cfg"
-    config.write_text(config.read_text().replace(paths.CONFIG, str(folder)).replace(paths.LOGS, str(folder / "logs")))
+    config.write_text(
+        config.read_text()
+        .replace(str(paths.AIRFLOW_CONFIG), str(folder))
+        .replace(str(paths.AIRFLOW_LOGS), str(folder / "logs"))
+    )
 
     host = Stack({"airflow": ["one"]}, lambda _name: {}).host("one")
     login = {"user": "me", "host": "2001:db8::5", "port": 5432, "dbname": "airflow", "sslmode": "require"}

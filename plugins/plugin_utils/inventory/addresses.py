@@ -1,10 +1,10 @@
 """Host names, addresses and the URLs made of them."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 from urllib.parse import SplitResult, urlsplit
+
+from ...module_utils.host.http import is_loopback as is_loopback
 
 LOOPBACK = "127.0.0.1"
 _LABEL = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,62}"
@@ -16,13 +16,6 @@ def is_host(text: str) -> bool:
     except ValueError:
         return len(text) <= 253 and bool(re.fullmatch(rf"{_LABEL}(\.{_LABEL})*\.?", text))
     return "%" not in text  # an IPv6 zone means something on one host only
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def bracketed(host: str) -> str:
@@ -41,3 +34,7 @@ def parse(text: str, schemes: tuple[str, ...] = ("http", "https")) -> SplitResul
     except ValueError:
         return None
     return parts if usable and text.isprintable() and " " not in text else None
+
+
+def loopback_url(port: int) -> str:
+    return url("http", LOOPBACK, port)

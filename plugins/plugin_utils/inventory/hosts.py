@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import ssl
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,9 @@ class Host:
     def convert(self, name: str, value: Any, spec: schema.Spec) -> Any:
         return schema.convert(name, value, spec, self.folder, self.fault)
 
+    def is_in(self, group: str) -> bool:
+        return self.name in self.stack.groups.get(group, ())
+
     def fault(self, message: str) -> None:
         self.stack.fault(message, self.name)
 
@@ -86,6 +89,11 @@ class Host:
             self.fault(f"{variable} is {value}. Write 1 or more.")
             return 1
         return value
+
+    def within(self, variable: str, low: int, high: int) -> int:
+        if not low <= self[variable] <= high:
+            self.fault(f"{variable} is {self[variable]}. Write {low} to {high}.")
+        return int(self[variable])
 
     def host_path(self, name: str, value: str) -> str:
         """A path on the host. Units and container mounts have no way to quote the characters refused here."""
@@ -167,6 +175,9 @@ class Stack:
         if name not in self._hosts:
             self._hosts[name] = Host(self, name, self._variables_of(name))
         return self._hosts[name]
+
+    def members(self) -> Iterator[Host]:
+        return map(self.host, self.topology.members)
 
     def group(self, name: str) -> list[str]:
         return list(self.groups.get(name, ()))

@@ -17,6 +17,7 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ...module_utils.host.masking import mask_text
+from ..model.producers import PRODUCERS
 from . import unquoted
 from .unquoted import Unquoted
 
@@ -26,9 +27,11 @@ if TYPE_CHECKING:
 COLLECTION = Path(__file__).resolve().parents[3]
 DEFAULTS_FILE = COLLECTION / "roles" / "stack_defaults" / "defaults" / "main.yml"
 # Other people's roles use every other prefix too, such as backup_, redis_ and tls_.
-OWN_PREFIXES = ("airflow_", "marquez_", "openlineage_", "lineage_", "stack_", "spark_lineage", "trino_lineage")
+OWN_PREFIXES = ("airflow_", "marquez_", "openlineage_", "lineage_", "stack_", *(p.variable for p in PRODUCERS))
+TIME_OF_DAY = r"([01]?\d|2[0-3]):[0-5]\d"
 
 Spec = Mapping[str, Any]
+Block = Mapping[str, Any]  # a variable's value, whose keys and types its spec has fixed
 Report = Callable[[str], None]
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "t", "y", "1"), True) | dict.fromkeys(
@@ -59,7 +62,7 @@ class _MisfitError(ValueError):
 
 
 @cache
-def _entry_points() -> dict[str, dict[str, Any]]:
+def _entry_points() -> dict[str, Spec]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     paths = sorted(COLLECTION.glob("roles/*/meta/argument_specs.yml"))
     return {path.parts[-3]: yaml.load(path.read_text(encoding="utf-8"), loader)["argument_specs"] for path in paths}

@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ..model.producers import ATTACHED
 from .schema import shown
 
 if TYPE_CHECKING:
     from .hosts import Host, Stack
 
 AIRFLOW_GROUPS = ("airflow_db", "airflow_scheduler", "airflow_webserver", "airflow_worker")
-# Their hosts already run their engine, and only get lineage.
-ENGINE_GROUPS = ("airflow_existing", "spark", "trino_coordinator")
-GROUPS = ("airflow", *AIRFLOW_GROUPS, "marquez", *ENGINE_GROUPS)
+ATTACHED_GROUPS = tuple(producer.group for producer in ATTACHED)
+GROUPS = ("airflow", *AIRFLOW_GROUPS, "marquez", *ATTACHED_GROUPS)
 
 
 class Topology:

@@ -3,8 +3,6 @@
 Ansible tags what it loads with its place in a file. A boolean cannot be tagged, so it is found by its key or its list.
 """
 
-from __future__ import annotations
-
 import ast
 import datetime
 import re

@@ -1,16 +1,14 @@
-"""A host's dataset aliases, judged by the code with which its relays apply them."""
+"""A host's dataset aliases, validated by the code with which its relays apply them."""
 
 from __future__ import annotations
 
 import json
 from functools import cache
-from importlib.machinery import SourceFileLoader
 from itertools import permutations
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
-from ..inventory import schema
 from ..inventory.hosts import Host
+from . import agent
 
 if TYPE_CHECKING:
     from lineage_agent.delivery.relay.aliases import Aliases
@@ -19,19 +17,8 @@ VARIABLE = "openlineage_aliases"
 
 
 @cache
-def _agent() -> dict[str, Any]:
-    # The agent ships inside the collection, but is not installed on the controller.
-    # Ansible's path hook claims every path in an installed collection, so import and runpy cannot load this.
-    module = ModuleType("aliases")
-    SourceFileLoader(
-        "aliases", str(schema.COLLECTION / "agent/src/lineage_agent/delivery/relay/aliases.py")
-    ).exec_module(module)
-    return vars(module)
-
-
-@cache
 def _parse(entries: str) -> Aliases:
-    return cast("Aliases", _agent()["Aliases"](json.loads(entries)))
+    return cast("Aliases", agent.module("delivery.relay.aliases").Aliases(json.loads(entries)))
 
 
 def of(host: Host) -> Aliases:

@@ -1,15 +1,15 @@
 """Airflow and Marquez as backups, restores and upgrades see them: a database, its secrets host, and the units on it."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
-from ...module_utils.host.task import SYSTEM_TRUST
+from ...module_utils.host import platform
 from ..inventory.hosts import Host
-from ..roles.airflow import database as airflow_database
-from .databases import database, tls
+from . import databases, secrets
+from .databases import Database
+from .role import Document
 
 NAMES = ("airflow", "marquez")
+VERSION_VARIABLES = {"airflow": "airflow_version", "marquez": "marquez_image"}
 # Units stop in these turns, on all hosts at once. Running tasks report to the webserver until they end.
 _TURNS = {
     "airflow": [
@@ -18,6 +18,17 @@ _TURNS = {
     ],
     "marquez": [["marquez.service", "marquez-web.service"]],
 }
+
+
+class Drain(TypedDict):
+    """The options of the modules that may stop a unit which runs tasks."""
+
+    drain_timeout: int
+    kill_tasks: bool
+
+
+def drain(host: Host) -> Drain:
+    return {"drain_timeout": host.positive("airflow_drain_timeout"), "kill_tasks": "kill_tasks" in host["stack_allow"]}
 
 
 def hosts(host: Host, component: str) -> list[str]:
@@ -37,10 +48,12 @@ def kept(host: Host) -> list[str]:
     return [component for component in NAMES if secrets_host(host, component) == host.name]
 
 
+def secrets_hosts(host: Host) -> list[str]:
+    return list(dict.fromkeys(name for component in NAMES if (name := secrets_host(host, component))))
+
+
 def members(host: Host) -> list[str]:
-    """Every host of Airflow or Marquez, those of the secrets first."""
-    first = [name for component in NAMES if (name := secrets_host(host, component))]
-    return list(dict.fromkeys([*first, *hosts(host, "airflow"), *hosts(host, "marquez")]))
+    return list(dict.fromkeys([*secrets_hosts(host), *hosts(host, "airflow"), *hosts(host, "marquez")]))
 
 
 def turns(host: Host, components: list[str]) -> list[list[str]]:
@@ -57,27 +70,41 @@ def require_all(host: Host, names: list[str], in_play: list[str], operation: str
         )
 
 
+def owner(host: Host, component: str) -> Host:
+    """The host whose variables describe the component, seen from its secrets host."""
+    return host.stack.topology.first_scheduler if component == "airflow" else host
+
+
 def is_external(host: Host, component: str) -> bool:
-    owner = host.stack.topology.first_scheduler if component == "airflow" else host
-    return bool(owner[f"{component}_database"]["host"])
+    return bool(owner(host, component)[f"{component}_database"]["host"])
 
 
-def connection(host: Host, component: str) -> dict[str, Any]:
-    """How psql and pg_dump reach the database from its secrets host, ``host``. A local one needs no password."""
-    block = airflow_database.metadata(host) if component == "airflow" else database(host, "marquez_database")
-    found = {"name": block["name"], "owner": block["user"]}
-    if block["external"]:
-        owner = host.stack.topology.first_scheduler if component == "airflow" else host
-        # Without PGHOST, Debian's wrapper picks the programs of a local server's version, however old.
-        environment = {"PGHOST": block["host"], "PGPASSWORD": owner[f"{component}_database"]["password"]}
-        # The agent writes ca_cert to a file of its own, which takes the place of the system's CAs.
-        environment |= {f"PG{name.upper()}": value for name, value in tls(block, SYSTEM_TRUST).items()}
+def password(host: Host, component: str) -> str:
+    """Of an external database."""
+    return str(owner(host, component)[f"{component}_database"]["password"] or "")
+
+
+def database(host: Host, component: str) -> Database:
+    return databases.airflow(host) if component == "airflow" else databases.marquez(host)
+
+
+def data_files(host: Host, component: str) -> list[str]:
+    return (secrets.airflow(host) if component == "airflow" else secrets.marquez(host))["data"]
+
+
+def connection(host: Host, component: str) -> Document:
+    """How psql and pg_dump reach the database from its secrets host. A local one needs no password."""
+    db = database(host, component)
+    found: Document = {"name": db["name"], "owner": db["user"]}
+    if db["external"]:
         return found | {
-            "login": [f"--host={block['host']}", f"--port={block['port']}", f"--username={block['user']}"],
-            "environment": environment,
-            "ca_cert": block["ca_cert"],
+            "login": [f"--host={db['host']}", f"--port={db['port']}", f"--username={db['user']}"],
+            # Without PGHOST, Debian's wrapper picks the programs of a local server's version, however old.
+            "environment": {"PGHOST": db["host"]}
+            | databases.environment(db, password(host, component), platform.TRUST_STORE),
+            # The agent writes it to a file of its own, which takes the place of the system's CAs.
+            "ca_cert": db["ca_cert"],
         }
     if component == "airflow":
-        return found | {"through": ["runuser", "-u", "postgres", "--"], "login": [f"--port={block['port']}"]}
-    through = ["docker", "exec", "--interactive", "marquez-db"]
-    return found | {"through": through, "login": [f"--username={block['user']}"]}
+        return found | {"through": ["runuser", "-u", "postgres", "--"], "login": [f"--port={db['port']}"]}
+    return found | {"through": list(databases.IN_MARQUEZ_DB), "login": [f"--username={db['user']}"]}

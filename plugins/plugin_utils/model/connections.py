@@ -1,18 +1,18 @@
-"""Lineage backends, and the block with which a producer chooses among them."""
-
-from __future__ import annotations
+"""Lineage backends, and a producer's choice among them."""
 
 import re
-from typing import Any
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, TypedDict
 from urllib.parse import SplitResult, quote
 
 from ..inventory import addresses
 from ..inventory.hosts import Host
-from ..inventory.schema import shown
+from ..inventory.schema import Block, shown
 from . import secrets
+from .role import Document
 
 ENDPOINT = "/api/v1/lineage"
-SPOOLS = "/var/spool/lineage"
 TOKEN = r"[\x21-\x7e]+"
 # The end of a URL that was pasted whole. Any other path, such as /lineage, is a prefix.
 _PASTED = re.compile(r"(.*)(/api/v\d+(?:/[^/]+)*/lineage)")
@@ -47,7 +47,28 @@ CONNECTION = {
 }
 
 
-def declared(host: Host) -> dict[str, dict[str, Any]]:
+class Reader(TypedDict):
+    username: str
+    password: str | None
+
+
+class Connection(TypedDict):
+    name: str
+    type: str
+    url: str
+    post_url: str  # where a producer without a relay posts
+    endpoint: str
+    timeout: int
+    token: str | None
+    ca_cert: str | None
+    reader: Reader | None
+    allow_http: bool
+    prove: bool
+    through_gateway: bool  # to the stack's own Marquez, from another host
+
+
+@lru_cache
+def declared(host: Host) -> dict[str, Connection]:
     """Every connection that this host can name."""
     blocks = dict(host["openlineage_connections"])
     if host.stack.topology.marquez:
@@ -55,28 +76,13 @@ def declared(host: Host) -> dict[str, dict[str, Any]]:
     return {str(name): _connection(host, f"openlineage_connections.{name}", str(name), b) for name, b in blocks.items()}
 
 
-def lineage(host: Host, variable: str) -> dict[str, Any]:
-    """A producer's lineage block, with its connections resolved."""
-    block = dict(host[variable])
-    chosen = _choose(host, variable, block.pop("connection"))
-    block["namespace"] = host.require(
-        f"{variable}.namespace",
-        block["namespace"] or host.environment,
-        r"[A-Za-z0-9_.-]{1,255}",
-        "Marquez would rename it, or fail to parse its job ids. Use letters, digits, dots, hyphens and underscores.",
-    )
-    block["enabled"] = block["enabled"] and bool(chosen or block.get("console") or block.get("file"))
-    block["connections"] = chosen if block["enabled"] else []
-    return block
-
-
-def _choose(host: Host, variable: str, choice: Any) -> list[dict[str, Any]]:
-    known = declared(host)
+def chosen_by(host: Host, variable: str) -> list[Connection]:
+    known, choice = declared(host), host[variable]["connection"]
     if choice in (None, ""):
         if len(known) > 1 and "marquez" not in known:
             host.fault(f"{variable}.connection is unset. Choose one or more of: {', '.join(known)}.")
         choice = ["marquez"] if "marquez" in known else list(known)[:1]
-    chosen: dict[str, dict[str, Any]] = {}
+    chosen: dict[str, Connection] = {}
     for index, item in enumerate(choice if isinstance(choice, list) else [choice]):
         if isinstance(item, dict):
             # The name is the spool's. It must outlive a corrected URL, or waiting events would be left behind.
@@ -93,7 +99,7 @@ def _choose(host: Host, variable: str, choice: Any) -> list[dict[str, Any]]:
     return list(chosen.values())
 
 
-def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]:
+def _connection(host: Host, where: str, name: str, given: Any) -> Connection:
     block = host.convert(where, given, CONNECTION)
     advice = "Use letters, digits, hyphens and underscores."
     name = host.require(f"The name of {where}", block["name"] or name, r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", advice)
@@ -104,8 +110,11 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
     token = (block["token"] or "").strip() or None
     if token and not re.fullmatch(TOKEN, token):
         host.fault(f"{where}.token holds a space or a character outside ASCII. Give the token alone, without Bearer.")
-    connection = {
+    connection: Connection = {
         "name": name,
+        "type": block["type"] or "marquez",
+        "url": "",
+        "post_url": "",
         "timeout": block["timeout"],
         "token": token,
         "ca_cert": host.certificates(f"{where}.ca_cert", block["ca_cert"]),
@@ -121,11 +130,10 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
                 f"{where}.{ignored[0]} would be ignored: without a url, this is the group marquez. "
                 "Remove it, and use the marquez_ and gateway_ variables."
             )
-        own = _own_marquez(host)
-        return connection | own | {"post_url": _post_url(host, own["url"])}
+        return _own_marquez(host, connection)
     parts = _url(host, where, block)
     if parts is None:
-        return connection | {"url": "", "post_url": "", "type": block["type"] or "marquez"}
+        return connection
     secret = "its token" if token else "its reader's password" if block["reader"] else None
     if secret and parts.scheme == "http" and not (addresses.is_loopback(parts.hostname or "") or block["allow_http"]):
         host.fault(
@@ -138,32 +146,42 @@ def _connection(host: Host, where: str, name: str, given: Any) -> dict[str, Any]
     kind = block["type"] or ("marquez" if looks_like_marquez else "generic")
     if kind == "marquez" and block["endpoint"] and endpoint.endswith(ENDPOINT):  # it is read under the same prefix
         url, endpoint = url + _encoded(endpoint.removesuffix(ENDPOINT)), ENDPOINT
-    return connection | {"url": url, "post_url": _post_url(host, url), "endpoint": _encoded(endpoint), "type": kind}
+    return {**connection, "url": url, "post_url": _post_url(host, url), "endpoint": _encoded(endpoint), "type": kind}
 
 
 def _post_url(host: Host, url: str) -> str:
     """On Marquez's host, a producer's own account cannot reach the API. The gateway's intake passes its posts on."""
     parts = addresses.parse(url) if host.name in host.stack.topology.marquez else None
     if parts and addresses.is_loopback(parts.hostname or "") and parts.port == host["marquez_port"]:
-        return addresses.url("http", addresses.LOOPBACK, host["marquez_intake_port"])
+        return addresses.loopback_url(host["marquez_intake_port"])
     return url
 
 
-def _own_marquez(host: Host) -> dict[str, Any]:
-    hosts = host.stack.topology.marquez
-    if host.name in hosts:
-        return {"type": "marquez", "url": addresses.url("http", addresses.LOOPBACK, host["marquez_port"])}
-    server = host.stack.host(hosts[0])
-    name = server.hostname("gateway_hostname", server["gateway_hostname"]) if server["gateway_hostname"] else None
-    return {
-        "type": "marquez",
-        "url": addresses.url("https", name or server.address, server["gateway_marquez_port"]),
-        "through_gateway": True,
-        "ca_cert": server.certificates("gateway_tls.ca_cert", server["gateway_tls"]["ca_cert"]),
-    }
+def local_marquez(host: Host) -> Connection:
+    """The Marquez on this host, whatever the inventory calls marquez."""
+    return _connection(host, "The group marquez", "marquez", {})
 
 
-def _url(host: Host, where: str, block: dict[str, Any]) -> SplitResult | None:
+def _own_marquez(host: Host, connection: Connection) -> Connection:
+    server = host if host.is_in("marquez") else host.stack.host(host.stack.topology.marquez[0])
+    if server is host:
+        url = addresses.loopback_url(host["marquez_port"])
+    else:
+        url = gateway_url(server, server["gateway_marquez_port"])
+        ca_cert = server.certificates("gateway_tls.ca_cert", server["gateway_tls"]["ca_cert"])
+        connection |= {"through_gateway": True, "ca_cert": ca_cert}
+    return connection | {"type": "marquez", "url": url, "post_url": _post_url(host, url)}
+
+
+def gateway_name(host: Host) -> str:
+    return host.hostname("gateway_hostname", host["gateway_hostname"]) if host["gateway_hostname"] else host.address
+
+
+def gateway_url(host: Host, port: int) -> str:
+    return addresses.url("https", gateway_name(host), port)
+
+
+def _url(host: Host, where: str, block: Block) -> SplitResult | None:
     if block["url"]:
         text = block["url"].strip()
         if any(block[key] for key in ("host", "port", "path", "scheme")):
@@ -207,21 +225,26 @@ def _encoded(path: str) -> str:
     return quote(path, safe="/%:@+=,;")
 
 
-def read_access(connection: dict[str, Any]) -> dict[str, Any]:
+def read_access(connection: Connection) -> Document:
     """How the proof reads a Marquez."""
-    login = connection["reader"] or {"token": connection["token"]}
-    return {key: connection[key] for key in ("url", "ca_cert", "allow_http")} | login
+    login: Mapping[str, object] = connection["reader"] or {"token": connection["token"]}
+    return {"url": connection["url"], "ca_cert": connection["ca_cert"], "allow_http": connection["allow_http"], **login}
 
 
-def with_gateway_access(host: Host, connection: dict[str, Any], found: dict[str, Any]) -> dict[str, Any]:
+def with_gateway_access(host: Host, connection: Connection, found: secrets.Fetched) -> Connection:
     """Adds what was read from Marquez's host. What could not be read stays None."""
     if not connection["through_gateway"]:
         return connection
     server = host.stack.host(host.stack.topology.marquez[0])
     values = found.get("secrets") or {}
-    reader = {"username": secrets.VERIFIER, "password": values.get("gateway_verify_password")}
+    reader: Reader = {"username": secrets.VERIFIER, "password": values.get("gateway_verify_password")}
     return connection | {
         "token": values.get(secrets.token_name(server)),
         "ca_cert": connection["ca_cert"] if server["gateway_tls"]["cert"] else found.get("ca_cert"),
         "reader": reader,
     }
+
+
+def gateway_secrets(host: Host, chosen: list[Connection]) -> secrets.Store | None:
+    """What must be read from Marquez's host to use these connections."""
+    return secrets.marquez(host) if any(connection["through_gateway"] for connection in chosen) else None

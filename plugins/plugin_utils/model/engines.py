@@ -1,17 +1,43 @@
 """What the settings of Spark and Trino share."""
 
-from __future__ import annotations
-
 import re
-from typing import Any
+from typing import TypedDict
 from urllib.parse import unquote, urlsplit
 
+from ..inventory import addresses
 from ..inventory.hosts import Host
 from ..inventory.schema import setting_text
-from ..roles import openlineage
-from . import connections, coverage, secrets
+from . import connections, coverage, lineage, relays, secrets
+from .coverage import Coverage
+from .producers import Producer
+from .role import Document
 
 _UNSAFE_TLS = re.compile(r"(?i)insecure|verif|trust|ssl|tls")
+
+
+class Target(TypedDict):
+    name: str
+    url: str
+    endpoint: str
+    timeout: int
+    token: str | None
+    ca_cert: str | None
+
+
+class Summary(TypedDict):
+    enabled: bool
+    marquez_host: str | None
+    coverage: Coverage
+
+
+class Proof(TypedDict):
+    engine: str
+    canary: Document
+    namespace: str
+    marquez: list[Document]
+    relays: list[Document]
+    timeout: int
+    lineage_timeout: int
 
 
 def path(host: Host, variable: str, key: str) -> str | None:
@@ -19,9 +45,9 @@ def path(host: Host, variable: str, key: str) -> str | None:
     return host.host_path(f"{variable}.{key}", value) if value else None
 
 
-def overrides(host: Host, variable: str, prefix: str) -> dict[str, Any]:
+def overrides(host: Host, variable: str, prefix: str) -> dict[str, str | list[str]]:
     """Without the listener's prefix, which users may write or leave out. Nested mappings become dotted keys."""
-    found: dict[str, Any] = {}
+    found: dict[str, str | list[str]] = {}
     waiting = list(host[variable]["overrides"].items())
     while waiting:
         key, value = waiting.pop(0)
@@ -44,19 +70,18 @@ def overrides(host: Host, variable: str, prefix: str) -> dict[str, Any]:
     return found
 
 
-def targets(host: Host, variable: str, gateway: dict[str, Any]) -> list[dict[str, Any]]:
+def targets(host: Host, producer: Producer, gateway: secrets.Fetched) -> list[Target]:
     """Where the engine posts. The Java client wants the path apart from the URL, and encodes it itself."""
-    relays = openlineage.engine_urls(host, variable)
-    found = []
-    for connection in connections.lineage(host, variable)["connections"]:
-        target: dict[str, Any]
-        if connection["name"] in relays:
+    ports = relays.engine_ports(host, producer)
+    found: list[Target] = []
+    for connection in lineage.of(host, producer)["connections"]:
+        if port := ports.get(connection["name"]):
             # Neither the backend's timeout nor its name: a change of connection leaves the engine's files alone.
-            target = {"url": relays[connection["name"]], "endpoint": connections.ENDPOINT, "timeout": 10}
-            target |= {"token": None, "ca_cert": None}
+            target = connection | {"post_url": addresses.loopback_url(port), "endpoint": connections.ENDPOINT}
+            target |= {"timeout": 10, "token": None, "ca_cert": None}
         else:
             target = connections.with_gateway_access(host, connection, gateway)
-        parts = urlsplit(target.get("post_url", target["url"]))
+        parts = urlsplit(target["post_url"])
         found.append(
             {
                 "name": connection["name"],
@@ -70,41 +95,42 @@ def targets(host: Host, variable: str, gateway: dict[str, Any]) -> list[dict[str
     return found
 
 
-def ca_certs(host: Host, chosen: list[dict[str, Any]]) -> list[str]:
+def ca_certs(host: Host, chosen: list[Target]) -> list[str]:
     """Only Debian's own JVMs follow the system's store, so stack_ca_cert stands in for a connection without a CA."""
     secure = [target for target in chosen if target["url"].startswith("https:")]
     found = [target["ca_cert"] or host.certificates("stack_ca_cert", host["stack_ca_cert"]) for target in secure]
     return list(dict.fromkeys(filter(None, found)))
 
 
-def is_unread(host: Host, variable: str, gateway: dict[str, Any]) -> bool:
+def is_unread(host: Host, producer: Producer, gateway: secrets.Fetched) -> bool:
     """Whether the engine needs a token from Marquez's host, which did not give it."""
-    block = connections.lineage(host, variable)
+    block = lineage.of(host, producer)
     direct = block["connections"] if block["delivery"] == "direct" else []
     return any(c["through_gateway"] and not connections.with_gateway_access(host, c, gateway)["token"] for c in direct)
 
 
-def proof(host: Host, variable: str, marquez: dict[str, Any]) -> dict[str, Any]:
-    """The options of engine_verify that say where to look, given what was read from Marquez's host."""
-    block = connections.lineage(host, variable)
+def proof(host: Host, producer: Producer, canary: Document, marquez: secrets.Fetched) -> Proof:
+    """The options of engine_verify, given what was read from Marquez's host."""
+    block = lineage.of(host, producer)
     chosen = [connections.with_gateway_access(host, connection, marquez) for connection in coverage.provable(block)]
     names = [connection["name"] for connection in chosen if block["delivery"] == "relay"]
-    stores = [{"name": c["name"], **connections.read_access(c)} for c in chosen if c["type"] == "marquez"]
     return {
+        "engine": producer.tag,
+        "canary": canary,
         "namespace": block["namespace"],
-        "marquez": stores,
-        "relays": [{"name": r["name"], "url": r["status_url"]} for r in openlineage.relays(host) if r["name"] in names],
+        "marquez": [{"name": c["name"], **connections.read_access(c)} for c in chosen if c["type"] == "marquez"],
+        "relays": [{"name": r["name"], "url": r["status_url"]} for r in relays.on(host) if r["name"] in names],
         "timeout": host.positive("lineage_verify_timeout"),
         "lineage_timeout": host["lineage_verify_event_timeout"],
     }
 
 
-def summary(host: Host, variable: str) -> dict[str, Any]:
+def summary(host: Host, producer: Producer) -> Summary:
     """What a role's tasks branch on."""
-    block = connections.lineage(host, variable)
-    remote = any(connection["through_gateway"] for connection in block["connections"])
+    block = lineage.of(host, producer)
+    store = connections.gateway_secrets(host, block["connections"])
     return {
         "enabled": block["enabled"],
-        "marquez_host": secrets.marquez(host)["host"] if remote else None,
-        "coverage": coverage.of(host, variable, block, f"{variable.removesuffix('_lineage').title()} on {host.name}"),
+        "marquez_host": store["host"] if store else None,
+        "coverage": coverage.of(host, producer.variable, block, f"{producer.title} on {host.name}"),
     }

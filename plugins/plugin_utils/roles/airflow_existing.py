@@ -1,34 +1,59 @@
 """Lineage for an Airflow that this collection did not install."""
 
-from __future__ import annotations
-
 import json
-from typing import Any
+from typing import Any, TypedDict
 
 import yaml
 
-from .. import registry
+from ...module_utils.host import paths
 from ..inventory.hosts import Host
 from ..inventory.topology import AIRFLOW_GROUPS
-from ..model import connections, coverage, secrets
-from . import lineage_verify, openlineage, stack_host
-from .airflow import services
-from .airflow.provider import client_config, lineage, provider_options
+from ..model import components, connections, coverage, lineage, network, secrets
+from ..model.components import Drain
+from ..model.coverage import Coverage, RemoteRelays
+from ..model.lineage import Lineage
+from ..model.producers import BY_ROLE
+from ..model.role import Document, Environment, File, Role
+from . import lineage_agent, openlineage
+from .airflow.provider import client_config, provider_options
 
-__all__ = ["lineage"]
-
-GROUP = "airflow_existing"
-_FOLDER = "/etc/lineage-stack/airflow"
+GROUP = BY_ROLE["airflow_existing"].group
+_FOLDER = str(paths.EXISTING_CONFIG)
 _UNIT = r"[A-Za-z0-9_][A-Za-z0-9:_.-]*(@[A-Za-z0-9:_.\\-]+)?(?<!\.target)(?<!\.socket)(?<!\.timer)"
 
 
+class Settings(TypedDict):
+    enabled: bool
+    direct: bool
+    airflow: Document | None
+    run_as_users: list[str]
+    restart: bool
+    drain: Drain
+    gateway_secrets: secrets.Store | None
+    unused: list[str]
+    coverage: Coverage
+
+
+class Provider(TypedDict):
+    options: dict[str, str]
+    files: list[File]
+    spools: list[str]
+    event_file: str | None
+    network: dict[str, str]
+
+
+class Request(RemoteRelays):
+    proof: Document
+    hosts: list[str]
+
+
 def applies(host: Host) -> bool:
-    return host.name in host.stack.group(GROUP)
+    return host.is_in(GROUP)
 
 
-def settings(host: Host) -> dict[str, Any]:
-    block = lineage(host)
-    if managed := [group for group in ("airflow", *AIRFLOW_GROUPS) if host.name in host.stack.group(group)]:
+def settings(host: Host) -> Settings:
+    block = lineage.of_airflow(host)
+    if managed := [group for group in ("airflow", *AIRFLOW_GROUPS) if host.is_in(group)]:
         host.fault(
             f"The host is in both {GROUP} and {managed[0]}, where this collection installs an Airflow of its own. "
             f"Keep it in one of them. {GROUP} must not be a child of airflow."
@@ -44,21 +69,23 @@ def settings(host: Host) -> dict[str, Any]:
         "airflow": _airflow(host) if block["enabled"] else None,
         "run_as_users": host["airflow_run_as_users"],
         "restart": host["airflow_existing_restart"],
-        "drain": services.drain(host),
+        "drain": components.drain(host),
         "gateway_secrets": _gateway_secrets(host, block),
         "unused": _unused(host),
         "coverage": coverage.of(host, "airflow_lineage", block, f"the Airflow on {host.name}"),
     }
 
 
-def environments(host: Host) -> list[dict[str, Any]]:
+def environments(host: Host) -> list[Environment]:
     """What a bundle holds for this role. What is installed is unknown there, so it is the newest provider."""
     return (
-        [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if lineage(host)["enabled"] else []
+        [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}]
+        if lineage.of_airflow(host)["enabled"]
+        else []
     )
 
 
-def _airflow(host: Host) -> dict[str, Any]:
+def _airflow(host: Host) -> Document:
     if not host["airflow_existing_virtualenv"]:
         host.fault("airflow_existing_virtualenv is missing. Give the folder on the host that holds bin/airflow.")
     if not host["airflow_existing_units"]:
@@ -67,38 +94,38 @@ def _airflow(host: Host) -> dict[str, Any]:
     units = [host.require("airflow_existing_units", name, _UNIT, advice) for name in host["airflow_existing_units"]]
     variables = {key: f"airflow_existing_{key}" for key in ("virtualenv", "home")}
     paths = {key: host.host_path(name, host[name]) if host[name] else None for key, name in variables.items()}
-    return paths | {
+    return {
+        **paths,
         "units": list(dict.fromkeys(f"{name.removesuffix('.service')}.service" for name in units)),
         "keep_namespace": not host["airflow_lineage"]["namespace"],
         "replace_transport": host["airflow_existing_replace_transport"],
     }
 
 
-def _gateway_secrets(host: Host, block: dict[str, Any]) -> dict[str, Any] | None:
-    if not any(connection["through_gateway"] for connection in block["connections"]):
+def _gateway_secrets(host: Host, block: Lineage) -> secrets.Store | None:
+    if not (store := connections.gateway_secrets(host, block["connections"])):
         return None
-    store = secrets.marquez(host)
     wanted = [item for item in store["wanted"] if item["name"].startswith(("gateway_token", "gateway_verify"))]
     return {"host": store["host"], "wanted": wanted}
 
 
 def _unused(host: Host) -> list[str]:
     """What no other role needs on the host, once Airflow is as it was."""
-    needed = {"relays": "openlineage", "agent": "lineage_agent"}
-    return [part for part, role in needed.items() if not registry.role(role).applies(host)]
+    needed = {"relays": openlineage.applies(host), "agent": lineage_agent.applies(host)}
+    return [part for part in needed if not needed[part]]
 
 
-def provider(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def provider(host: Host, gateway: secrets.Fetched) -> Provider:
     """The provider's options and files, given what was read from Marquez's host."""
-    block, client = lineage(host), client_config(host, gateway, _FOLDER)
+    block, client = lineage.of_airflow(host), client_config(host, gateway, _FOLDER)
     options = provider_options(host, [])
     # Providers that fit an older Airflow lack emission_policy. The host chooses between it and what it replaces.
     options |= {"config_path": f"{_FOLDER}/openlineage.yml", "disable_source_code": not block["source_code"]}
     options["spark_inject_parent_job_info"] = True
     if block["disabled_operators"]:
         options["disabled_for_operators"] = ";".join(block["disabled_operators"])
-    config = {
-        "path": options["config_path"],
+    config: File = {
+        "path": str(options["config_path"]),
         "content": f"# Managed by lineage.stack. Set airflow_lineage.\n{yaml.safe_dump(_plain(client['config']))}",
         "keep": client["unread"],
     }
@@ -110,7 +137,7 @@ def provider(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
         "files": [config, *client["ca_files"]],
         "spools": [connection["name"] for connection in relayed],
         "event_file": block["file"],
-        "network": stack_host.network(host),
+        "network": network.environment(host),
     }
 
 
@@ -119,42 +146,26 @@ def _plain(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
-def request(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def request(host: Host, gateway: secrets.Fetched) -> Request:
     """The options of the proof, given what was read from Marquez's host."""
-    block = lineage(host)
+    block = lineage.of_airflow(host)
     chosen = [connections.with_gateway_access(host, connection, gateway) for connection in coverage.provable(block)]
-    stored = next((connection for connection in chosen if connection["type"] == "marquez"), None)
-    marquez = connections.read_access(stored) if stored else None
+    stored, destination = coverage.stored(chosen), lineage.destination(host)
     # Hosts that send to the same place may be one Airflow, whose task can run on any of them.
-    peers = [peer for peer in map(host.stack.host, host.stack.group(GROUP)) if _destination(peer) == _destination(host)]
-    relays = {
-        peer.name: [
-            {
-                "name": relay["name"],
-                "url": relay["status_url"],
-                "stored": bool(stored and relay["name"] == stored["name"]),
-            }
-            for relay in openlineage.relays(peer)
-            if lineage(peer)["delivery"] == "relay" and any(relay["name"] == each["name"] for each in chosen)
-        ]
-        for peer in peers
+    asked = {
+        peer.name: coverage.relays_to_ask(peer, chosen) if lineage.of_airflow(peer)["delivery"] == "relay" else []
+        for peer in map(host.stack.host, host.stack.group(GROUP))
+        if lineage.destination(peer) == destination
     }
-    remote = {name: found for name, found in relays.items() if found and len(peers) > 1}
-    return {
-        "proof": {
-            "marquez": marquez,
-            "namespace": block["namespace"],
-            "relays": None if remote else relays[host.name],
-            "timeout": host["lineage_verify_timeout"],
-            "lineage_timeout": host["lineage_verify_event_timeout"],
-        },
-        "hosts": list(relays),
-        "remote_relays": remote,
-        "hops_to_judge_again": lineage_verify._HOPS_AFTER_THE_RUN if remote else [],
-        "read_back_is_enough": stored is not None and len(chosen) == 1,
+    remote = coverage.remote_relays(asked, chosen)
+    proof: Document = {
+        "marquez": connections.read_access(stored) if stored else None,
+        "namespace": block["namespace"],
+        "relays": None if remote["remote_relays"] else asked[host.name],
+        "timeout": host["lineage_verify_timeout"],
+        "lineage_timeout": host["lineage_verify_event_timeout"],
     }
+    return {"proof": proof, "hosts": list(asked), **remote}
 
 
-def _destination(host: Host) -> tuple[str, list[str]]:
-    block = lineage(host)
-    return block["namespace"], [connection["name"] for connection in block["connections"]]
+ROLE = Role(applies, settings, environments=environments)

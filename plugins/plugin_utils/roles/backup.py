@@ -1,42 +1,66 @@
 """Backups, on the hosts that keep secrets."""
 
-from __future__ import annotations
-
 import json
 import re
-from typing import Any
+from typing import TypedDict
 
+from ...module_utils.host import paths
 from ..inventory.hosts import Host, slug
-from ..inventory.schema import shown
-from ..model import components
-from . import stack_host
+from ..inventory.schema import TIME_OF_DAY, shown
+from ..model import components, network
+from ..model.role import Document, File, Role
 
-UNITS = ("lineage-backup.*",)
 _WAYS_OUT = ("backup_copy_to", "backup_command", "backup_fetch_dir")
-_ACCESS = "/etc/lineage-stack/backup"
-_TIME = r"([01]?\d|2[0-3]):[0-5]\d"
 _RECIPIENT = r"age1[02-9ac-hj-np-z]{58}|ssh-(ed25519|rsa) [A-Za-z0-9+/=]+( .*)?"
+
+
+class Settings(TypedDict):
+    jobs: dict[str, Document]
+    components: list[str]
+    packages: list[str]
+    network: dict[str, str]
+    times: list[str]
+    enabled: bool
+    fetch_dir: str | None
+    needs_key: list[str]
+    peer: str | None
+    senders: list[Document]
+
+
+class Keys(TypedDict):
+    linked: bool
+    login_keys: list[str]
+    held_keys: list[str]
+    host_keys: list[str]
+    ports: list[int]
+
+
+class Link(TypedDict):
+    files: list[File]
+    on: bool
+    notices: list[str]
 
 
 def applies(host: Host) -> bool:
     return bool(components.kept(host))
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     kept = components.kept(host)
     advice = 'Write times of day in quotes, such as "02:30" or "02:30 14:30".'
-    schedule = host.require("backup_schedule", host["backup_schedule"], rf"{_TIME}( +{_TIME})*", advice)
+    schedule = host.require("backup_schedule", host["backup_schedule"], rf"{TIME_OF_DAY}( +{TIME_OF_DAY})*", advice)
+    senders = [name for name in components.secrets_hosts(host) if peer(host.stack.host(name)) == host.name]
     return {
         "jobs": {component: job(host, component) for component in kept},
         "components": kept,
         "packages": packages(host, kept) + (_sending_packages(host) if kept else []),
-        "network": stack_host.network(host),
+        "network": network.environment(host),
         "times": schedule.split(),
         "enabled": host["backup_enabled"],
         "fetch_dir": host["backup_fetch_dir"],
         "needs_key": [name for name in _WAYS_OUT if kept and host[name] and not host["backup_recipients"]],
         "peer": peer(host),
-        "senders": [_sender(host, other) for other in _others(host) if peer(host.stack.host(other)) == host.name],
+        "senders": [_sender(host, name) for name in senders],
     }
 
 
@@ -56,10 +80,12 @@ def peer(host: Host) -> str | None:
     return chosen if chosen in others else None
 
 
-def link(host: Host, mine: dict[str, Any], theirs: dict[str, Any] | None) -> dict[str, Any]:
+def link(host: Host, mine: Keys, theirs: Keys | None) -> Link:
     """The files with which the host reaches its peer, from what the module backup_keys found on both."""
     name = peer(host)
-    off = [{"path": f"{_ACCESS}/{file}", "state": "absent"} for file in ("peer.json", "known_hosts")]
+    off: list[File] = [
+        {"path": f"{paths.BACKUP_ACCESS}/{file}", "state": "absent"} for file in ("peer.json", "known_hosts")
+    ]
     if not name:
         return {"files": off, "on": False, "notices": []}
     if not theirs:  # it is away, or left out by --limit
@@ -84,7 +110,9 @@ def link(host: Host, mine: dict[str, Any], theirs: dict[str, Any] | None) -> dic
         "peer.json": json.dumps({"name": name, "address": other.address, "port": port, "recipients": recipients})
         + "\n",
     }
-    files = [{"path": f"{_ACCESS}/{file}", "content": text, "mode": "0600"} for file, text in contents.items()]
+    files: list[File] = [
+        {"path": f"{paths.BACKUP_ACCESS}/{file}", "content": text, "mode": "0600"} for file, text in contents.items()
+    ]
     return {"files": files, "on": True, "notices": []}
 
 
@@ -106,7 +134,7 @@ def _others(host: Host) -> list[str]:
     return [name for name in components.members(host) if name != host.name]
 
 
-def _sender(host: Host, name: str) -> dict[str, Any]:
+def _sender(host: Host, name: str) -> Document:
     sender = host.stack.host(name)
     return {
         "name": name,
@@ -124,8 +152,8 @@ def _sending_packages(host: Host) -> list[str]:
     return found + (["rsync"] if host["backup_copy_to"] else [])
 
 
-def job(host: Host, component: str) -> dict[str, Any]:
-    """What the agent needs to work on the component's data. ``host`` is its keeper."""
+def job(host: Host, component: str) -> Document:
+    """What the agent needs to work on the component's data. ``host`` is its secrets host."""
     for index, recipient in enumerate(host["backup_recipients"]):
         if not re.fullmatch(_RECIPIENT, recipient):  # it is not shown, as the usual slip is the private key
             host.fault(f"backup_recipients[{index}] is no public key. Write one that starts with age1 or ssh-.")
@@ -155,3 +183,6 @@ def folder(host: Host) -> str:
 def packages(host: Host, kept: list[str]) -> list[str]:
     found = ["postgresql-client"] if any(components.is_external(host, component) for component in kept) else []
     return found + (["age"] if host["backup_recipients"] else [])
+
+
+ROLE = Role(applies, settings, units=("lineage-backup.*",))

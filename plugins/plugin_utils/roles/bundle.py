@@ -1,21 +1,32 @@
-"""What a bundle must hold for hosts without internet, and whether the one at hand does.
-
-A role that installs Python packages says which through ``environments(host)`` in its module: a list of mappings with
-``lock_file``, which may be None, and ``packages``.
-"""
-
-from __future__ import annotations
+"""What a bundle must hold for hosts without internet, and whether the one at hand does."""
 
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
+from ...module_utils.host import paths
 from ...module_utils.releases import bundle_layout as layout
 from .. import registry
 from ..inventory.hosts import Host
-from ..registry import Needs
-from .airflow import release
+from ..model.role import Document, Needs, Role
+from . import marquez
 
 _REMAKE = "Run bundle.yml with this inventory on a machine that has internet."
+
+
+class Settings(TypedDict):
+    source: str
+    destination: str
+    files: dict[str, int]
+    systems: list[str]
+
+
+class Order(TypedDict):
+    path: str
+    architecture: str
+    environments: dict[str, Document]
+    images: list[str]
+    systems: list[str]
+    network: dict[str, str]
 
 
 def applies(host: Host) -> bool:
@@ -23,18 +34,18 @@ def applies(host: Host) -> bool:
 
 
 def needs(host: Host) -> Needs:
-    return Needs(disk_mb={layout.ON_HOST: 300})
+    return Needs(disk_mb={str(paths.WHEELS): 300})
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings | None:
     if not applies(host):
         host.fault("stack_bundle is not set. Name the bundle's folder.")
-        return {}
+        return None
     folder = Path(host["stack_bundle"])
     manifest = layout.read(folder)
     if not manifest:
         host.fault(f"stack_bundle names {folder}, which holds no bundle. {_REMAKE}")
-        return {}
+        return None
     files: dict[str, int] = {}
     for key, (role, _) in _environments(host).items():
         if key not in manifest["environments"]:
@@ -46,7 +57,7 @@ def settings(host: Host) -> dict[str, Any]:
     if broken := layout.damaged(folder, wanted | (manifest["archive"] if _images(host) else {})):
         host.fault(f"stack_bundle names {folder}, whose {broken[0]} is missing or cut short. Copy the bundle again.")
     source = str(folder / layout.WHEELS)
-    return {"source": source, "destination": layout.ON_HOST, "files": files, "systems": manifest["systems"]}
+    return {"source": source, "destination": str(paths.WHEELS), "files": files, "systems": manifest["systems"]}
 
 
 def platform_problems(host: Host, machine: str) -> list[str]:
@@ -56,20 +67,15 @@ def platform_problems(host: Host, machine: str) -> list[str]:
     return [f"stack_bundle was made for {made_for}, and this host is {machine}. Set bundle_architecture. {_REMAKE}"]
 
 
-def image_archive(host: Host) -> str | None:
-    path = Path(host["stack_bundle"] or "", layout.IMAGES)
-    return str(path) if applies(host) and path.is_file() else None
-
-
-def orders(controller: Host) -> dict[str, dict[str, Any]]:
+def orders(controller: Host) -> dict[str, Order]:
     """What to download, for each folder that the inventory's hosts name."""
     stack = controller.stack
-    found: dict[str, dict[str, Any]] = {}
-    for host in filter(applies, map(stack.host, stack.topology.members)):
-        index = host["stack_package_index"]
-        empty = {"path": host["stack_bundle"], "architecture": host["bundle_architecture"], "environments": {}}
-        order = found.setdefault(host["stack_bundle"], empty | {"images": [], "systems": []})
-        if order["architecture"] != host["bundle_architecture"]:
+    found: dict[str, Order] = {}
+    for host in filter(applies, stack.members()):
+        index, path, architecture = host["stack_package_index"], host["stack_bundle"], host["bundle_architecture"]
+        empty = Order(path=path, architecture=architecture, environments={}, images=[], systems=[], network={})
+        order = found.setdefault(path, empty)
+        if order["architecture"] != architecture:
             host.fault("bundle_architecture differs between hosts. Give each processor a stack_bundle of its own.")
         if not host["bundle_systems"]:
             host.fault("bundle_systems is empty. Name the hosts' systems, such as debian-12.")
@@ -82,23 +88,19 @@ def orders(controller: Host) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _environments(host: Host) -> dict[str, tuple[str, dict[str, Any]]]:
-    roles = {name: module for name, module in registry.roles().items() if module.applies(host)}
-    locked = {"lineage_agent": registry.role("lineage_agent"), "airflow": release}
-    wanted = [(name, module.settings(host)) for name, module in locked.items() if name in roles]
-    for name, module in roles.items():
-        if hasattr(module, "environments"):
-            wanted += [(name, environment) for environment in module.environments(host)]
-    found = {}
-    for role, given in wanted:
-        lock = host.read(f"The lock of the role {role}", given["lock_file"]) if given["lock_file"] else ""
-        packages = given.get("packages", [])
-        found[layout.key(lock, packages)] = (role, {"lock": lock, "packages": packages})
+def _environments(host: Host) -> dict[str, tuple[str, Document]]:
+    found: dict[str, tuple[str, Document]] = {}
+    for name, role in registry.applying(host).items():
+        for given in role.environments(host):
+            lock = host.read(f"The lock of the role {name}", given["lock_file"]) if given["lock_file"] else ""
+            found[layout.key(lock, given["packages"])] = (name, {"lock": lock, "packages": given["packages"]})
     return found
 
 
 def _images(host: Host) -> list[str]:
-    marquez = registry.role("marquez")
     if not marquez.applies(host) or host["marquez_image_archive"]:
         return []
     return list(marquez.settings(host)["images"].values())
+
+
+ROLE = Role(applies, settings, needs)

@@ -1,43 +1,52 @@
 """The timers that keep a host tidy, and Marquez's runs closed."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
+from ...module_utils.host import paths
 from ..inventory.hosts import Host
-from ..inventory.topology import ENGINE_GROUPS, GROUPS
-from ..model.databases import MARQUEZ_CA, database, tls
-from . import stack_host
+from ..inventory.schema import TIME_OF_DAY
+from ..inventory.topology import ATTACHED_GROUPS, GROUPS
+from ..model import databases, network
+from ..model.role import Document, Role
 
-UNITS = ("lineage-housekeeping.*", "lineage-close-runs.*", "lineage-retention.*")
 _LONGEST_DAYS = 36500
+
+
+class Settings(TypedDict):
+    limits: Document
+    schedule: str
+    close_runs: Document | None
+    retention: Document | None
+    needs_client: bool
+    network: dict[str, str]
+    timers: list[dict[str, str]]
 
 
 def applies(host: Host) -> bool:
     """A host that only has an engine of its own is its owner's to keep tidy."""
-    return any(host.name in host.stack.group(group) for group in GROUPS if group not in ENGINE_GROUPS)
+    return any(host.is_in(group) for group in GROUPS if group not in ATTACHED_GROUPS)
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     topology = host.stack.topology
     metadata_days = _days(host, "housekeeping_metadata_days")
     closes = topology.marquez[:1] == [host.name] and host["housekeeping_close_runs"]
     days = retention_days(host)
     jobs = {"housekeeping": True, "close-runs": closes, "retention": days}
     advice = 'Write a time of day in quotes, such as "03:30".'
-    schedule = host.require("housekeeping_schedule", host["housekeeping_schedule"], r"([01]?\d|2[0-3]):[0-5]\d", advice)
+    schedule = host.require("housekeeping_schedule", host["housekeeping_schedule"], TIME_OF_DAY, advice)
     return {
         "limits": {
             "log_days": _days(host, "housekeeping_log_days"),
             "keep_releases": host.positive("housekeeping_keep_releases"),
             "metadata_days": metadata_days if topology.schedulers[:1] == [host.name] else None,
-            **({"foreign_airflow": True} if host.name in host.stack.group("airflow_existing") else {}),
+            **({"foreign_airflow": True} if host.is_in("airflow_existing") else {}),
         },
         "schedule": schedule,
         "close_runs": _close_runs(host) if closes else None,
-        "retention": {"days": days, **_psql(host)} if days else None,
+        "retention": {"days": days, **databases.marquez_psql(host)} if days else None,
         "needs_client": bool((closes or days) and host["marquez_database"]["host"]),
-        "network": stack_host.network(host),
+        "network": network.environment(host),
         "timers": [{"name": f"lineage-{job}.timer"} for job, wanted in jobs.items() if wanted],
     }
 
@@ -54,19 +63,8 @@ def _days(host: Host, variable: str) -> int | None:
     return days
 
 
-def _close_runs(host: Host) -> dict[str, Any]:
-    return {"port": host["marquez_port"], "state_dir": "/var/lib/lineage-close-runs", **_psql(host)}
+def _close_runs(host: Host) -> Document:
+    return {"port": host["marquez_port"], "state_dir": str(paths.CLOSE_RUNS_STATE), **databases.marquez_psql(host)}
 
 
-def _psql(host: Host) -> dict[str, Any]:
-    db = database(host, "marquez_database")
-    psql = ["psql", f"--username={db['user']}", f"--dbname={db['name']}"]
-    environment = {}
-    if db["external"]:
-        psql += [f"--host={db['host']}", f"--port={db['port']}"]
-        password = host["marquez_database"]["password"]
-        environment = {"PGPASSWORD": password, "PGCONNECT_TIMEOUT": "20"}
-        environment |= {f"PG{name.upper()}": value for name, value in tls(db, MARQUEZ_CA).items()}
-    else:
-        psql = ["docker", "exec", "--interactive", "marquez-db", *psql]
-    return {"psql": psql, "environment": environment}
+ROLE = Role(applies, settings, units=("lineage-housekeeping.*", "lineage-close-runs.*", "lineage-retention.*"))

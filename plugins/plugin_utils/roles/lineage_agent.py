@@ -1,29 +1,38 @@
 """The agent, which the other roles build on."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
+from ...module_utils.host import paths
 from ..inventory.hosts import Host
 from ..inventory.schema import COLLECTION
 from ..inventory.topology import GROUPS
-from ..registry import Needs, roles
+from ..model.role import Environment, Needs, Role
+from . import lineage_monitor, openlineage
+
+
+class Settings(TypedDict):
+    source: str
+    lock_file: str
 
 
 def applies(host: Host) -> bool:
     """With lineage off, a host that only has an Airflow of its own is left as it was."""
-    if [group for group in GROUPS if host.name in host.stack.group(group)] != ["airflow_existing"]:
+    if [group for group in GROUPS if host.is_in(group)] != ["airflow_existing"]:
         return True
-    others = (
-        module for name, module in roles().items() if name not in ("airflow_existing", "lineage_agent", "stack_host")
-    )
-    return any(module.applies(host) for module in others)
+    return openlineage.applies(host) or lineage_monitor.applies(host) or bool(host["stack_bundle"])
 
 
 def needs(host: Host) -> Needs:
-    return Needs(disk_mb={"/opt/lineage-agent/env": 300})
+    return Needs(disk_mb={str(paths.AGENT_ENVIRONMENT): 300})
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     agent = COLLECTION / "agent"
     return {"source": str(agent / "src" / "lineage_agent"), "lock_file": str(agent / "requirements.txt")}
+
+
+def environments(host: Host) -> list[Environment]:
+    return [{"lock_file": settings(host)["lock_file"], "packages": []}]
+
+
+ROLE = Role(applies, settings, needs, environments)

@@ -1,27 +1,41 @@
 """The examples' data and first runs. The role works on the first webserver, which reaches Airflow's API."""
 
-from __future__ import annotations
-
 import hashlib
-from typing import Any
+from typing import TypedDict
 
 from ..inventory.hosts import Host, Stack
 from ..model import secrets
+from ..model.databases import Login
+from ..model.role import Document, Role
 from .airflow import config, examples
 
 # example_monitor is left out: the monitor is deployed later, and its timers do the same work.
 DAGS = ("example_etl", "example_column_lineage", "example_data_quality", "example_hourly")
 
 
+class Settings(TypedDict):
+    secrets: secrets.Store
+    script: str
+    dags: dict[str, str]
+    run: bool
+    scheduled: bool
+    timeout: int
+
+
+class Access(TypedDict):
+    warehouse: Login
+    airflow: Document
+
+
 def applies(host: Host) -> bool:
     return examples.enabled(host) and host.name == host.stack.topology.webservers[0]
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings | None:
     topology = host.stack.topology
     if not examples.enabled(host):
         host.fault("The examples need lineage_examples_enabled: true, and a host in the group airflow.")
-        return {}
+        return None
     return {
         "secrets": {
             "host": topology.secrets_host,
@@ -35,7 +49,7 @@ def settings(host: Host) -> dict[str, Any]:
     }
 
 
-def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
+def access(host: Host, values: dict[str, str]) -> Access:
     password = values["airflow_verify_password"]
     return {
         "warehouse": examples.login(host, values),
@@ -46,8 +60,11 @@ def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
 def check(stack: Stack) -> None:
     if not stack.topology.schedulers:
         return
-    lead = stack.topology.first_scheduler
-    if examples.enabled(lead):
-        examples.check(lead)
-    elif lead["lineage_examples_run"]:
+    scheduler = stack.topology.first_scheduler
+    if examples.enabled(scheduler):
+        examples.check(scheduler)
+    elif scheduler["lineage_examples_run"]:
         stack.warn("lineage_examples_run has no effect while lineage_examples_enabled is false.")
+
+
+ROLE = Role(applies, settings, check=check)

@@ -1,43 +1,49 @@
 """The report. Its settings describe the whole stack, whichever host asks for them."""
 
-from __future__ import annotations
-
 import os
 import time
-from typing import Any
+from typing import TypedDict
 
-from .. import registry
 from ..inventory.hosts import Host, Stack
 from ..inventory.schema import shown
-from ..model import connections
-from . import openlineage, stack_host
+from ..model import connections, lineage, network
+from ..model.connections import Connection
+from ..model.role import Document, Role
+from . import lineage_monitor
 
 _LIMITS = {"lineage_report_days": 31, "lineage_report_stale_hours": 100_000}
 
 
-def applies(host: Host) -> bool:
-    return False
+class Settings(TypedDict):
+    host: str
+    marquez: Document
+    network: dict[str, str]
+    monitors: list[str]
+    path: str
+    days: int
+    end: float
+    stale_hours: int
+    environment: str
 
 
 def check(stack: Stack) -> None:
-    for host in map(stack.host, stack.topology.members):
+    for host in stack.members():
         _check_numbers(host)
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings | None:
     _check_numbers(host)
     stack = host.stack
     source = _source(host)
     if source is None:
-        return {}
+        return None
     reader, connection = source
-    monitor = registry.roles().get("lineage_monitor")
     login = {key: connection[key] for key in ("url", "token", "ca_cert", "reader")}
     return {
         "host": reader.name,
-        "marquez": login | {"proxy": stack_host.proxy(reader)},
-        "network": stack_host.network(reader),
-        "monitors": [name for name in stack.topology.members if monitor and monitor.applies(stack.host(name))],
+        "marquez": {**login, "proxy": network.proxy(reader)},
+        "network": network.environment(reader),
+        "monitors": [name for name in stack.topology.members if lineage_monitor.applies(stack.host(name))],
         # Not from the inventory's folder, as other paths are: there Ansible would read the page as an inventory.
         "path": os.path.abspath(os.path.expanduser(host["lineage_report_path"])),
         "days": host["lineage_report_days"],
@@ -50,16 +56,15 @@ def settings(host: Host) -> dict[str, Any]:
 
 def _check_numbers(host: Host) -> None:
     for variable, highest in _LIMITS.items():
-        if not 1 <= host[variable] <= highest:
-            host.fault(f"{variable} is {host[variable]}. Write 1 to {highest}.")
+        host.within(variable, 1, highest)
 
 
-def _source(host: Host) -> tuple[Host, dict[str, Any]] | None:
+def _source(host: Host) -> tuple[Host, Connection] | None:
     """A Marquez connection, and a host that reaches it. On Marquez's own host that takes no login."""
     stack, wanted = host.stack, host["lineage_report_connection"]
     found = [(server, connections.declared(server)["marquez"]) for server in map(stack.host, stack.topology.marquez)]
-    for member in map(stack.host, stack.topology.members):
-        found += [(member, connection) for connection in openlineage.used(member)]
+    for member in stack.members():
+        found += [(member, connection) for connection in lineage.used(member)]
     found += [(host, connection) for connection in connections.declared(host).values()]
     readable = [pair for pair in found if pair[1]["type"] == "marquez" and not pair[1]["through_gateway"]]
     for reader, connection in readable:
@@ -71,3 +76,6 @@ def _source(host: Host) -> tuple[Host, dict[str, Any]] | None:
     else:
         host.fault("The report has no Marquez to read. It takes a host in the group marquez, or a connection to one.")
     return None
+
+
+ROLE = Role(check=check)

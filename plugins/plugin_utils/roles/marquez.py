@@ -1,23 +1,44 @@
 """Marquez's containers."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 from urllib.parse import urlencode
 
+from ...module_utils.releases import bundle_layout as layout
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
-from ..model import secrets
-from ..model.databases import MARQUEZ_CA, database, tls
-from ..registry import Needs, Port
-from . import bundle
+from ..model import databases, secrets
+from ..model.databases import MARQUEZ_CA
+from ..model.role import Document, Needs, Port, Role
 
-UNITS = ("marquez.service", "marquez-*")
 _UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
 _SERVICE_ACCOUNTS = ("lineage-relay", "lineage-gateway")
 _AMD64_ONLY = re.compile(r"((index\.|registry-1\.)?docker\.io/)?marquezproject/marquez(-web)?([:@].*)?")
+
+
+class Firewall(TypedDict):
+    ports: list[int]
+    accounts: list[str]
+    users: list[str]
+    denied: list[str]
+    denied_units: list[str]
+
+
+class Settings(TypedDict):
+    images: dict[str, str]
+    archive: str | None
+    database: Document
+    units: list[str]
+    data_dir: str
+    port: int
+    admin_port: int
+    web: bool
+    web_port: int
+    pool_size: int
+    log_level: str
+    memory: str
+    secrets: secrets.Store
 
 
 def applies(host: Host) -> bool:
@@ -37,7 +58,7 @@ def _ports(host: Host) -> list[Port]:
 
 def platform_problems(host: Host, machine: str) -> list[str]:
     """An archive may hold one's own build under any name, so its images are checked when they are loaded."""
-    if machine == "x86_64" or not applies(host) or host["marquez_image_archive"] or bundle.image_archive(host):
+    if machine == "x86_64" or not applies(host) or _archive(host):
         return []
     variables = ["marquez_image", *(["marquez_web_image"] if host["marquez_web_enabled"] else [])]
     return [
@@ -48,9 +69,9 @@ def platform_problems(host: Host, machine: str) -> list[str]:
     ]
 
 
-def firewall(host: Host) -> dict[str, Any]:
+def firewall(host: Host) -> Firewall:
     """Who may open a connection to Marquez on its host."""
-    existing = host.name in host.stack.group("airflow_existing")
+    existing = host.is_in("airflow_existing")
     runs_dags = existing or host.name in host.stack.topology.airflow
     denied = ["airflow", *(host["airflow_run_as_users"] if runs_dags else [])]
     for name in host["marquez_local_users"]:
@@ -66,29 +87,28 @@ def firewall(host: Host) -> dict[str, Any]:
     }
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     firewall(host)  # reading it reports its faults
-    db = database(host, "marquez_database")
+    db = databases.marquez(host)
     images = {"server": _image(host, "marquez_image")}
     if host["marquez_web_enabled"]:
         images["web"] = _image(host, "marquez_web_image")
-    secured = tls(db, MARQUEZ_CA) if db["external"] else {}
-    db["trust"] = secured.get("sslrootcert")
+    server, query, trust = "marquez-db:5432", "", None
     if db["external"]:
-        db["url"] = f"jdbc:postgresql://{addresses.bracketed(db['host'])}:{db['port']}/{db['name']}"
-        db["url"] += f"?{urlencode(secured, safe='/')}"
+        secured = databases.tls(db, MARQUEZ_CA)
+        server, query = f"{addresses.bracketed(db['host'])}:{db['port']}", f"?{urlencode(secured, safe='/')}"
+        trust = secured.get("sslrootcert")
         if addresses.is_loopback(db["host"]):
             host.fault(f"marquez_database.host is {db['host']}, which is the container itself. Write another address.")
     else:
-        db["url"] = f"jdbc:postgresql://marquez-db:5432/{db['name']}"
         images["db"] = _image(host, "marquez_db_image")
-    archive = host["marquez_image_archive"] or bundle.image_archive(host)
+    archive = _archive(host)
     if archive and not Path(archive).is_file():
         host.fault(f"marquez_image_archive names {archive}, which is missing. Make it with docker save.")
     return {
         "images": images,
         "archive": archive,
-        "database": db,
+        "database": {**db, "url": f"jdbc:postgresql://{server}/{db['name']}{query}", "trust": trust},
         "units": ["marquez-firewall.service", "marquez-network.service", *(_UNITS[part] for part in images)],
         "data_dir": host.host_path("marquez_data_dir", host["marquez_data_dir"]),
         "port": host["marquez_port"],
@@ -100,6 +120,11 @@ def settings(host: Host) -> dict[str, Any]:
         "memory": host.require("marquez_memory", host["marquez_memory"], r"\d+[mMgG]", "Write it as 512m or 2g."),
         "secrets": secrets.marquez(host),
     }
+
+
+def _archive(host: Host) -> str | None:
+    bundled = Path(host["stack_bundle"] or "", layout.IMAGES)
+    return host["marquez_image_archive"] or (str(bundled) if host["stack_bundle"] and bundled.is_file() else None)
 
 
 def _image(host: Host, variable: str) -> str:
@@ -115,3 +140,6 @@ def check(stack: Stack) -> None:
             f"The group marquez has {len(hosts)} hosts, which would each hold a part of the lineage. "
             "Keep one, or give all the same marquez_database with a host."
         )
+
+
+ROLE = Role(applies, settings, needs, check=check, units=("marquez.service", "marquez-*"))

@@ -1,115 +1,80 @@
 """The relays of a producing host."""
 
-from __future__ import annotations
-
 import json
-from typing import Any
+from typing import TypedDict
 
-from ...module_utils.host.task import SYSTEM_TRUST
-from .. import registry
+from ...module_utils.host import paths, platform
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
-from ..model import aliases, connections, secrets
-from ..registry import Needs, Port
-from . import stack_host
+from ..model import aliases, connections, lineage, network, relays, secrets
+from ..model.connections import Connection
+from ..model.relays import Relay
+from ..model.role import Document, File, Needs, Port, Role
 
 # The relays are not among them: tasks/retire.yml removes one once it has delivered its backlog.
 UNITS = ("lineage-intake-*",)
 # A relay or an intake, as one pattern. Ports pass between them, and an earlier relay holds the engines' too.
 _PORT_HOLDERS = "lineage-[ri][en][lt]a[yk]*"
-_AGENT = "/usr/local/bin/lineage-agent"
-_AGENT_FILES = ["/opt/lineage-agent/env", "/opt/lineage-agent/src"]
+_AGENT_FILES = [str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE)]
 _LEAST_KEEP_DAYS = 2
-_FOLDER = "/etc/lineage-stack/relays"
-# A running engine keeps the port that it started with, so each has its own, where an intake listens for it.
-_ENGINE_PORT_OFFSETS = {"spark_lineage": 100, "trino_lineage": 200}
+
+
+class Settings(TypedDict):
+    gateway_secrets: secrets.Store | None
+
+
+class Retirement(TypedDict):
+    wanted: list[str]
+    keep_days: int
+    drop_backlog: bool
+
+
+class Resend(TypedDict):
+    spools: list[str]
+    marquez_host: str | None
+
+
+class Deployment(TypedDict):
+    units: list[Document]
+    files: list[File]
+    proxy: dict[str, str]
+    intakes: list[Document]
+    intake_units: list[Document]
+    in_the_way: list[str]
+    wanted: list[str]
+    own_spools: list[str]
 
 
 def applies(host: Host) -> bool:
-    if host.name in host.stack.topology.airflow or _has_left_airflow(host):
+    if host.name in host.stack.topology.airflow or relays.has_left_airflow(host):
         return True
-    return any(block["enabled"] for block in _producers(host).values())
+    return any(block["enabled"] for block in lineage.on(host).values())
 
 
-def _has_left_airflow(host: Host) -> bool:
-    """Such a host keeps its relay, which may still have events to deliver."""
-    topology = host.stack.topology
-    return host.name in host.stack.group("airflow") and host.name not in (topology.database, *topology.airflow)
-
-
-def _producers(host: Host) -> dict[str, dict[str, Any]]:
-    """The lineage blocks of the roles that emit on this host."""
-    modules = {role: module for role, module in registry.roles().items() if hasattr(module, "lineage")}
-    return {role: module.lineage(host) for role, module in modules.items() if module.applies(host)}
-
-
-def used(host: Host) -> list[dict[str, Any]]:
-    return [connection for block in _producers(host).values() for connection in block["connections"]]
-
-
-def _relayed(host: Host) -> dict[str, list[dict[str, Any]]]:
-    """Each producer's connections that go through a relay. Airflow's come first, so an engine never moves theirs."""
-    blocks = _producers(host)
-    if _has_left_airflow(host):
-        blocks = {"airflow": connections.lineage(host, "airflow_lineage")} | blocks
-    return {role: block["connections"] for role, block in blocks.items() if block["delivery"] == "relay"}
-
-
-def _engine_ports(host: Host, role: str, chosen: list[dict[str, Any]]) -> dict[str, int]:
-    first = host["openlineage_relay_port"] + _ENGINE_PORT_OFFSETS[role]
-    return {connection["name"]: port for port, connection in enumerate(chosen, first)}
-
-
-def engine_urls(host: Host, role: str) -> dict[str, str]:
-    """Where an engine posts, by connection. No other producer or connection has a part in these."""
-    ports = _engine_ports(host, role, _relayed(host).get(role, []))
-    return {name: addresses.url("http", addresses.LOOPBACK, port) for name, port in ports.items()}
-
-
-def relays(host: Host) -> list[dict[str, Any]]:
-    relayed = _relayed(host)
-    chosen: dict[str, dict[str, Any]] = {}
-    for connection in (connection for found in relayed.values() for connection in found):
-        if chosen.setdefault(connection["name"], connection) != connection:
-            host.fault(f"Two producers have different connections named {connection['name']}. Give each its own name.")
-    engines = [_engine_ports(host, role, found) for role, found in relayed.items() if role in _ENGINE_PORT_OFFSETS]
-    return [
-        connection
-        | {
-            "unit": f"lineage-relay-{name}.service",
-            "spool": f"{connections.SPOOLS}/{name}",
-            "port": port,
-            "engine_ports": [ports[name] for ports in engines if name in ports],
-            "status_url": addresses.url("http", addresses.LOOPBACK, port),
-        }
-        for port, (name, connection) in enumerate(chosen.items(), host["openlineage_relay_port"])
-    ]
-
-
-def retirement(host: Host) -> dict[str, Any]:
+def retirement(host: Host) -> Retirement:
     """The connections that keep their relay, and how long the spool of any other stays. For any host."""
     return {
-        "wanted": [relay["name"] for relay in relays(host)] if applies(host) else [],
+        "wanted": [relay["name"] for relay in relays.on(host)] if applies(host) else [],
         "keep_days": _keep_days(host),
         "drop_backlog": "drop_backlog" in host["stack_allow"],
     }
 
 
-def resend(host: Host) -> dict[str, Any]:
+def resend(host: Host) -> Resend:
     """The spools whose relays deliver to the stack's own Marquez, and that Marquez's first host. For any host."""
-    spools = [relay["spool"] for relay in relays(host) if _is_own(host, relay)] if applies(host) else []
+    spools = [relay["spool"] for relay in relays.on(host) if _is_own(host, relay)] if applies(host) else []
     return {"spools": spools, "marquez_host": host.stack.topology.marquez[0] if spools else None}
 
 
-def _is_own(host: Host, relay: dict[str, Any]) -> bool:
+def _is_own(host: Host, relay: Relay) -> bool:
     """On Marquez's host, any connection to its loopback port is one."""
     local = host.name in host.stack.topology.marquez
-    own_url = addresses.url("http", addresses.LOOPBACK, host["marquez_port"]) if local else None
+    own_url = addresses.loopback_url(host["marquez_port"]) if local else None
     return bool(relay["through_gateway"] or relay["url"] == own_url)
 
 
 def needs(host: Host) -> Needs:
-    found = relays(host)
+    found = relays.on(host)
     numbers = [port for relay in found for port in (relay["port"], *relay["engine_ports"])]
     ports = [Port(number, "openlineage_relay_port", _PORT_HOLDERS) for number in numbers]
     if (highest := max((port.number for port in ports), default=0)) > 65535:
@@ -117,43 +82,51 @@ def needs(host: Host) -> Needs:
     return Needs(ports, memory_mb=50 * len(found) + 25 * (len(ports) - len(found)))
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     connections.declared(host)
-    remote = any(connection["through_gateway"] for connection in (*used(host), *relays(host)))
     _limits(host)
-    return {"gateway_secrets": secrets.marquez(host) if remote else None}
+    return {"gateway_secrets": connections.gateway_secrets(host, [*lineage.used(host), *relays.on(host)])}
 
 
 def check(stack: Stack) -> None:
-    hosts = [host for host in map(stack.host, stack.topology.members) if host[aliases.VARIABLE]]
+    hosts = [host for host in stack.members() if host[aliases.VARIABLE]]
     aliases.check_together(hosts)
     for host in hosts:
-        for role, block in _producers(host).items():
+        for producer, block in lineage.on(host).items():
             if block["delivery"] == "direct" and block["connections"]:
                 stack.warn(
-                    f"{aliases.VARIABLE} does not apply to the events of {role.removesuffix('_lineage')}: "
+                    f"{aliases.VARIABLE} does not apply to the events of {producer.tag}: "
                     "it has delivery: direct, and only a relay renames datasets. Set delivery: relay."
                 )
 
 
-def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
     """The relays and their secret files, given what was read from Marquez's host."""
-    units, files, found = [], [], relays(host)
+    units: list[Document] = []
+    files: list[File] = []
+    found = relays.on(host)
     intakes = [_intake(relay, port) for relay in found for port in relay["engine_ports"]]
     for relay in found:
-        relay = connections.with_gateway_access(host, relay, gateway)
-        folder = f"{_FOLDER}/{relay['name']}"
-        command = [_AGENT, "relay", "--name", relay["name"], "--spool", relay["spool"]]
+        access = connections.with_gateway_access(host, relay, gateway)
+        folder = f"{paths.RELAYS}/{relay['name']}"
+        command: list[str | int] = [
+            str(paths.AGENT_COMMAND),
+            "relay",
+            "--name",
+            relay["name"],
+            "--spool",
+            relay["spool"],
+        ]
         command += ["--listen", f"{addresses.LOOPBACK}:{relay['port']}", "--url", relay["url"]]
         command += ["--endpoint", relay["endpoint"], *(["--allow-http"] if relay["allow_http"] else [])]
         command += ["--backend", relay["type"], "--timeout", relay["timeout"], *_limits(host)]
         for option, name, file in (
-            ("--token-file", "token", _token(relay)),
-            ("--ca-cert", "ca.pem", _ca(host, relay)),
+            ("--token-file", "token", _token(access)),
+            ("--ca-cert", "ca.pem", _ca(host, access)),
             ("--aliases", "aliases.json", _aliases(host)),
         ):
             command += [option, f"{folder}/{name}"] if file else []
-            files.append({"path": f"{folder}/{name}", **(file or {"state": "absent"})})
+            files.append((file or File(state="absent")) | {"path": f"{folder}/{name}"})
         units.append(
             {
                 "name": relay["unit"],
@@ -162,16 +135,16 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
                 "spool": relay["spool"],
                 # The stack's own hosts are never behind the proxy.
                 "uses_proxy": not relay["through_gateway"],
-                "watch": [folder, f"{_FOLDER}/proxy.env", *_AGENT_FILES],
+                "watch": [folder, f"{paths.RELAYS}/proxy.env", *_AGENT_FILES],
                 "sockets": [intake["socket"] for intake in intakes],
             }
         )
     return {
         "units": units,
         "files": files,
-        "proxy": stack_host.proxy(host),
+        "proxy": network.proxy(host),
         "intakes": intakes,
-        "intake_units": [unit for intake in intakes for unit in ({"name": intake["socket"]}, intake)],
+        "intake_units": [unit for intake in intakes for unit in [{"name": intake["socket"]}, intake]],
         # The intakes that go before the relays start: all if none is wanted, else those on a relay's port.
         "in_the_way": [f"lineage-intake-{relay['port']}.*" for relay in found] if intakes else list(UNITS),
         "wanted": [relay["name"] for relay in found],
@@ -179,33 +152,33 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _intake(relay: dict[str, Any], port: int) -> dict[str, Any]:
+def _intake(relay: Relay, port: int) -> Document:
     return {
         "name": f"lineage-intake-{port}.service",
         "socket": f"lineage-intake-{port}.socket",
         "address": f"{addresses.LOOPBACK}:{port}",
         "spool": relay["spool"],
-        "command": [_AGENT, "intake", "--spool", relay["spool"]],
+        "command": [str(paths.AGENT_COMMAND), "intake", "--spool", relay["spool"]],
         "watch": list(_AGENT_FILES),
     }
 
 
 # With Marquez's host unread, the last play's token and CA stay. A new relay gets stand-ins, and spools until the next.
-def _token(relay: dict[str, Any]) -> dict[str, Any] | None:
+def _token(relay: Connection) -> File | None:
     if relay["token"]:
         return {"content": relay["token"]}
     return {"content": "unknown", "keep": True} if relay["through_gateway"] else None
 
 
-def _ca(host: Host, relay: dict[str, Any]) -> dict[str, Any] | None:
+def _ca(host: Host, relay: Connection) -> File | None:
     if relay["ca_cert"]:
         return {"content": relay["ca_cert"]}
     if relay["through_gateway"] and not host.stack.host(host.stack.topology.marquez[0])["gateway_tls"]["cert"]:
-        return {"state": "link", "target": SYSTEM_TRUST, "keep": True}
+        return {"state": "link", "target": platform.TRUST_STORE, "keep": True}
     return None
 
 
-def _aliases(host: Host) -> dict[str, Any] | None:
+def _aliases(host: Host) -> File | None:
     aliases.of(host)  # reading them reports their faults
     return {"content": json.dumps(host[aliases.VARIABLE], indent=2) + "\n"} if host[aliases.VARIABLE] else None
 
@@ -226,3 +199,6 @@ def _keep_days(host: Host) -> int:
             "needs the events since then."
         )
     return days
+
+
+ROLE = Role(applies, settings, needs, check=check, units=UNITS)

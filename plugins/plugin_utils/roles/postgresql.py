@@ -1,14 +1,13 @@
 """Airflow's PostgreSQL."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
+from ...module_utils.host import paths, platform
 from ..inventory import schema
 from ..inventory.hosts import Host
-from ..model import secrets
-from ..registry import Needs, Port
+from ..model.databases import NewDatabase
+from ..model.role import Document, Needs, Port, Role
 
 _MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
 _DATABASE: schema.Spec = {
@@ -22,29 +21,40 @@ _DATABASE: schema.Spec = {
 }
 
 
+class Settings(TypedDict):
+    port: int
+    remote: bool
+    config: Document
+    databases: list[NewDatabase]
+
+
 def applies(host: Host) -> bool:
     return host.name == host.stack.topology.database
 
 
 def needs(host: Host) -> Needs:
-    port = Port(host["postgresql_port"], "postgresql_port", "postgresql@*")
+    port = Port(host["postgresql_port"], "postgresql_port", platform.POSTGRESQL_UNITS)
     return Needs([port], memory_mb=300, disk_mb={"/var/lib/postgresql": 1000})
 
 
-def expectations(host: Host) -> dict[str, Any]:
-    lead = host.stack.topology.first_scheduler
-    return {"name": lead["airflow_database"]["name"], "adopt": lead["airflow_adopt"]}
+def expectations(host: Host) -> Document:
+    scheduler = host.stack.topology.first_scheduler
+    return {"name": scheduler["airflow_database"]["name"], "adopt": scheduler["airflow_adopt"]}
 
 
-def settings(host: Host, managed: Sequence[dict[str, str]] = ()) -> dict[str, Any]:
+def settings(host: Host, managed: Sequence[NewDatabase] = ()) -> Settings:
     remote = applies(host) and host.stack.topology.multi_host
-    config: dict[str, Any] = {
+    config: Document = {
         "port": host["postgresql_port"],
         "listen_addresses": "*" if remote else "localhost",
         "max_connections": 500 if remote else 200,
     }
     if remote:
-        config |= {"ssl": "on", "ssl_cert_file": secrets.HOST_CERTIFICATE, "ssl_key_file": secrets.HOST_CERTIFICATE}
+        config |= {
+            "ssl": "on",
+            "ssl_cert_file": str(paths.HOST_CERTIFICATE),
+            "ssl_key_file": str(paths.HOST_CERTIFICATE),
+        }
     for name, value in host["postgresql_config"].items():
         host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
         name = name.lower()
@@ -61,7 +71,7 @@ def settings(host: Host, managed: Sequence[dict[str, str]] = ()) -> dict[str, An
     }
 
 
-def _databases(host: Host, needed: list[dict[str, str]]) -> list[dict[str, str]]:
+def _databases(host: Host, needed: list[NewDatabase]) -> list[NewDatabase]:
     """Those that site.yml needs for Airflow, and the inventory's own."""
     found = []
     given = host["postgresql_databases"] or []
@@ -78,10 +88,13 @@ def _databases(host: Host, needed: list[dict[str, str]]) -> list[dict[str, str]]
     return needed + found
 
 
-def _check_apart(host: Host, where: str, database: dict[str, str], needed: list[dict[str, str]]) -> None:
+def _check_apart(host: Host, where: str, database: NewDatabase, needed: list[NewDatabase]) -> None:
     """A second password for one login would lock Airflow out."""
     for key in ("name", "user"):
         if any(
             database[key] == other[key] for other in (host.stack.topology.first_scheduler["airflow_database"], *needed)
         ):
             host.fault(f"{where}.{key} is {schema.shown(database[key])}, which Airflow uses. Choose another.")
+
+
+ROLE = Role(applies, settings, needs)

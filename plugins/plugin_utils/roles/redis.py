@@ -1,14 +1,19 @@
 """Celery's broker."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
+from ...module_utils.host import paths
 from ..inventory.hosts import Host
-from ..model import secrets
-from ..registry import Needs, Port
+from ..model.role import Needs, Port, Role
 
-UNITS = ("lineage-redis.service",)
+_UNIT = "lineage-redis.service"
+
+
+class Settings(TypedDict):
+    port: int
+    password: str | None
+    remote: bool
+    certificate: str
 
 
 def applies(host: Host) -> bool:
@@ -16,15 +21,18 @@ def applies(host: Host) -> bool:
 
 
 def needs(host: Host) -> Needs:
-    return Needs([Port(host["redis_port"], "redis_port", UNITS[0])], memory_mb=50)
+    return Needs([Port(host["redis_port"], "redis_port", _UNIT)], memory_mb=50)
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     if not (applies(host) or host["redis_password"]):
         host.fault("redis_password is unset. Give the server a password.")
     return {
         "port": host["redis_port"],
         "password": host["redis_password"],
         "remote": applies(host) and host.stack.topology.multi_host,
-        "certificate": secrets.HOST_CERTIFICATE,
+        "certificate": str(paths.HOST_CERTIFICATE),
     }
+
+
+ROLE = Role(applies, settings, needs, units=(_UNIT,))

@@ -1,27 +1,35 @@
 """restore.yml. No host has this role in site.yml."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from ..inventory.hosts import Host
-from ..model import components, secrets
-from . import backup, stack_host, tls
-from .airflow import release, services
+from ..model import components, network
+from ..model.components import Drain
+from ..model.role import Document, Role
+from . import backup, tls
+from .airflow import release
 
 
-def applies(host: Host) -> bool:
-    return False
+class Settings(TypedDict):
+    components: list[str]
+    jobs: dict[str, Document]
+    wanted: dict[str, Document]
+    local: list[str]
+    packages: list[str]
+    network: dict[str, str]
+    tls: bool
+    turns: list[list[str]]
+    drain: Drain
 
 
-def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
+def settings(host: Host, in_play: list[str]) -> Settings:
     chosen = [component for component in components.NAMES if host[f"restore_{component}"]]
     if not chosen:
         host.stack.fault("No backup is named. Add -e restore_airflow=ARCHIVE, -e restore_marquez=ARCHIVE, or both.")
     for component in chosen:
-        if keeper := components.secrets_host(host, component):
-            components.require_all(host, [keeper, *components.hosts(host, component)], in_play, "A restore")
+        if first := components.secrets_host(host, component):
+            components.require_all(host, [first, *components.hosts(host, component)], in_play, "A restore")
         else:
             host.stack.fault(f"restore_{component} is set, but the inventory has no host for {component}.")
     kept = [component for component in components.kept(host) if component in chosen]
@@ -32,18 +40,18 @@ def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
         "wanted": wanted,
         "local": [component for component in kept if not components.is_external(host, component)],
         "packages": backup.packages(host, kept) + (["age"] if host["restore_identity_file"] else []),
-        "network": stack_host.network(host),
+        "network": network.environment(host),
         "tls": tls.applies(host),
         "turns": components.turns(host, chosen),
-        "drain": services.drain(host),
+        "drain": components.drain(host),
     }
 
 
-def marquez(host: Host) -> dict[str, Any]:
+def marquez(host: Host) -> dict[str, int]:
     return {"port": host["marquez_port"], "admin_port": host["marquez_admin_port"]}
 
 
-def _wanted(host: Host, component: str) -> dict[str, Any]:
+def _wanted(host: Host, component: str) -> Document:
     variable, identity = f"restore_{component}", host["restore_identity_file"]
     source, _, file = host[variable].partition(":")
     copy = _copy(host, variable, file) if source == "peer" else None
@@ -65,7 +73,7 @@ def _wanted(host: Host, component: str) -> dict[str, Any]:
         "on_host": host["restore_on_host"] and not copy,
         "identity": host.read("restore_identity_file", identity) if identity else None,
         "version": release.version(host) if component == "airflow" else host["marquez_image"],
-        "data": (secrets.airflow if component == "airflow" else secrets.marquez)(host)["data"],
+        "data": components.data_files(host, component),
         "confirm": host["restore_confirm"],
         "pause": host["restore_pause_dags"],
         "resend": host["restore_resend_events"],
@@ -73,7 +81,7 @@ def _wanted(host: Host, component: str) -> dict[str, Any]:
     }
 
 
-def _copy(host: Host, variable: str, file: str) -> dict[str, Any]:
+def _copy(host: Host, variable: str, file: str) -> Document:
     if not (name := backup.peer(host)):
         host.fault(f"{variable} asks for the peer's copy, but {host.name} has no peer. Set backup_peer to its holder.")
     if not host["restore_identity_file"]:
@@ -83,3 +91,6 @@ def _copy(host: Host, variable: str, file: str) -> dict[str, Any]:
         "folder": backup.copies_of(host.stack.host(name or host.name), host.name),
         "name": file or None,
     }
+
+
+ROLE = Role()

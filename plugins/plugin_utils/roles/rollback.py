@@ -1,35 +1,48 @@
 """rollback.yml, and what an upgrade saves for it. No host has this role in site.yml."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import TypedDict
 
 from ..inventory.hosts import Host, Stack
-from ..model import components
-from . import backup, stack_host
-from .airflow import services
+from ..model import components, network
+from ..model.components import Drain
+from ..model.role import Document, Role
+from . import backup
 
 
-def applies(host: Host) -> bool:
-    return False
+class Upgrade(TypedDict):
+    component: str
+    hosts: list[str]
+    secrets_host: str
+    job: Document
+    packages: list[str]
+    network: dict[str, str]
+    turns: list[list[str]]
+    drain: Drain
 
 
-def settings(host: Host, in_play: list[str]) -> dict[str, Any]:
+class Settings(Upgrade):
+    variable: str
+    confirm: bool
+    pause: bool
+    resend: bool
+
+
+def settings(host: Host, in_play: list[str]) -> Settings | None:
     component = host["rollback_component"]
     if not components.hosts(host, component):
         host.stack.fault(f"rollback_component is {component}, but the inventory has no host for it.")
-        return {}
+        return None
     found = _plan(host, component, in_play, "A rollback")
-    variable = "airflow_version" if component == "airflow" else "marquez_image"
-    return found | {
-        "variable": variable,
+    return {
+        **found,
+        "variable": components.VERSION_VARIABLES[component],
         "confirm": host["rollback_confirm"],
         "pause": host["rollback_pause_dags"],
         "resend": component == "marquez" and host.stack.host(found["secrets_host"])["restore_resend_events"],
     }
 
 
-def upgrade(host: Host, component: str, in_play: list[str]) -> dict[str, Any]:
+def upgrade(host: Host, component: str, in_play: list[str]) -> Upgrade:
     if not components.hosts(host, component):  # used alone, a role needs no group: the play's hosts are its hosts
         stack = Stack({component: in_play}, lambda name: host.stack.host(name).raw, host.stack.read_file)
         found = upgrade(stack.host(host.name), component, in_play)
@@ -39,17 +52,20 @@ def upgrade(host: Host, component: str, in_play: list[str]) -> dict[str, Any]:
     return _plan(host, component, in_play, f"An upgrade of {component.title()}")
 
 
-def _plan(host: Host, component: str, in_play: list[str], operation: str) -> dict[str, Any]:
+def _plan(host: Host, component: str, in_play: list[str], operation: str) -> Upgrade:
     hosts = components.hosts(host, component)
     components.require_all(host, hosts, in_play, operation)
-    keeper = host.stack.host(str(components.secrets_host(host, component)))
+    secrets_host = host.stack.host(str(components.secrets_host(host, component)))
     return {
         "component": component,
         "hosts": hosts,
-        "secrets_host": keeper.name,
-        "job": backup.job(keeper, component),
-        "packages": backup.packages(keeper, [component]),
-        "network": stack_host.network(keeper),
+        "secrets_host": secrets_host.name,
+        "job": backup.job(secrets_host, component),
+        "packages": backup.packages(secrets_host, [component]),
+        "network": network.environment(secrets_host),
         "turns": components.turns(host, [component]),
-        "drain": services.drain(host),
+        "drain": components.drain(host),
     }
+
+
+ROLE = Role()

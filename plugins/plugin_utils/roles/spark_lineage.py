@@ -1,17 +1,17 @@
 """The OpenLineage listener, for a Spark that someone else installed."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import Any
+from typing import Any, TypedDict
 
 from ..inventory import addresses
 from ..inventory.hosts import Host
-from ..model import connections, engines
-from . import stack_host
+from ..model import engines, lineage, network, secrets
+from ..model.producers import BY_ROLE
+from ..model.role import Document, Role
 
-VARIABLE = "spark_lineage"
+PRODUCER = BY_ROLE["spark_lineage"]
+VARIABLE = PRODUCER.variable
 _PREFIX = "spark.openlineage."
 _SHA256 = {
     "1.53.0": {
@@ -24,30 +24,36 @@ _PER_RUN = re.compile(r"(parent|rootParent)(Job|Run).*|applicationRunId|context"
 _TRANSPORT_KEYS = re.compile(r"transport\.(timeoutInMillis|compression|(headers|urlParams)\.(?!(?i:authorization)$).+)")
 
 
+class Access(TypedDict):
+    listener: Document | None
+    source: str | None
+    unread: bool
+
+
+class Settings(engines.Summary, Access):
+    pass
+
+
 def applies(host: Host) -> bool:
-    return host.name in host.stack.group("spark")
+    return host.is_in(PRODUCER.group)
 
 
-def lineage(host: Host) -> dict[str, Any]:
-    return connections.lineage(host, VARIABLE)
+def settings(host: Host) -> Settings:
+    return {**engines.summary(host, PRODUCER), **with_access(host, {})}
 
 
-def settings(host: Host) -> dict[str, Any]:
-    return engines.summary(host, VARIABLE) | with_access(host, {})
-
-
-def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def with_access(host: Host, gateway: secrets.Fetched) -> Access:
     """The options of spark_listener, given what was read from Marquez's host."""
-    block = lineage(host)
+    block, given = lineage.of(host, PRODUCER), host[VARIABLE]
     if not block["enabled"]:
         return {"listener": None, "source": None, "unread": False}
-    targets, overrides = engines.targets(host, VARIABLE, gateway), _overrides(host)
+    targets, overrides = engines.targets(host, PRODUCER, gateway), _overrides(host)
     for_transport = {key: overrides.pop(key) for key in list(overrides) if key.startswith("transport.")}
     transports = {target["name"]: _http(target, for_transport) for target in targets}
-    own = {"namespace": block["namespace"], **({"appName": block["app_name"]} if block["app_name"] else {})}
+    own = {"namespace": block["namespace"], **({"appName": given["app_name"]} if given["app_name"] else {})}
     listener = _canary(host) | {
         "jar": _jar(host),
-        "network": stack_host.proxy(host),
+        "network": network.proxy(host),
         "settings": {_PREFIX + key: value for key, value in (own | overrides).items()},
         "transport": transports[targets[0]["name"]]
         if len(targets) == 1
@@ -55,23 +61,23 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
         "secret": any(target["token"] for target in targets),
         "ca_certs": engines.ca_certs(host, targets),
     }
-    if block["jar"] and not os.path.isfile(block["jar"]):
-        host.fault(f"{VARIABLE}.jar names {block['jar']}, which is no file on the controller.")
-    return {"listener": listener, "source": block["jar"], "unread": engines.is_unread(host, VARIABLE, gateway)}
+    if given["jar"] and not os.path.isfile(given["jar"]):
+        host.fault(f"{VARIABLE}.jar names {given['jar']}, which is no file on the controller.")
+    return {"listener": listener, "source": given["jar"], "unread": engines.is_unread(host, PRODUCER, gateway)}
 
 
-def proof(host: Host, marquez: dict[str, Any]) -> dict[str, Any]:
-    return engines.proof(host, VARIABLE, marquez) | {"engine": "spark", "canary": _canary(host)}
+def proof(host: Host, marquez: secrets.Fetched) -> engines.Proof:
+    return engines.proof(host, PRODUCER, _canary(host), marquez)
 
 
-def _canary(host: Host) -> dict[str, Any]:
+def _canary(host: Host) -> Document:
     block = host[VARIABLE]
     place = {key: engines.path(host, VARIABLE, key) for key in ("home", "conf_dir")} | {"user": block["user"]}
     return {"place": place, "group": block["group"], "java_home": engines.path(host, VARIABLE, "java_home")}
 
 
-def _http(target: dict[str, Any], overrides: dict[str, str]) -> dict[str, Any]:
-    transport = {"type": "http", "url": target["url"], "endpoint": target["endpoint"]}
+def _http(target: engines.Target, overrides: dict[str, str]) -> Document:
+    transport: dict[str, Any] = {"type": "http", "url": target["url"], "endpoint": target["endpoint"]}
     transport["timeoutInMillis"] = target["timeout"] * 1000
     if target["token"]:
         transport["auth"] = {"type": "api_key", "apiKey": target["token"]}
@@ -101,7 +107,7 @@ def _overrides(host: Host) -> dict[str, str]:
     return found
 
 
-def _jar(host: Host) -> dict[str, Any]:
+def _jar(host: Host) -> Document:
     block = host[VARIABLE]
     advice = "Write a release of openlineage-spark, such as 1.53.0."
     version = host.require(f"{VARIABLE}.version", block["version"], r"\d+\.\d+\.\d+[\w.-]*", advice)
@@ -126,3 +132,6 @@ def _jar(host: Host) -> dict[str, Any]:
     if not addresses.parse(block["repository"]) or re.search("[?#]", block["repository"]):
         host.fault(f"{VARIABLE}.repository is no URL. Write a Maven repository's, with http:// or https://.")
     return {"version": version, "sha256": sums, "repository": block["repository"].rstrip("/")}
+
+
+ROLE = Role(applies, settings)

@@ -1,14 +1,17 @@
 """The private CA of a host that serves other hosts."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import TypedDict
 
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
+from ..model import connections
+from ..model.role import Role
 from . import gateway, postgresql, redis
 
-UNITS = ("lineage-certificate.*",)
+
+class Settings(TypedDict):
+    names: list[str]
+    generation: int
 
 
 def applies(host: Host) -> bool:
@@ -16,8 +19,8 @@ def applies(host: Host) -> bool:
     return serves_airflow or (gateway.serves_tls(host) and not host["gateway_tls"]["cert"])
 
 
-def settings(host: Host) -> dict[str, Any]:
-    names = [host.address, gateway.hostname(host)]
+def settings(host: Host) -> Settings:
+    names = [host.address, connections.gateway_name(host)]
     names += [host.hostname("tls_extra_names", name) for name in host["tls_extra_names"]]
     return {"names": list(dict.fromkeys(names)), "generation": host.positive("tls_generation")}
 
@@ -25,6 +28,9 @@ def settings(host: Host) -> dict[str, Any]:
 def check(stack: Stack) -> None:
     if len(stack.topology.members) < 2:
         return
-    for host in map(stack.host, stack.topology.members):
+    for host in stack.members():
         if addresses.is_loopback(host.address) and applies(host) and not host["gateway_enabled"]:
             host.fault(f"The address is {host.address}, which other hosts cannot reach. Set stack_address.")
+
+
+ROLE = Role(applies, settings, check=check, units=("lineage-certificate.*",))

@@ -1,16 +1,17 @@
 """The OpenLineage listener, for a Trino coordinator that someone else installed."""
 
-from __future__ import annotations
-
 import re
-from typing import Any
+from typing import TypedDict
 
 from ..inventory import addresses
 from ..inventory.hosts import Host
-from ..inventory.schema import nearest, shown
-from ..model import connections, engines
+from ..inventory.schema import Block, nearest, shown
+from ..model import engines, lineage, secrets
+from ..model.producers import BY_ROLE
+from ..model.role import Document, Role
 
-VARIABLE = "trino_lineage"
+PRODUCER = BY_ROLE["trino_lineage"]
+VARIABLE = PRODUCER.variable
 _PREFIX = "openlineage-event-listener."
 _WRITES = ("ALTER_TABLE_EXECUTE", "DATA_DEFINITION", "DELETE", "INSERT", "MERGE", "UPDATE")
 _QUERY_TYPES = (*_WRITES, "ANALYZE", "DESCRIBE", "EXPLAIN", "SELECT")
@@ -30,28 +31,42 @@ _FREE = (
 _AIRFLOWS_PORT = 8080
 
 
+class Service(TypedDict):
+    unit: str
+    restart: bool
+    timeout: int
+    url: str | None
+    ca_cert: str | None
+
+
+class Access(TypedDict):
+    listener: Document | None
+    service: Service
+    unread: bool
+
+
+class Settings(engines.Summary, Access):
+    pass
+
+
 def applies(host: Host) -> bool:
-    return host.name in host.stack.group("trino_coordinator")
+    return host.is_in(PRODUCER.group)
 
 
-def lineage(host: Host) -> dict[str, Any]:
-    return connections.lineage(host, VARIABLE)
-
-
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     _canary(host)
-    return engines.summary(host, VARIABLE) | with_access(host, {})
+    return {**engines.summary(host, PRODUCER), **with_access(host, {})}
 
 
-def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
+def with_access(host: Host, gateway: secrets.Fetched) -> Access:
     """The options of trino_listener, given what was read from Marquez's host."""
-    block = lineage(host)
+    block = lineage.of(host, PRODUCER)
     if not block["enabled"]:
         return {"listener": None, "service": service(host), "unread": False}
-    targets = engines.targets(host, VARIABLE, gateway)
+    targets = engines.targets(host, PRODUCER, gateway)
     shared = {"namespace": block["namespace"], "trino.include-query-types": ",".join(_query_types(host))}
     files = [shared | _transport(target) | _overrides(host) for target in targets]
-    listener = {
+    listener: Document = {
         "place": _place(host),
         "java_home": engines.path(host, VARIABLE, "java_home"),
         "dataset_uri": _dataset_uri(host),
@@ -59,10 +74,10 @@ def with_access(host: Host, gateway: dict[str, Any]) -> dict[str, Any]:
         "files": [{_PREFIX + key: value for key, value in file.items()} for file in files],
         "ca_certs": engines.ca_certs(host, targets),
     }
-    return {"listener": listener, "service": service(host), "unread": engines.is_unread(host, VARIABLE, gateway)}
+    return {"listener": listener, "service": service(host), "unread": engines.is_unread(host, PRODUCER, gateway)}
 
 
-def service(host: Host) -> dict[str, Any]:
+def service(host: Host) -> Service:
     """How Trino is restarted, and seen to be back."""
     block, client = host[VARIABLE], _client(host)
     unit = host.require(f"{VARIABLE}.unit", block["unit"], r"\w[\w:.@-]*", "Write the name of a systemd service.")
@@ -77,23 +92,23 @@ def service(host: Host) -> dict[str, Any]:
     }
 
 
-def proof(host: Host, marquez: dict[str, Any]) -> dict[str, Any]:
-    return engines.proof(host, VARIABLE, marquez) | {"engine": "trino", "canary": _canary(host)}
+def proof(host: Host, marquez: secrets.Fetched) -> engines.Proof:
+    return engines.proof(host, PRODUCER, _canary(host), marquez)
 
 
-def _place(host: Host) -> dict[str, Any]:
+def _place(host: Host) -> Document:
     return {key: engines.path(host, VARIABLE, key) for key in ("home", "config_dir")}
 
 
-def _canary(host: Host) -> dict[str, Any]:
+def _canary(host: Host) -> Document:
     schema = host[VARIABLE]["canary_schema"]
     if schema:
         host.require(f"{VARIABLE}.canary_schema", schema, r"[^.]+\.[^.]+", "Write catalog.schema.")
-    found = {"place": _place(host), "client": _client(host), "query_types": _query_types(host)}
+    found: Document = {"place": _place(host), "client": _client(host), "query_types": _query_types(host)}
     return found | {"schema": schema.split(".") if schema else None}
 
 
-def _client(host: Host) -> dict[str, Any]:
+def _client(host: Host) -> Block:
     client, where = host[VARIABLE]["client"], f"{VARIABLE}.client"
     if client["url"] and (not addresses.parse(client["url"]) or re.search("[@?#]", client["url"])):
         host.fault(f"{where}.url is {shown(client['url'])}. Write http:// or https://, a host and a port.")
@@ -103,7 +118,7 @@ def _client(host: Host) -> dict[str, Any]:
     return dict(client) | {"ca_cert": host.certificates(f"{where}.ca_cert", client["ca_cert"])}
 
 
-def _transport(target: dict[str, Any]) -> dict[str, str]:
+def _transport(target: engines.Target) -> dict[str, str]:
     found = {"type": "HTTP", "url": target["url"], "endpoint": target["endpoint"], "timeout": f"{target['timeout']}s"}
     found |= {"api-key": target["token"]} if target["token"] else {}
     return {f"transport.{key}": value for key, value in found.items()}
@@ -170,3 +185,6 @@ def _as_airflow_names_it(host: Host) -> str | None:
             f"Set {VARIABLE}.dataset_uri, or Airflow and Trino may name one table differently."
         )
     return mine[0] if len(mine) == 1 else None
+
+
+ROLE = Role(applies, settings)

@@ -1,35 +1,48 @@
 """uninstall.yml. No host has this role in site.yml."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
+from ...module_utils.host import paths
 from ..inventory.hosts import Host
-from ..model import components, secrets
+from ..model import components, databases
+from ..model.components import Drain
+from ..model.producers import ATTACHED
+from ..model.role import Document, Role
 from . import backup
-from .airflow import database, examples, services
-
-_ENGINE_ROLES = {"spark": "spark_lineage", "trino_coordinator": "trino_lineage"}
+from .airflow import examples
 
 
-def applies(host: Host) -> bool:
-    return False
+class Settings(TypedDict):
+    archived: list[str]
+    jobs: dict[str, Document]
+    at_stake: dict[str, list[str]]
+    copies_folder: str
+    environment: str
+    remove: list[str]
+    airflow: bool
+    databases: Document | None
+    marquez_data: str | None
+    backup_folder: str
+    turns: list[list[str]]
+    engines: list[str]
+    restart: bool
+    drain: Drain
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     topology, remove = host.stack.topology, host["uninstall_remove"]
     if "secrets" in remove and "databases" not in remove:
         host.stack.fault(
             "uninstall_remove has secrets without databases, which would lock the data away. Add databases."
         )
-    databases = None
+    local: Document | None = None
     if host.name == topology.database:
-        block = database.metadata(host)
+        block = databases.airflow(host)
         names, users = [block["name"], block["canary_name"]], [block["user"], "lineage_canary"]
         if examples.enabled(host):
             warehouse = examples.login(host, {})
             names, users = [*names, warehouse["dbname"]], [*users, warehouse["user"]]
-        databases = {"port": block["port"], "names": names, "users": users}
+        local = {"port": block["port"], "names": names, "users": users}
     marquez = host.name in topology.marquez and not components.is_external(host, "marquez")
     kept = [] if "no_archive" in host["stack_allow"] else components.kept(host)
     return {
@@ -40,13 +53,13 @@ def settings(host: Host) -> dict[str, Any]:
         "environment": host.environment,
         "remove": remove,
         "airflow": host.name in topology.airflow,
-        "databases": databases,
+        "databases": local,
         "marquez_data": host.host_path("marquez_data_dir", host["marquez_data_dir"]) if marquez else None,
         "backup_folder": backup.folder(host),
         "turns": components.turns(host, ["airflow"]),
-        "engines": [role for group, role in _ENGINE_ROLES.items() if host.name in host.stack.group(group)],
+        "engines": [producer.role for producer in ATTACHED if producer.port_offset and host.is_in(producer.group)],
         "restart": host["airflow_existing_restart"],
-        "drain": services.drain(host),
+        "drain": components.drain(host),
     }
 
 
@@ -54,7 +67,8 @@ def _at_stake(host: Host, component: str) -> list[str]:
     """An external database stays, but Airflow's is of little use without its Fernet key."""
     remove = host["uninstall_remove"]
     if components.is_external(host, component):
-        return [f"{secrets.FOLDER}/{component}_*"] if "secrets" in remove else []
-    return (
-        (secrets.airflow if component == "airflow" else secrets.marquez)(host)["data"] if "databases" in remove else []
-    )
+        return [f"{paths.SECRETS}/{component}_*"] if "secrets" in remove else []
+    return components.data_files(host, component) if "databases" in remove else []
+
+
+ROLE = Role()

@@ -1,19 +1,17 @@
-"""Airflow on one host. The parts are in the package ``airflow`` beside ``roles``."""
+"""Airflow on one host."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-from typing import Any
-
+from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack
-from ...model import secrets
-from ...registry import Needs
+from ...model import components, lineage, secrets
+from ...model.components import Drain
+from ...model.databases import NewDatabase
+from ...model.databases import airflow as airflow_database
+from ...model.role import Document, Environment, File, Needs, Role
 from . import code, config, content, database, examples, login, release, services
-from .processes import runtime
-from .provider import lineage
+from .processes import runtime as runtime
 
-__all__ = ["lineage", "runtime"]
-
-UNITS = ("airflow.target", "airflow-*")
 _SAME_EVERYWHERE = (
     "airflow_version",
     "airflow_executor",
@@ -32,36 +30,59 @@ _SAME_EVERYWHERE = (
 )
 
 
+class Settings(TypedDict):
+    release: release.Release
+    code: code.Code
+    first_scheduler: str
+    hosts: list[str]
+    schedulers: list[str]
+    api_host: str | None
+    lineage: bool
+    writable_paths: list[File]
+    run_as_users: list[str]
+    drain: Drain
+    restart_turn: str
+
+
 def applies(host: Host) -> bool:
     return host.name in host.stack.topology.airflow
 
 
 def needs(host: Host) -> Needs:
     memory = 400 * len(services.names(host))
-    return Needs(services.ports(host), memory_mb=memory, disk_mb={"/opt/airflow/current": 2500})
+    return Needs(services.ports(host), memory_mb=memory, disk_mb={str(paths.AIRFLOW_RELEASE): 2500})
 
 
-def expectations(host: Host) -> dict[str, Any]:
+def environments(host: Host) -> list[Environment]:
+    found = release.settings(host)
+    return [{"lock_file": found["lock_file"], "packages": found["packages"]}]
+
+
+def expectations(host: Host) -> Document:
     """What the check of the host needs to know."""
     return {"version": release.version(host), "adopt": host.stack.topology.first_scheduler["airflow_adopt"]}
 
 
-def keys(host: Host) -> dict[str, Any]:
+def keys(host: Host) -> secrets.Store:
     """Where the secrets are. The database's host asks for this too, though it may run no Airflow."""
     found = secrets.airflow(host)
     return found | {"wanted": found["wanted"] + examples.wanted_secrets(host)}
 
 
-def databases(host: Host, values: dict[str, str]) -> list[dict[str, str]]:
-    return database.to_create(host, values) + examples.to_create(host, values)
+def databases(host: Host, values: dict[str, str]) -> list[NewDatabase]:
+    logins = [
+        *database.logins(host, values).values(),
+        *([examples.login(host, values)] if examples.enabled(host) else []),
+    ]
+    return [{"name": each["dbname"], "user": each["user"], "password": each["password"]} for each in logins]
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     topology = host.stack.topology
     # Deriving these reports their faults before any host is reached.
     config.options(host)
     config.user_environment(host)
-    database.metadata(host)
+    airflow_database(host)
     login.flask_settings(host)
     services.units(host)
     keys(host)
@@ -74,10 +95,10 @@ def settings(host: Host) -> dict[str, Any]:
         "hosts": list(topology.airflow),
         "schedulers": topology.schedulers,
         "api_host": config.api_host(host),
-        "lineage": lineage(host)["enabled"],
+        "lineage": lineage.of_airflow(host)["enabled"],
         "writable_paths": [{"path": path} for path in services.writable_paths(host)],
         "run_as_users": services.run_as_users(host),
-        "drain": services.drain(host),
+        "drain": components.drain(host),
         "restart_turn": services.restart_turn(host),
     }
 
@@ -85,20 +106,19 @@ def settings(host: Host) -> dict[str, Any]:
 def check(stack: Stack) -> None:
     if not stack.topology.schedulers:
         return
-    lead = stack.topology.first_scheduler
+    scheduler = stack.topology.first_scheduler
     hosts = [stack.host(name) for name in stack.topology.airflow]
     for host in hosts:
         for variable in _SAME_EVERYWHERE:
-            if host[variable] != lead[variable]:
-                host.fault(f"{variable} differs from that of {lead.name}. Set it once, for all Airflow hosts.")
-    emitting = [(host, block) for host in hosts if (block := lineage(host))["enabled"]]
-    for host, block in emitting[1:]:
-        if _destination(block) != _destination(emitting[0][1]):
+            if host[variable] != scheduler[variable]:
+                host.fault(f"{variable} differs from that of {scheduler.name}. Set it once, for all Airflow hosts.")
+    emitting = [host for host in hosts if lineage.of_airflow(host)["enabled"]]
+    for host in emitting[1:]:
+        if lineage.destination(host) != lineage.destination(emitting[0]):
             host.fault(
-                f"airflow_lineage has another namespace or connection than on {emitting[0][0].name}, which would "
+                f"airflow_lineage has another namespace or connection than on {emitting[0].name}, which would "
                 "split one DAG run's lineage. A host's own airflow_lineage replaces its group's: repeat them there."
             )
 
 
-def _destination(block: dict[str, Any]) -> tuple[str, list[str]]:
-    return block["namespace"], [connection["name"] for connection in block["connections"]]
+ROLE = Role(applies, settings, needs, environments, check, units=("airflow.target", "airflow-*"))

@@ -1,20 +1,25 @@
 """Airflow's own options, from the table beside each lock. `make lock` writes those tables."""
 
-from __future__ import annotations
-
 import json
 import re
 from functools import cache
-from typing import Any
+from typing import TypedDict
 
 from ...inventory.schema import COLLECTION, nearest
 
 Key = tuple[str, str]
 
-_LOCKS = COLLECTION / "roles" / "airflow" / "files" / "locks"
-_TABLES: dict[int, dict[str, Any]] = {
+
+class _Table(TypedDict):
+    options: dict[str, str]
+    sensitive: list[str]
+    renamed: dict[str, str]
+
+
+LOCKS = COLLECTION / "roles" / "airflow" / "files" / "locks"
+_TABLES: dict[int, _Table] = {
     int(path.name.removeprefix("airflow-")[0]): json.loads(path.read_text(encoding="utf-8"))
-    for path in sorted(_LOCKS.glob("airflow-*.options.json"))
+    for path in sorted(LOCKS.glob("airflow-*.options.json"))
 }
 # Airflow hands on whatever these hold, to Celery or to a client.
 _OPEN_SECTIONS = ("_options", "_configs")

@@ -1,17 +1,16 @@
 """DAGs, plugins, modules and local settings, and the canary that goes with them."""
 
-from __future__ import annotations
-
 import base64
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
+from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack, slug
-from ...model import paths
+from ...model import lineage
+from ...model.role import Document
 from . import examples
-from .provider import lineage
 
 _FOLDERS = {
     "dags": "airflow_dags",
@@ -19,6 +18,12 @@ _FOLDERS = {
     "modules": "airflow_modules",
     "config": "airflow_local_settings",
 }
+
+
+class Code(TypedDict):
+    folders: dict[str, str | None]
+    ours: dict[str, str]
+    git: Document | None
 
 
 def canary_queue(name: str) -> str:
@@ -32,12 +37,12 @@ def canary_schema(host: Host) -> str:
 
 def canary_tasks(stack: Stack) -> dict[str, str]:
     """The worker of each canary task. A worker whose lineage is off has none."""
-    emitting = [name for name in stack.topology.workers if lineage(stack.host(name))["enabled"]]
+    emitting = [name for name in stack.topology.workers if lineage.of_airflow(stack.host(name))["enabled"]]
     return {f"copy_on_{slug(name).replace('.', '_')}": name for name in emitting}
 
 
-def settings(host: Host) -> dict[str, Any]:
-    folders = {}
+def settings(host: Host) -> Code:
+    folders: dict[str, str | None] = {}
     for part, variable in _FOLDERS.items():
         folders[part] = path = host[variable]["path"]
         if path and not Path(path).is_dir():
@@ -54,7 +59,7 @@ def canary_manifest(host: Host) -> str:
     return json.dumps({"schema": canary_schema(host), "tasks": tasks or {"copy": None}}, indent=2) + "\n"
 
 
-def _git(host: Host) -> dict[str, Any] | None:
+def _git(host: Host) -> Document | None:
     dags = host["airflow_dags"]
     if not dags["git"]:
         return None
@@ -73,7 +78,7 @@ def _git(host: Host) -> dict[str, Any] | None:
             "airflow_dags.deploy_key is locked with a passphrase, which nobody can type on the host. "
             "Remove it with ssh-keygen -p -N '' -f FILE, and keep the key in Vault."
         )
-    live = None if "no_dags" in host["stack_allow"] else f"{paths.CODE}/dags"
+    live = None if "no_dags" in host["stack_allow"] else f"{paths.AIRFLOW_CODE}/dags"
     return {key: value for key, value in dags.items() if key != "path"} | {"replaces": live}
 
 

@@ -1,17 +1,18 @@
 """airflow.cfg and the environment: our choices, and the user's on top of them."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
+from ....module_utils.host import paths
 from ...inventory import addresses, unquoted
 from ...inventory.hosts import Host
 from ...inventory.schema import as_typed, boolean, shown, unambiguous
-from ...model import paths
+from ...model import lineage
+from ...model.role import Document
 from .. import gateway
 from . import catalog, provider, release
 
@@ -87,6 +88,7 @@ def text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+@lru_cache
 def user_options(host: Host) -> Options:
     found: Options = {}
     for section, options in host["airflow_config"].items():
@@ -104,6 +106,7 @@ def user_options(host: Host) -> Options:
     return found
 
 
+@lru_cache
 def user_environment(host: Host) -> dict[str, str]:
     found = {}
     for name, value in host["airflow_env"].items():
@@ -111,7 +114,7 @@ def user_environment(host: Host) -> dict[str, str]:
         host.require("A name in airflow_env", name, r"[A-Za-z_][A-Za-z0-9_]*", "Use letters, digits and underscores.")
         option = _option_of(name)
         found[name] = _option_text(host, where, option, value) if option else _variable_text(host, where, value)
-        if name in provider.OFF_SWITCHES:
+        if name in lineage.OFF_SWITCHES:
             if boolean(value) is None:
                 host.fault(f"{where} is {shown(value)}. Write true or false.")
             # Airflow fails on yes, no, on and off.
@@ -220,7 +223,7 @@ def _url(host: Host, variable: str) -> str | None:
 def local_url(host: Host) -> str:
     """The webserver on this host, with the path under which it serves."""
     prefix = urlsplit(_url(host, "airflow_url") or "").path
-    return addresses.url("http", addresses.LOOPBACK, host["airflow_port"]) + prefix
+    return addresses.loopback_url(host["airflow_port"]) + prefix
 
 
 def public_url(host: Host) -> str:
@@ -235,19 +238,20 @@ def api_host(host: Host) -> str | None:
     return None if release.major(host) == 2 or host.name in webservers else webservers[0]
 
 
+@lru_cache
 def options(host: Host) -> Options:
     """Every option but the generated secrets."""
     topology = host.stack.topology
-    user = user_options(host)
+    user = dict(user_options(host))
     chosen = _chosen(host)
-    logs = chosen.get(("logging", "base_log_folder"), paths.LOGS).rstrip("/")
+    logs = chosen.get(("logging", "base_log_folder"), str(paths.AIRFLOW_LOGS)).rstrip("/")
     emission = provider.provider_options(host, _user_rules(host, user))
     _check_stack_options(host, chosen)
-    sections: dict[str, dict[str, Any]] = {
+    sections: dict[str, Document] = {
         "core": {
             "executor": "CeleryExecutor" if topology.celery else "LocalExecutor",
-            "dags_folder": f"{paths.CODE}/dags",
-            "plugins_folder": f"{paths.CODE}/plugins",
+            "dags_folder": f"{paths.AIRFLOW_CODE}/dags",
+            "plugins_folder": f"{paths.AIRFLOW_CODE}/plugins",
             "load_examples": False,
             "task_success_overtime": _overtime(host, chosen, emission),
             # LocalExecutor forks this many processes.
@@ -270,7 +274,7 @@ def options(host: Host) -> Options:
     if topology.celery:
         sections["celery"] = {"worker_concurrency": host.positive("airflow_worker_concurrency")}
         if topology.multi_host:
-            sections["celery"] |= {"ssl_active": True, "ssl_mutual_tls": False, "ssl_cacert": paths.TRUST}
+            sections["celery"] |= {"ssl_active": True, "ssl_mutual_tls": False, "ssl_cacert": str(paths.AIRFLOW_TRUST)}
     by_version = _version_3(host, logs) if release.major(host) == 3 else _version_2(host, logs)
     parts = (sections, by_version, _smtp(host), _metrics(host))
     ours = {(name, option): text(value) for part in parts for name in part for option, value in part[name].items()}
@@ -297,9 +301,9 @@ def _seconds(host: Host, chosen: Options, key: catalog.Key, default: int) -> int
         return default
 
 
-def _overtime(host: Host, chosen: Options, emission: dict[str, Any]) -> int:
+def _overtime(host: Host, chosen: Options, emission: Document) -> int:
     """It must outlast openlineage.execution_timeout, or a task is ended before its last event."""
-    timeout = _seconds(host, chosen, ("openlineage", "execution_timeout"), emission.get("execution_timeout", 60))
+    timeout = _seconds(host, chosen, ("openlineage", "execution_timeout"), provider.EXECUTION_TIMEOUT)
     overtime = _seconds(host, chosen, ("core", "task_success_overtime"), timeout + _OVERTIME_MARGIN)
     if overtime <= timeout and not emission.get("disabled"):
         host.fault(
@@ -343,21 +347,21 @@ def _api_login(host: Host) -> str:
     return _VERIFIER_AUTH if host["airflow_ldap"] or host["airflow_oidc"] else _BASIC_AUTH
 
 
-def _version_3(host: Host, logs: str) -> dict[str, dict[str, Any]]:
+def _version_3(host: Host, logs: str) -> dict[str, Document]:
     remote = api_host(host)
     api = {"host": addresses.LOOPBACK, "port": host["airflow_port"], "base_url": public_url(host)}
     execution = f"{local_url(host)}/execution"
     if remote:
         own = gateway.url(host.stack.host(remote), "airflow") + urlsplit(execution).path
         execution = _url(host, "airflow_execution_api_url") or own
-        api["ssl_ca_file"] = paths.TRUST
+        api["ssl_ca_file"] = str(paths.AIRFLOW_TRUST)
     return {
         "core": {
             "auth_manager": _COMPANY_LOGIN if host["airflow_ldap"] or host["airflow_oidc"] else _FAB,
             "execution_api_server_url": f"{execution}/",
         },
         "api": api,
-        "fab": {"config_file": f"{paths.CONFIG}/webserver_config.py", "enable_proxy_fix": True},
+        "fab": {"config_file": f"{paths.AIRFLOW_CONFIG}/webserver_config.py", "enable_proxy_fix": True},
         "dag_processor": {"refresh_interval": 10},
         "logging": {"dag_processor_child_process_log_directory": f"{logs}/dag_processor"},
         # Running tasks must outlast a restart of the webserver.
@@ -365,14 +369,14 @@ def _version_3(host: Host, logs: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _version_2(host: Host, logs: str) -> dict[str, dict[str, Any]]:
+def _version_2(host: Host, logs: str) -> dict[str, Document]:
     return {
         "api": {"auth_backends": f"{_api_login(host)},{_SESSION_AUTH}"},
         "webserver": {
             "web_server_host": addresses.LOOPBACK,
             "web_server_port": host["airflow_port"],
             "base_url": public_url(host),
-            "config_file": f"{paths.CONFIG}/webserver_config.py",
+            "config_file": f"{paths.AIRFLOW_CONFIG}/webserver_config.py",
             "enable_proxy_fix": True,
             "workers": 2,
         },
@@ -381,7 +385,7 @@ def _version_2(host: Host, logs: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _smtp(host: Host) -> dict[str, dict[str, Any]]:
+def _smtp(host: Host) -> dict[str, Document]:
     smtp = host["airflow_smtp"]
     if not smtp:
         return {}
@@ -397,7 +401,7 @@ def _smtp(host: Host) -> dict[str, dict[str, Any]]:
     }
 
 
-def _metrics(host: Host) -> dict[str, dict[str, Any]]:
+def _metrics(host: Host) -> dict[str, Document]:
     block = host["airflow_metrics"]
     if not block:
         return {}
@@ -411,11 +415,6 @@ def _metrics(host: Host) -> dict[str, dict[str, Any]]:
     if kind == "otel":
         found["ssl_active"] = block["tls"]
     return {"metrics": {f"{kind}_{key}": value for key, value in found.items()}}
-
-
-def is_sensitive(section: str, option: str) -> bool:
-    """Whether Airflow itself hides this option."""
-    return catalog.is_sensitive((section, option))
 
 
 def log_folders(host: Host) -> list[str]:
@@ -432,5 +431,5 @@ def log_folders(host: Host) -> list[str]:
                 "Name a folder of their own, such as /srv/airflow-logs."
             )
         if not path.startswith("/") or _SYSTEM_FOLDERS.fullmatch(found[-1]):
-            return [paths.LOGS]
+            return [str(paths.AIRFLOW_LOGS)]
     return [path for path in dict.fromkeys(found) if not path.startswith(f"{found[0]}/")]

@@ -1,14 +1,22 @@
 """The users, connections, variables and pools that the inventory declares."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from ...inventory import schema
 from ...inventory.hosts import Host
+from ...inventory.schema import Block
+from ...model.role import Document
 from ...model.secrets import VERIFIER
 from . import examples
+
+
+class Content(TypedDict):
+    users: list[Block]
+    connections: list[Document]
+    variables: dict[str, str]
+    pools: list[Block]
+    prune: list[str]
 
 
 def variables_in_use(host: Host) -> list[str]:
@@ -17,9 +25,9 @@ def variables_in_use(host: Host) -> list[str]:
     return [name for name in names if host[name]]
 
 
-def declared(host: Host, values: dict[str, str]) -> dict[str, Any]:
+def declared(host: Host, values: dict[str, str]) -> Content:
     admin = host["airflow_admin"]
-    users = [
+    users: list[Block] = [
         {
             "username": admin["username"],
             "password": values.get("airflow_admin_password"),

@@ -1,13 +1,13 @@
 """What the examples add to Airflow: a database beside its own, a connection, and a folder of DAGs."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Any
 
 from ...inventory.hosts import Host
 from ...inventory.schema import COLLECTION
-from . import database
+from ...model import databases
+from ...model.databases import Login
+from ...model.role import Document
+from ...model.secrets import Secret
 
 SOURCE = COLLECTION / "examples"
 CONNECTION = "shop_warehouse"
@@ -25,27 +25,19 @@ def folders(host: Host) -> dict[str, str]:
     return found if enabled(host) else {}
 
 
-def wanted_secrets(host: Host) -> list[dict[str, Any]]:
+def wanted_secrets(host: Host) -> list[Secret]:
     return (
         [{"name": SECRET, "value": host.stack.topology.first_scheduler[_VARIABLE]["password"]}] if enabled(host) else []
     )
 
 
-def login(host: Host, values: dict[str, str]) -> dict[str, Any]:
-    """libpq's parameters for the warehouse."""
-    server, own = database.metadata(host), host.stack.topology.first_scheduler[_VARIABLE]
-    address = {"host": server["host"], "port": server["port"], **server["tls"]}
-    return address | {"dbname": own["name"], "user": own["user"], "password": values.get(SECRET)}
+def login(host: Host, values: dict[str, str]) -> Login:
+    """Of the warehouse."""
+    db, own = databases.airflow(host), host.stack.topology.first_scheduler[_VARIABLE]
+    return {**databases.login(db, db["tls"], values.get(SECRET, "")), "dbname": own["name"], "user": own["user"]}
 
 
-def to_create(host: Host, values: dict[str, str]) -> list[dict[str, str]]:
-    if not enabled(host):
-        return []
-    found = login(host, values)
-    return [{"name": found["dbname"], "user": found["user"], "password": found["password"]}]
-
-
-def connections(host: Host, values: dict[str, str]) -> list[dict[str, Any]]:
+def connections(host: Host, values: dict[str, str]) -> list[Document]:
     if not enabled(host):
         return []
     found = login(host, values)
@@ -64,8 +56,8 @@ def connections(host: Host, values: dict[str, str]) -> list[dict[str, Any]]:
     ]
 
 
-def check(lead: Host) -> None:
-    server, own = database.metadata(lead), lead[_VARIABLE]
+def check(scheduler: Host) -> None:
+    server, own = databases.airflow(scheduler), scheduler[_VARIABLE]
     taken = {
         "name": (server["name"], server["canary_name"], "postgres", "template0", "template1"),
         "user": (server["user"], "lineage_canary", "postgres", "public", "none"),
@@ -73,15 +65,17 @@ def check(lead: Host) -> None:
     for key, names in taken.items():
         # A dot in the database's name would make the datasets' names ambiguous.
         advice = "Use up to 63 lower-case letters, digits and underscores, and do not start with pg_."
-        lead.require(f"{_VARIABLE}.{key}", own[key], r"(?!pg_)[a-z_][a-z0-9_]{0,62}", advice)
+        scheduler.require(f"{_VARIABLE}.{key}", own[key], r"(?!pg_)[a-z_][a-z0-9_]{0,62}", advice)
         if own[key] in names:
-            lead.fault(f"{_VARIABLE}.{key} is {own[key]}, which Airflow or PostgreSQL uses. Choose another.")
+            scheduler.fault(f"{_VARIABLE}.{key} is {own[key]}, which Airflow or PostgreSQL uses. Choose another.")
     if server["external"] and not own["password"]:
-        lead.fault(
+        scheduler.fault(
             f"airflow_database.host names an external server, so {_VARIABLE}.password is needed too. "
             f"Create the login {own['user']} and its database {own['name']} there."
         )
-    if any(connection["id"] == CONNECTION for connection in lead["airflow_connections"]):
-        lead.fault(f"airflow_connections has {CONNECTION}, which is the examples' connection. Give yours another id.")
-    if (dags := lead["airflow_dags"]["path"]) and Path(dags, "lineage_examples").exists():
-        lead.fault(f"{dags} has lineage_examples, which is where the examples go. Rename yours.")
+    if any(connection["id"] == CONNECTION for connection in scheduler["airflow_connections"]):
+        scheduler.fault(
+            f"airflow_connections has {CONNECTION}, which is the examples' connection. Give yours another id."
+        )
+    if (dags := scheduler["airflow_dags"]["path"]) and Path(dags, "lineage_examples").exists():
+        scheduler.fault(f"{dags} has lineage_examples, which is where the examples go. Rename yours.")

@@ -1,17 +1,18 @@
 """Airflow's files and processes, once its secrets are known."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
-from typing import Any
+from typing import TypedDict
 
+from ....module_utils.host import paths
 from ....module_utils.host.masking import is_secret_name, mask_text
 from ...inventory import addresses
 from ...inventory.hosts import Host
-from ...model import paths
-from . import code, config, content, database, login, provider, release, services
+from ...model import databases, lineage, secrets
+from ...model.databases import Login
+from ...model.role import Document
+from . import catalog, code, config, content, database, login, provider, release, services
 
 _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
@@ -30,7 +31,25 @@ _RESIDENT_TLS = ("base/web.py", "base/requests_tls.py")
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 
 
-def runtime(host: Host, keys: dict[str, Any], gateway: dict[str, Any], api: dict[str, Any]) -> dict[str, Any]:
+class Runtime(TypedDict):
+    sections: dict[str, dict[str, str]]
+    secret_files: list[dict[str, str]]
+    environment: dict[str, str]
+    candidate_environment: dict[str, str]
+    openlineage: provider.Client
+    login: Document
+    ldap_ca: str | None
+    trust: str
+    database: Document
+    adopt: bool
+    content: content.Content
+    canary_manifest: str
+    declared: list[str]
+    applied: list[dict[str, str]]
+    units: list[services.Unit]
+
+
+def runtime(host: Host, keys: secrets.Fetched, gateway: secrets.Fetched, api: secrets.Fetched) -> Runtime:
     """``keys``, ``gateway`` and ``api`` were read from the hosts of the secrets, of Marquez and of the webserver."""
     values = keys["secrets"]
     logins = database.logins(host, values)
@@ -39,7 +58,7 @@ def runtime(host: Host, keys: dict[str, Any], gateway: dict[str, Any], api: dict
     options = config.options(host)
     hidden = {key: value for key, value in options.items() if _needs_environment(key, value)}
     public = {key: value for key, value in options.items() if key not in hidden}
-    public |= {(section, f"{option}_cmd"): f"cat {paths.SECRETS}/{option}" for section, option in generated}
+    public |= {(section, f"{option}_cmd"): f"cat {paths.AIRFLOW_SECRETS}/{option}" for section, option in generated}
     environment = _environment(host, logins["canary"]) | _as_variables(hidden)
     environment |= _user_environment(host, environment)
 
@@ -55,13 +74,13 @@ def runtime(host: Host, keys: dict[str, Any], gateway: dict[str, Any], api: dict
         "login": login.flask_settings(host),
         "ldap_ca": login.ca_cert(host),
         "trust": _trust(host, keys, api),
-        "database": logins | {"fernet_keys": fernet_keys},
+        "database": {**logins, "fernet_keys": fernet_keys},
         "adopt": host["airflow_adopt"],
         "content": content.declared(host, values),
         "canary_manifest": code.canary_manifest(host),
         "declared": content.variables_in_use(host),
         "applied": _applied(host, options),
-        "units": [unit | _restart_causes(host, unit["service"], public) for unit in services.units(host)],
+        "units": [_with_restart_causes(host, unit, public) for unit in services.units(host)],
     }
 
 
@@ -71,9 +90,9 @@ def _applied(host: Host, options: config.Options) -> list[dict[str, str]]:
         "airflow_port": host["airflow_port"],
         "airflow_url": config.public_url(host),
         "airflow_executor": options["core", "executor"],
-        "airflow_database": database.metadata(host),
+        "airflow_database": databases.airflow(host),
         "airflow_smtp": host["airflow_smtp"],
-        "airflow_lineage": provider.lineage(host),
+        "airflow_lineage": lineage.of_airflow(host),
         "airflow_config": {
             "ports": {port.variable: port.number for port in services.ports(host) if port.variable != "airflow_port"},
             "logs": config.log_folders(host),
@@ -83,7 +102,7 @@ def _applied(host: Host, options: config.Options) -> list[dict[str, str]]:
     return [{"name": name, "content": hashlib.sha256(text.encode()).hexdigest() + "\n"} for name, text in texts.items()]
 
 
-def _generated(host: Host, values: dict[str, str], metadata: dict[str, Any], fernet_keys: list[str]) -> config.Options:
+def _generated(host: Host, values: dict[str, str], metadata: Login, fernet_keys: list[str]) -> config.Options:
     """Options that Airflow reads from a command's output, the one source in which it expands nothing."""
     found = {
         ("core", "fernet_key"): ",".join(fernet_keys),
@@ -104,7 +123,7 @@ def _needs_environment(key: tuple[str, str], value: str) -> bool:
     if not _as_variables({key: value}):
         return False
     fragile = value != value.strip() or len(value.splitlines()) > 1
-    named = config.is_sensitive(*key) or is_secret_name(key[1]) or key[1].endswith(_MAY_HOLD_SECRETS)
+    named = catalog.is_sensitive(key) or is_secret_name(key[1]) or key[1].endswith(_MAY_HOLD_SECRETS)
     return fragile or named or mask_text(value) != value
 
 
@@ -113,14 +132,14 @@ def _as_variables(options: config.Options) -> dict[str, str]:
     return {name: value for name, value in named.items() if re.fullmatch(r"\w+", name)}
 
 
-def _environment(host: Host, canary: dict[str, Any]) -> dict[str, str]:
+def _environment(host: Host, canary: Login) -> dict[str, str]:
     found = {
-        "AIRFLOW_HOME": paths.HOME,
-        "AIRFLOW_CONFIG": f"{paths.CONFIG}/airflow.cfg",
-        "HOME": paths.HOME,
+        "AIRFLOW_HOME": str(paths.AIRFLOW_HOME),
+        "AIRFLOW_CONFIG": f"{paths.AIRFLOW_CONFIG}/airflow.cfg",
+        "HOME": str(paths.AIRFLOW_HOME),
         "LANG": "C.UTF-8",
-        "PATH": f"{paths.RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
-        "PYTHONPATH": f"{paths.CODE}/config:{paths.CODE}/modules:{paths.AGENT}",
+        "PATH": f"{paths.AIRFLOW_RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
+        "PYTHONPATH": f"{paths.AIRFLOW_CODE}/config:{paths.AIRFLOW_CODE}/modules:{paths.AGENT_SOURCE}",
         "LINEAGE_STACK_ADDRESS": addresses.bracketed(host.address),
         "AIRFLOW_CONN_LINEAGE_CANARY": database.url("postgres", canary),
     }
@@ -143,8 +162,8 @@ def _user_environment(host: Host, ours: dict[str, str]) -> dict[str, str]:
     return found | {name: f"{ours[name]}:{found[name]}" for name in ("PATH", "PYTHONPATH") if name in found}
 
 
-def _trust(host: Host, keys: dict[str, Any], api: dict[str, Any]) -> str:
-    found = [database.metadata(host)["ca_cert"], keys.get("ca_cert") if host.stack.topology.multi_host else None]
+def _trust(host: Host, keys: secrets.Fetched, api: secrets.Fetched) -> str:
+    found = [databases.airflow(host)["ca_cert"], keys.get("ca_cert") if host.stack.topology.multi_host else None]
     if remote := config.api_host(host):
         server = host.stack.host(remote)
         own = server["gateway_tls"]
@@ -153,19 +172,20 @@ def _trust(host: Host, keys: dict[str, Any], api: dict[str, Any]) -> str:
     return "".join(dict.fromkeys(pem for pem in found if pem))
 
 
-def _restart_causes(host: Host, service: str, options: config.Options) -> dict[str, Any]:
+def _with_restart_causes(host: Host, unit: services.Unit, options: config.Options) -> services.Unit:
+    service = unit["service"]
     read = sorted((*key, value) for key, value in options.items() if _only_reader(*key) in (None, service))
-    watch = [paths.RELEASE, paths.SECRETS, paths.TRUST]
-    watch += [f"{paths.AGENT}/lineage_agent/{name}" for name in (*RESIDENT, *_also_resident(host, service))]
-    watch += [f"{paths.CONFIG}/{name}" for name in ("airflow.env", "openlineage.yml")]
-    watch += [f"{paths.CODE}/.digests/{part}" for part in ("plugins", "modules", "config")]
+    watch = [str(paths.AIRFLOW_RELEASE), str(paths.AIRFLOW_SECRETS), str(paths.AIRFLOW_TRUST)]
+    watch += [f"{paths.AGENT_SOURCE}/lineage_agent/{name}" for name in (*RESIDENT, *_also_resident(host, service))]
+    watch += [f"{paths.AIRFLOW_CONFIG}/{name}" for name in ("airflow.env", "openlineage.yml")]
+    watch += [f"{paths.AIRFLOW_CODE}/.digests/{part}" for part in ("plugins", "modules", "config")]
     if service == "webserver":
-        watch += [f"{paths.CONFIG}/{name}" for name in ("webserver_config.py", "login.json", "ldap-ca.pem")]
-    return {"watch": watch, "digest": hashlib.sha256(json.dumps(read).encode()).hexdigest()}
+        watch += [f"{paths.AIRFLOW_CONFIG}/{name}" for name in ("webserver_config.py", "login.json", "ldap-ca.pem")]
+    return unit | {"watch": watch, "digest": hashlib.sha256(json.dumps(read).encode()).hexdigest()}
 
 
 def _also_resident(host: Host, service: str) -> list[str]:
-    found = ["delivery/direct.py"] if provider.lineage(host)["delivery"] == "direct" else []
+    found = ["delivery/direct.py"] if lineage.of_airflow(host)["delivery"] == "direct" else []
     if services.serves_logs(host):
         found.append("airflow_admin/log_tls.py")
     if service == "webserver" and (host["airflow_ldap"] or host["airflow_oidc"]):

@@ -1,32 +1,40 @@
 """The version of Airflow, and what goes into its environment."""
 
-from __future__ import annotations
-
 import re
-from typing import Any
+from typing import TypedDict
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ...inventory.hosts import Host
-from ...inventory.schema import COLLECTION, shown, variables
+from ...inventory.schema import shown, variables
+from .catalog import LOCKS
 
-_LOCKS = COLLECTION / "roles" / "airflow" / "files" / "locks"
-_SHIPPED = sorted(path.stem.removeprefix("airflow-") for path in _LOCKS.glob("airflow-*.txt"))
+_SHIPPED = sorted(path.stem.removeprefix("airflow-") for path in LOCKS.glob("airflow-*.txt"))
 _FORBIDDEN = ("openlineage-airflow", "marquez-airflow")
 
 
+class Release(TypedDict):
+    version: str
+    lock_file: str
+    packages: list[str]
+    system_packages: list[str]
+    build_needs_system: bool
+    imports: list[str]
+    forbidden: list[str]
+
+
 def version(host: Host) -> str:
-    lead = host.stack.topology.first_scheduler
-    given = str(lead["airflow_version"]).strip().removeprefix("v")
+    scheduler = host.stack.topology.first_scheduler
+    given = str(scheduler["airflow_version"]).strip().removeprefix("v")
     match = re.fullmatch(r"([23])\.(\d+)\.\d+", given)
     possible = match and (int(match[1]), int(match[2])) >= (2, 11)
-    if given in _SHIPPED or (lead["airflow_lock_file"] and possible):
+    if given in _SHIPPED or (scheduler["airflow_lock_file"] and possible):
         return given
     hint = ""
-    if possible or lead["airflow_lock_file"]:
+    if possible or scheduler["airflow_lock_file"]:
         hint = " Another, from 2.11 on, needs airflow_lock_file: see docs/start/install.md."
-    lead.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{hint}")
+    scheduler.fault(f"airflow_version is {shown(given)}. The supported versions are {' and '.join(_SHIPPED)}.{hint}")
     return str(variables()["airflow_version"]["default"])
 
 
@@ -34,8 +42,8 @@ def major(host: Host) -> int:
     return int(version(host)[0])
 
 
-def settings(host: Host) -> dict[str, Any]:
-    lock_file = host["airflow_lock_file"] or str(_LOCKS / f"airflow-{version(host)}.txt")
+def settings(host: Host) -> Release:
+    lock_file = host["airflow_lock_file"] or str(LOCKS / f"airflow-{version(host)}.txt")
     if host["airflow_lock_file"]:
         text = host.read("airflow_lock_file", lock_file)
         if text and not re.search(rf"^apache-airflow=={re.escape(version(host))}\b", text, re.MULTILINE):

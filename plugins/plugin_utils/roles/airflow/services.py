@@ -1,21 +1,33 @@
 """Airflow's systemd units on one host."""
 
-from __future__ import annotations
-
 import posixpath
-from typing import Any
+from typing import NotRequired, TypedDict
 
+from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host, slug
 from ...inventory.schema import as_typed, nearest
-from ...model import connections, paths
-from ...registry import Port
-from .. import openlineage
+from ...model import lineage, relays
+from ...model.role import Port
 from . import code, config, release
-from .provider import lineage
 
 NAMES = ("webserver", "scheduler", "dag-processor", "triggerer", "worker")
-_LAUNCHER = (f"{paths.RELEASE}/bin/python", "-P", "-m", "lineage_agent.airflow_admin.launch")
+_LAUNCHER = (f"{paths.AIRFLOW_RELEASE}/bin/python", "-P", "-m", "lineage_agent.airflow_admin.launch")
+
+
+class Unit(TypedDict):
+    service: str
+    name: str
+    command: list[str]
+    runs_tasks: bool
+    stop_timeout: str | int
+    sudo: bool
+    writable: list[str]
+    protect_home: str
+    overrides: list[str]
+    url: str | None
+    watch: NotRequired[list[str]]  # with the digest of its options, the causes of a restart
+    digest: NotRequired[str]
 
 
 def names(host: Host) -> list[str]:
@@ -79,9 +91,9 @@ def ports(host: Host) -> list[Port]:
 
 def writable_paths(host: Host) -> list[str]:
     found = [host.host_path("airflow_writable_paths", path) for path in host["airflow_writable_paths"]]
-    if lineage(host)["file"]:
-        found.append(posixpath.dirname(lineage(host)["file"]))
-    ours = (f"{paths.HOME}/", f"{paths.LOGS}/")
+    if file := lineage.of_airflow(host)["file"]:
+        found.append(posixpath.dirname(file))
+    ours = (f"{paths.AIRFLOW_HOME}/", f"{paths.AIRFLOW_LOGS}/")
     found += [path for path in config.log_folders(host) if not f"{path}/".startswith(ours) and path not in found]
     for path in found:
         if f"{path}/".startswith(("/tmp/", "/var/tmp/")):
@@ -103,17 +115,12 @@ def restart_turn(host: Host) -> str:
     return f"workers, batch {host.stack.topology.workers.index(host.name) // batch + 1}"
 
 
-def drain(host: Host) -> dict[str, Any]:
-    """The options of the modules that may stop a unit which runs tasks."""
-    return {"drain_timeout": host.positive("airflow_drain_timeout"), "kill_tasks": "kill_tasks" in host["stack_allow"]}
-
-
-def units(host: Host) -> list[dict[str, Any]]:
+def units(host: Host) -> list[Unit]:
     overrides = _overrides(host)
-    writable = [paths.HOME, paths.LOGS, *writable_paths(host)]
-    if openlineage.relays(host):
-        writable.append(connections.SPOOLS)
-    found = []
+    writable = [str(paths.AIRFLOW_HOME), str(paths.AIRFLOW_LOGS), *writable_paths(host)]
+    if relays.on(host):
+        writable.append(str(paths.SPOOLS))
+    found: list[Unit] = []
     for name in names(host):
         tasks = _runs_tasks(host, name)
         found.append(
@@ -127,7 +134,7 @@ def units(host: Host) -> list[dict[str, Any]]:
                 "writable": writable,
                 "protect_home": "read-only" if any(f"{path}/".startswith("/home/") for path in writable) else "yes",
                 "overrides": [*overrides.get("all", []), *overrides.get(name, [])],
-                "url": _health_url(host, name),
+                "url": health_url(host, name),
             }
         )
     return found
@@ -151,11 +158,11 @@ def _arguments(host: Host, name: str) -> list[str]:
     return ["celery", "worker", "--queues", ",".join(queues), *identity, *logs]
 
 
-def _health_url(host: Host, name: str) -> str | None:
+def health_url(host: Host, name: str) -> str | None:
     if name == "webserver":
         return config.local_url(host) + ("/api/v2/monitor/health" if release.major(host) == 3 else "/health")
     if name == "scheduler":
-        return addresses.url("http", addresses.LOOPBACK, _health_port(host).number) + "/health"
+        return addresses.loopback_url(_health_port(host).number) + "/health"
     return None
 
 

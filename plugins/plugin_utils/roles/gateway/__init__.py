@@ -1,22 +1,31 @@
 """nginx in front of Marquez and Airflow."""
 
-from __future__ import annotations
-
 import re
-from typing import Any
+from typing import TypedDict
 
-from ... import registry
-from ...inventory import addresses
+from ....module_utils.host import paths
 from ...inventory.hosts import Host
-from ...model import connections, secrets
-from ...registry import Needs, Port
-from .. import openlineage
+from ...model import connections, lineage, secrets
+from ...model.role import Document, Needs, Port, Role
 from . import site_certificate
 
-UNITS = ("lineage-gateway.service",)
+_UNIT = "lineage-gateway.service"
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.@-]*"
 _NAME_ADVICE = "Use letters, digits, dots, hyphens, underscores and @."
 _SECRET = {"type": "str", "no_log": True, "required": True}
+
+
+class Settings(TypedDict):
+    marquez: Document | None
+    airflow: Document | None
+    intake: Document | None
+    own_certificate: str | None
+    certificate: str | None
+
+
+class Access(TypedDict):
+    producers: list[dict[str, str]]
+    readers: dict[str, str | None]
 
 
 def fronts_marquez(host: Host) -> bool:
@@ -24,7 +33,7 @@ def fronts_marquez(host: Host) -> bool:
     if host.name not in stack.topology.marquez:
         return False
     others = (stack.host(name) for name in stack.topology.members if name not in stack.topology.marquez)
-    remote = any(c["through_gateway"] for other in others for c in openlineage.used(other))
+    remote = any(c["through_gateway"] for other in others for c in lineage.used(other))
     return _enabled(host, remote or bool(host["gateway_producers"] or host["gateway_readers"]), "Marquez")
 
 
@@ -47,34 +56,29 @@ def has_intake(host: Host) -> bool:
     """Whether a producer on Marquez's host posts without a relay. The firewall keeps its account from Marquez."""
     if host.name not in host.stack.topology.marquez:
         return False
-    producers = [role for role in registry.roles().values() if hasattr(role, "lineage") and role.applies(host)]
-    direct = [block for block in (role.lineage(host) for role in producers) if block["delivery"] == "direct"]
-    return any(c.get("post_url", c["url"]) != c["url"] for block in direct for c in block["connections"])
+    direct = [block for block in lineage.on(host).values() if block["delivery"] == "direct"]
+    return any(c["post_url"] != c["url"] for block in direct for c in block["connections"])
 
 
 def applies(host: Host) -> bool:
     return serves_tls(host) or has_intake(host)
 
 
-def hostname(host: Host) -> str:
-    return host.hostname("gateway_hostname", host["gateway_hostname"]) if host["gateway_hostname"] else host.address
-
-
 def url(host: Host, service: str) -> str:
-    return addresses.url("https", hostname(host), host[f"gateway_{service}_port"])
+    return connections.gateway_url(host, host[f"gateway_{service}_port"])
 
 
 def needs(host: Host) -> Needs:
     fronted = {"gateway_marquez_port": fronts_marquez(host), "gateway_airflow_port": fronts_airflow(host)}
     fronted["marquez_intake_port"] = has_intake(host)
-    return Needs([Port(host[variable], variable, UNITS[0], True) for variable, on in fronted.items() if on])
+    return Needs([Port(host[variable], variable, _UNIT, True) for variable, on in fronted.items() if on])
 
 
-def settings(host: Host) -> dict[str, Any]:
-    found: dict[str, Any] = dict.fromkeys(("marquez", "airflow", "intake", "own_certificate", "certificate"))
+def settings(host: Host) -> Settings:
+    found = Settings(marquez=None, airflow=None, intake=None, own_certificate=None, certificate=None)
     if serves_tls(host):
         own = found["own_certificate"] = site_certificate.pem(host)
-        found["certificate"] = "/etc/lineage-gateway/site.pem" if own else secrets.HOST_CERTIFICATE
+        found["certificate"] = str(paths.GATEWAY_CERTIFICATE) if own else str(paths.HOST_CERTIFICATE)
     if has_intake(host):
         found["intake"] = {"port": host["marquez_intake_port"], "api": host["marquez_port"]}
     if fronts_marquez(host):
@@ -90,7 +94,7 @@ def settings(host: Host) -> dict[str, Any]:
     return found
 
 
-def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
+def access(host: Host, values: dict[str, str]) -> Access:
     """Who may post and who may read, given Marquez's secrets."""
     first = host.stack.host(host.stack.topology.marquez[0])
     given = [("gateway_token", host.environment, first["gateway_token"])] if first["gateway_token"] else []
@@ -114,3 +118,6 @@ def access(host: Host, values: dict[str, str]) -> dict[str, Any]:
         if "\n" in password or len(password.encode()) > 250:
             host.fault(f"gateway_readers.{name} is no usable password. Write one line of up to 250 bytes.")
     return {"producers": [{"token": token, "name": name} for token, name in producers.items()], "readers": readers}
+
+
+ROLE = Role(applies, settings, needs, units=(_UNIT,))

@@ -1,24 +1,34 @@
 """The monitor: its timers, its socket, and the table checks."""
 
-from __future__ import annotations
-
 import json
-from typing import Any
+from typing import TypedDict
 
+from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack
 from ...inventory.schema import COLLECTION
 from ...model import secrets
+from ...model.role import Document, Environment, File, Role
 from .. import openlineage
-from . import agent, alerts, checks, flow, placement, watched
+from . import alerts, checks, flow, placement, watched
+from .files import FOLDER
+from .flow import marquez_files as marquez_files
+from .placement import applies as applies
 
 UNITS = ("lineage-monitor*", "lineage-check-*")
-_CONFIG = "/etc/lineage-stack/monitor.json"
-_AGENT = "/usr/local/bin/lineage-agent"
 _PULSE_MINUTES = 5
 
 
-def applies(host: Host) -> bool:
-    return placement.has_monitor(host)
+class Settings(TypedDict):
+    files: list[File]
+    jobs: list[Document]
+    triggers: list[dict[str, str]]
+    duckdb: bool
+    gateway_secrets: secrets.Store | None
+
+
+class Software(TypedDict):
+    units: list[str]
+    files: list[File]
 
 
 def check(stack: Stack) -> None:
@@ -31,15 +41,15 @@ def channel_notice(host: Host) -> str | None:
     return alerts.channel_notice(host) if applies(host) else None
 
 
-def settings(host: Host) -> dict[str, Any]:
+def settings(host: Host) -> Settings:
     declared, duty = checks.on(host), flow.duty(host)
     config = watched.config(host, declared)
-    files = [*alerts.files(host), *(file for check in declared for file in check.files)]
-    files.append({"path": _CONFIG, "content": json.dumps(config, indent=2) + "\n"})
+    wanted = [*alerts.files(host), *(entry for check in declared for entry in check.files)]
+    wanted.append({"path": str(paths.MONITOR_CONFIG), "content": json.dumps(config, indent=2) + "\n"})
     jobs = [_requests(host), _timer("lineage-monitor-pulse", "what cannot wait", ["monitor", "pulse"], _PULSE_MINUTES)]
     jobs.append(_problems())
     if duty.timer:
-        health = _timer("lineage-monitor", "that lineage flows", ["monitor", "health"], config["health_minutes"])
+        health = _timer("lineage-monitor", "that lineage flows", ["monitor", "health"], watched.health_minutes(host))
         jobs.append(health | {"first_minutes": 15, "timeout": "3h"})
     for check in declared:
         if minutes := check.entry["every_minutes"]:
@@ -48,7 +58,7 @@ def settings(host: Host) -> dict[str, Any]:
                 job | {"times": check.times, "timeout": check.entry["settings"].get("timeout_seconds", 60) * 5 + 900}
             )
     return {
-        "files": list({file["path"]: file for file in files}.values()),
+        "files": list({entry["path"]: entry for entry in wanted}.values()),
         "jobs": jobs,
         "triggers": [{"name": f"{job['name']}.{job['trigger']}"} for job in jobs],
         "duckdb": bool(environments(host)),
@@ -56,30 +66,26 @@ def settings(host: Host) -> dict[str, Any]:
     }
 
 
-def marquez_files(host: Host, gateway: dict[str, Any]) -> list[dict[str, Any]]:
-    return flow.files(host, gateway)
-
-
-def environments(host: Host) -> list[dict[str, Any]]:
+def environments(host: Host) -> list[Environment]:
     mine = (check for check in host["lineage_checks"] if placement.has_check(host, check))
     needed = host["lineage_monitor_duckdb"] or any(check["database"].get("path") for check in mine)
     lock = COLLECTION / "roles/lineage_monitor/files/locks/duckdb.txt"
     return [{"lock_file": str(lock), "packages": []}] if needed else []
 
 
-def software(host: Host) -> dict[str, Any]:
+def software(host: Host) -> Software:
     """What goes when the monitor is switched off. Its results and baselines stay."""
     metrics = f"{watched.metrics_dir(host)}/lineage-monitor.prom"
-    paths = [_CONFIG, agent.FOLDER, "/opt/lineage-agent/duckdb", f"{agent.STATE}/board", metrics]
-    return {"units": list(UNITS), "files": [{"path": path} for path in paths]}
+    gone = [str(paths.MONITOR_CONFIG), FOLDER, f"{paths.AGENT}/duckdb", f"{paths.MONITOR_STATE}/board", metrics]
+    return {"units": list(UNITS), "files": [{"path": path} for path in gone]}
 
 
-def _timer(name: str, subject: str, arguments: list[str], minutes: int) -> dict[str, Any]:
+def _timer(name: str, subject: str, arguments: list[str], minutes: int) -> Document:
     return {
         "name": name,
         "trigger": "timer",
         "description": f"Check {subject}",
-        "command": [_AGENT, *arguments],
+        "command": [str(paths.AGENT_COMMAND), *arguments],
         "first_minutes": _PULSE_MINUTES,
         "every_minutes": minutes,
         "times": [],
@@ -87,27 +93,30 @@ def _timer(name: str, subject: str, arguments: list[str], minutes: int) -> dict[
     }
 
 
-def _problems() -> dict[str, Any]:
+def _problems() -> Document:
     return {
         "name": "lineage-monitor-problems",
         "trigger": "path",
         "description": "Fail while the monitor has an open critical problem",
-        "command": [_AGENT, "monitor", "problems"],
-        "watched": f"{agent.STATE}/board/latest.json",
+        "command": [str(paths.AGENT_COMMAND), "monitor", "problems"],
+        "watched": f"{paths.MONITOR_STATE}/board/latest.json",
     }
 
 
-def _requests(host: Host) -> dict[str, Any]:
+def _requests(host: Host) -> Document:
     producers = "lineage-spool" if openlineage.applies(host) else "root"
     return {
         "name": "lineage-monitor-requests",
         "trigger": "socket",
         "description": "Run checks for Airflow's tasks",
-        "command": [_AGENT, "monitor", "serve"],
+        "command": [str(paths.AGENT_COMMAND), "monitor", "serve"],
         "group": "airflow" if host.name in host.stack.topology.airflow else producers,
     }
 
 
-def _gateway_secrets(host: Host) -> dict[str, Any]:
+def _gateway_secrets(host: Host) -> secrets.Store:
     found = secrets.marquez(host)
     return found | {"wanted": [item for item in found["wanted"] if item["name"] == "gateway_verify_password"]}
+
+
+ROLE = Role(applies, settings, environments=environments, check=check, units=UNITS)

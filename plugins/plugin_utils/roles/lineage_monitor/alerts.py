@@ -1,31 +1,33 @@
 """Where alerts go, and which host pings the dead-man URL."""
 
-from __future__ import annotations
-
 import json
 from email.utils import parseaddr
-from typing import Any
 
+from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
-from . import agent, placement
+from ...inventory.schema import Block
+from ...model import agent
+from ...model.role import Document, File
+from . import placement
+from .files import file
 
 
-def files(host: Host) -> list[dict[str, str]]:
+def files(host: Host) -> list[File]:
     given = host["lineage_alerts"]
     webhook, email = given["webhook"] or {}, given["email"] or _to_admin(host)[0]
     config = {
         "name": "monitor",
-        "state_dir": f"{agent.STATE}/alerts",
-        "log_file": "/var/log/lineage-monitor/alerts.jsonl",
+        "state_dir": f"{paths.MONITOR_STATE}/alerts",
+        "log_file": f"{paths.MONITOR_LOGS}/alerts.jsonl",
         "webhook": _webhook(host, webhook) if webhook else None,
         "email": _email(host, email) if email else None,
     }
     return [
-        agent.file("webhook-ca.pem", host.certificates("lineage_alerts.webhook.ca_cert", webhook.get("ca_cert"))),
-        agent.file("email-ca.pem", host.certificates("lineage_alerts.email.ca_cert", email.get("ca_cert"))),
-        agent.file("email.password", email.get("password")),
-        agent.file("alerts.json", json.dumps(config, indent=2) + "\n"),
+        file("webhook-ca.pem", host.certificates("lineage_alerts.webhook.ca_cert", webhook.get("ca_cert"))),
+        file("email-ca.pem", host.certificates("lineage_alerts.email.ca_cert", email.get("ca_cert"))),
+        file("email.password", email.get("password")),
+        file("alerts.json", json.dumps(config, indent=2) + "\n"),
     ]
 
 
@@ -66,7 +68,7 @@ def _need_url(host: Host, name: str, url: str, allow_http: bool, option: str) ->
         host.fault(f"{name} is a secret, and would travel over plain HTTP. Use an https URL, or set {option} to true.")
 
 
-def _webhook(host: Host, given: dict[str, Any]) -> dict[str, Any]:
+def _webhook(host: Host, given: Block) -> Document:
     url, allow_http = given["url"], given["allow_http"]
     _need_url(host, "lineage_alerts.webhook.url", url, allow_http, "lineage_alerts.webhook.allow_http")
     parts = addresses.parse(url)
@@ -74,7 +76,7 @@ def _webhook(host: Host, given: dict[str, Any]) -> dict[str, Any]:
     return {"url": url, "format": form, "ca_cert": given["ca_cert"] and "webhook-ca.pem", "allow_http": allow_http}
 
 
-def _to_admin(host: Host) -> tuple[dict[str, Any], str]:
+def _to_admin(host: Host) -> tuple[Block, str]:
     """Airflow's mail server and admin as a block like lineage_alerts.email, or else what to set."""
     if host["lineage_alerts"]["webhook"]:
         return {}, ""
@@ -92,7 +94,7 @@ def _to_admin(host: Host) -> tuple[dict[str, Any], str]:
     return block, ""
 
 
-def _email(host: Host, given: dict[str, Any]) -> dict[str, Any]:
+def _email(host: Host, given: Block) -> Document:
     variable = "lineage_alerts.email" if host["lineage_alerts"]["email"] else "airflow_smtp"
     _need_private_login(host, variable, given)
     if problem := _email_problem(given):
@@ -100,7 +102,7 @@ def _email(host: Host, given: dict[str, Any]) -> dict[str, Any]:
     return _for_agent(given) | {"host": host.hostname(f"{variable}.host", given["host"])}
 
 
-def _for_agent(given: dict[str, Any]) -> dict[str, Any]:
+def _for_agent(given: Block) -> Document:
     return {key: given[key] for key in ("host", "port", "security", "sender", "to", "allow_plaintext")} | {
         "username": given["user"] or None,
         "password_file": "email.password" if given["password"] else None,
@@ -108,7 +110,7 @@ def _for_agent(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _email_problem(given: dict[str, Any]) -> str | None:
+def _email_problem(given: Block) -> str | None:
     login = (given["user"] or "") + (given["password"] or "")
     if bool(given["user"]) != bool(given["password"]):
         return "It has only one of user and password. Set both, or neither."
@@ -121,8 +123,8 @@ def _email_problem(given: dict[str, Any]) -> str | None:
     return None
 
 
-def _need_private_login(host: Host, variable: str, given: dict[str, Any]) -> None:
-    exposed = given["security"] == "none" and not agent.module("base.web").is_loopback(given["host"] or "")
+def _need_private_login(host: Host, variable: str, given: Block) -> None:
+    exposed = given["security"] == "none" and not addresses.is_loopback(given["host"] or "")
     if given["password"] and exposed and not given["allow_plaintext"]:
         host.fault(
             f"{variable} would send its password to {given['host']} unencrypted. "

@@ -1,39 +1,46 @@
 """The table checks of the inventory."""
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 from collections import Counter
 from contextlib import suppress
-from typing import Any
+from typing import TypedDict
 from urllib.parse import quote, urlencode
 
-from ....module_utils.host.task import SYSTEM_TRUST
+from ....module_utils.host import paths, platform
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
-from ...inventory.schema import shown
-from ...model import secrets
-from . import agent, placement
+from ...inventory.schema import TIME_OF_DAY, Block, shown
+from ...model import agent
+from ...model.databases import Tls
+from ...model.role import Document, File
+from . import placement
+from .files import file
 
 _OWN_KEYS = ("kind", "database", "every_minutes", "at", "host")
 _SOURCES = ("host", "connection", "url_file", "path")
 _MONITORS_OWN = ("scheduler", "marquez", "store", "jobs", "datasets", "stale-datasets", "canary")
-_TIME = r"([01]?\d|2[0-3]):[0-5]\d"
 _DAY_MINUTES = 1440
+
+
+class Entry(TypedDict):
+    kind: str
+    settings: Block
+    database: Document
+    every_minutes: int
 
 
 @dataclasses.dataclass(frozen=True)
 class Declared:
     name: str
-    entry: dict[str, Any]  # as the agent reads it
+    entry: Entry  # as the agent reads it
     owner: str
     times: list[str]
-    files: list[dict[str, str]]
+    files: list[File]
 
 
 def on(host: Host) -> list[Declared]:
-    """Judges every check that the host sees, and returns those that it has."""
+    """Validates every check that the host sees, and returns those that it has."""
     for name, count in Counter(placement.names(host)).items():
         if count > 1:
             host.fault(f"lineage_checks has the name {shown(name)} {count} times. Give each check its own.")
@@ -42,8 +49,8 @@ def on(host: Host) -> list[Declared]:
 
 
 def check_stack(stack: Stack) -> None:
-    first: dict[str, tuple[Host, dict[str, Any]]] = {}
-    for host in map(stack.host, stack.topology.members):
+    first: dict[str, tuple[Host, Block]] = {}
+    for host in stack.members():
         on(host)
         for check in host["lineage_checks"]:
             name = shown(check["name"])
@@ -60,7 +67,7 @@ def check_stack(stack: Stack) -> None:
                 stack.warn(f"The check {name} does not run, as lineage_monitor_enabled is false on {owner}.")
 
 
-def _declared(host: Host, where: str, check: dict[str, Any]) -> Declared:
+def _declared(host: Host, where: str, check: Block) -> Declared:
     advice = "It names a unit: use up to 64 letters, digits, hyphens, dots and underscores."
     name = host.require(f"{where}.name", check["name"], r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", advice)
     if name in _MONITORS_OWN:
@@ -68,7 +75,7 @@ def _declared(host: Host, where: str, check: dict[str, Any]) -> Declared:
     minutes, times = _schedule(host, where, check)
     owner = placement.owner(host, check)
     database, files = _database(host, f"{where}.database", check["database"])
-    entry = {
+    entry: Entry = {
         "kind": check["kind"],
         "settings": _settings(host, where, check),
         "database": database,
@@ -77,7 +84,7 @@ def _declared(host: Host, where: str, check: dict[str, Any]) -> Declared:
     return Declared(name, entry, owner, times, files)
 
 
-def _settings(host: Host, where: str, check: dict[str, Any]) -> dict[str, Any]:
+def _settings(host: Host, where: str, check: Block) -> Block:
     given = {key: value for key, value in check.items() if value is not None and key not in _OWN_KEYS}
     for key, value in given.items():
         if key.endswith("_percent") and isinstance(value, str):  # from a template or an INI file
@@ -99,19 +106,21 @@ def _settings(host: Host, where: str, check: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _schedule(host: Host, where: str, check: dict[str, Any]) -> tuple[int, list[str]]:
+def _schedule(host: Host, where: str, check: Block) -> tuple[int, list[str]]:
     minutes = check["every_minutes"]
     if check["at"]:
         if minutes is not None:
             host.fault(f"{where} has both at and every_minutes. Keep one.")
         advice = 'Write times of day in quotes, such as "06:00" or "06:00 18:00".'
-        return _DAY_MINUTES, host.require(f"{where}.at", check["at"], rf"{_TIME}( +{_TIME})*", advice).split()
+        return _DAY_MINUTES, host.require(
+            f"{where}.at", check["at"], rf"{TIME_OF_DAY}( +{TIME_OF_DAY})*", advice
+        ).split()
     if minutes is not None and not 0 <= minutes <= 31 * _DAY_MINUTES:
         host.fault(f"{where}.every_minutes is {minutes}. Write 1 to {31 * _DAY_MINUTES}, or 0 for no timer.")
     return 60 if minutes is None else minutes, []
 
 
-def _database(host: Host, where: str, block: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, str]]]:
+def _database(host: Host, where: str, block: Block) -> tuple[Document, list[File]]:
     given = {key: value for key, value in block.items() if value is not None}
     sources = [key for key in _SOURCES if key in given]
     if len(sources) != 1:
@@ -133,16 +142,18 @@ def _database(host: Host, where: str, block: dict[str, Any]) -> tuple[dict[str, 
         # Only the host knows the URL. Its own options come first, and a local server needs none unless it is asked for.
         return {source: given[source], "tls": tls, "tls_if_local": len(given) > 1}, files
     if source == "connection":
-        return _server(host, where, found | given) if (found := _connection(host, where, given[source])) else ({}, [])
+        return (
+            _server(host, where, {**found, **given}) if (found := _connection(host, where, given[source])) else ({}, [])
+        )
     for key in ("name", "user"):
         if key not in given:
             host.fault(f"{where}.{key} is missing. A PostgreSQL server needs name and user.")
     if "password" in given and "password_file" in given:
         host.fault(f"{where} has both password and password_file. Keep one.")
-    return _server(host, where, {"name": "", "user": ""} | given)
+    return _server(host, where, {"name": "", "user": "", **given})
 
 
-def _connection(host: Host, where: str, name: str) -> dict[str, Any] | None:
+def _connection(host: Host, where: str, name: str) -> Block | None:
     topology = host.stack.topology
     entries = [
         *(topology.first_scheduler["airflow_connections"] if topology.schedulers else ()),
@@ -164,15 +175,15 @@ def _connection(host: Host, where: str, name: str) -> dict[str, Any] | None:
     }
 
 
-def _server(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, str]]]:
+def _server(host: Host, where: str, given: Block) -> tuple[Document, list[File]]:
     tls, files = _tls(host, where, given)
     server = {"host": host.hostname(f"{where}.host", given["host"]), "port": given.get("port") or 5432}
-    return {"url": url(given | server, tls), "password_file": given.get("password_file")}, files
+    return {"url": url({**given, **server}, tls), "password_file": given.get("password_file")}, files
 
 
-def _tls(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, str], list[dict[str, str]]]:
+def _tls(host: Host, where: str, given: Block) -> tuple[Tls, list[File]]:
     pem = host.certificates(f"{where}.ca_cert", given.get("ca_cert"))
-    files = [agent.file(f"database-{hashlib.sha256(pem.encode()).hexdigest()[:12]}.pem", pem)] if pem else []
+    files = [file(f"database-{hashlib.sha256(pem.encode()).hexdigest()[:12]}.pem", pem)] if pem else []
     ca_file = files[0]["path"] if files else given.get("sslrootcert")
     local = addresses.is_loopback(given.get("host", "")) and not ca_file
     mode = given.get("sslmode", "prefer" if local else "verify-full")
@@ -181,10 +192,10 @@ def _tls(host: Host, where: str, given: dict[str, Any]) -> tuple[dict[str, str],
         return {"sslmode": mode}, []
     topology = host.stack.topology
     ours = topology.multi_host and topology.database and given.get("host") == host.stack.host(topology.database).address
-    return {"sslmode": mode, "sslrootcert": ca_file or (secrets.HOST_CA if ours else SYSTEM_TRUST)}, files
+    return {"sslmode": mode, "sslrootcert": ca_file or (str(paths.HOST_CA) if ours else platform.TRUST_STORE)}, files
 
 
-def url(server: dict[str, Any], tls: dict[str, str]) -> str:
+def url(server: Block, tls: Tls) -> str:
     login = ":".join(quote(part, safe="") for part in (server["user"], server.get("password")) if part)
     address = f"{addresses.bracketed(server['host'])}:{server['port']}"
     return f"postgresql://{login}@{address}/{quote(server['name'], safe='')}?{urlencode(tls, quote_via=quote)}"

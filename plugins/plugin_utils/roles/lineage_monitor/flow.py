@@ -1,22 +1,22 @@
 """Who watches the flow of lineage: a scheduler, which reaches both Airflow and Marquez, or else Marquez's host."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
 from urllib.parse import quote
 
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
-from ...model import connections
+from ...model import connections, coverage, lineage, secrets
+from ...model.connections import Connection
+from ...model.role import File
 from ..airflow import code
-from ..airflow.provider import lineage
-from . import agent, placement
+from . import placement
+from .files import file
 
 
 @dataclass(frozen=True)
 class Duty:
-    marquez: dict[str, Any] | None = None  # the connection that it reads
+    marquez: Connection | None = None  # the connection that it reads
     watches_marquez: bool = False
     lists: bool = False
     canary: bool = False
@@ -24,14 +24,19 @@ class Duty:
     has_airflow: bool = False  # whether this host's Airflow sends to that Marquez
 
 
+@lru_cache
 def duty(host: Host) -> Duty:
     stack, topology = host.stack, host.stack.topology
     home = _home(stack)
     reading = _stored(home) if home else None
-    covered = bool(home and reading and (reading["through_gateway"] or reading["url"] == _loopback(home)["url"]))
+    covered = bool(
+        home
+        and reading
+        and (reading["through_gateway"] or reading["url"] == addresses.loopback_url(home["marquez_port"]))
+    )
     # The gateway leads to the first of several Marquez hosts.
     unwatched = host.name in topology.marquez and not (covered and host.name == topology.marquez[0])
-    if host is home or (home and placement.runs_tasks(host) and lineage(host)["connections"]):
+    if host is home or (home and placement.runs_tasks(host) and lineage.of_airflow(host)["connections"]):
         stored = _stored(host)
         canary = host["lineage_monitor_canary"] and (not topology.workers or bool(code.canary_tasks(stack)))
         timer = host is home and bool(stored or canary)
@@ -39,37 +44,32 @@ def duty(host: Host) -> Duty:
     if unwatched:
         first = next((other for other in placement.candidates(stack) if other.name in topology.marquez), host)
         lists = first is host and not covered
-        return Duty(_loopback(host), watches_marquez=True, lists=lists, timer=lists)
+        return Duty(connections.local_marquez(host), watches_marquez=True, lists=lists, timer=lists)
     return Duty()
 
 
-def files(host: Host, gateway: dict[str, Any]) -> list[dict[str, Any]]:
+def marquez_files(host: Host, gateway: secrets.Fetched) -> list[File]:
     """With Marquez's host unread, the last play's login and CA stay."""
     if not (connection := duty(host).marquez):
-        return [agent.file(name, None) for name in ("marquez.url", "marquez.token", "marquez-ca.pem")]
+        return [file(name, None) for name in ("marquez.url", "marquez.token", "marquez-ca.pem")]
     if connection["through_gateway"] and not gateway.get("secrets"):
         return []
     connection = connections.with_gateway_access(host, connection, gateway)
     url, reader = connection["url"], connection["reader"]
     if reader:
-        login = ":".join(quote(reader[key] or "", safe="") for key in ("username", "password"))
+        login = ":".join(quote(part or "", safe="") for part in (reader["username"], reader["password"]))
         url = url.replace("://", f"://{login}@", 1)
     return [
-        agent.file("marquez.url", url),
-        agent.file("marquez.token", None if reader else connection["token"]),
-        agent.file("marquez-ca.pem", connection["ca_cert"]),
+        file("marquez.url", url),
+        file("marquez.token", None if reader else connection["token"]),
+        file("marquez-ca.pem", connection["ca_cert"]),
     ]
 
 
 def _home(stack: Stack) -> Host | None:
     ours = (host for host in placement.candidates(stack) if host.name in stack.topology.airflow)
-    return next((host for host in ours if lineage(host)["connections"]), None)
+    return next((host for host in ours if lineage.of_airflow(host)["connections"]), None)
 
 
-def _stored(host: Host) -> dict[str, Any] | None:
-    return next((connection for connection in lineage(host)["connections"] if connection["type"] == "marquez"), None)
-
-
-def _loopback(host: Host) -> dict[str, Any]:
-    url = addresses.url("http", addresses.LOOPBACK, host["marquez_port"])
-    return {"url": url, "through_gateway": False, "reader": None, "token": None, "ca_cert": None}
+def _stored(host: Host) -> Connection | None:
+    return coverage.stored(lineage.of_airflow(host)["connections"])

@@ -1,11 +1,9 @@
 """Which hosts have the monitor, and which of them has each check."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import Any
 
 from ...inventory.hosts import Host, Stack
+from ...inventory.schema import Block
 
 
 def candidates(stack: Stack) -> Iterator[Host]:
@@ -16,10 +14,10 @@ def candidates(stack: Stack) -> Iterator[Host]:
 
 
 def monitored(stack: Stack) -> Iterator[Host]:
-    return filter(has_monitor, candidates(stack))
+    return filter(applies, candidates(stack))
 
 
-def has_monitor(host: Host) -> bool:
+def applies(host: Host) -> bool:
     if host["lineage_monitor_enabled"] is not None:
         return bool(host["lineage_monitor_enabled"])
     topology = host.stack.topology
@@ -32,7 +30,7 @@ def runs_tasks(host: Host) -> bool:
     return host.name in (topology.workers if topology.celery else topology.schedulers)
 
 
-def owner(host: Host, check: dict[str, Any]) -> str:
+def owner(host: Host, check: Block) -> str:
     """The host of the check's timer."""
     if check["host"]:
         return str(check["host"])
@@ -40,9 +38,9 @@ def owner(host: Host, check: dict[str, Any]) -> str:
     return next(seeing, host).name
 
 
-def has_check(host: Host, check: dict[str, Any]) -> bool:
+def has_check(host: Host, check: Block) -> bool:
     """Beside its owner, a check is wherever a task may ask for it."""
-    for_tasks = runs_tasks(host) or host.name in host.stack.group("airflow_existing")
+    for_tasks = runs_tasks(host) or host.is_in("airflow_existing")
     return (for_tasks and not check["host"]) or owner(host, check) == host.name
 
 

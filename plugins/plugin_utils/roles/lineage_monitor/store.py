@@ -1,17 +1,14 @@
 """The database that takes a host's results: Airflow's, else Marquez's. The stack backs up both."""
 
-from __future__ import annotations
-
-from typing import Any
-
+from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host
-from ...model import paths, secrets
-from ...model.databases import MARQUEZ_CA, database, tls
-from ..airflow import database as airflow_database
+from ...model import components, databases
+from ...model.databases import MARQUEZ_CA
+from ...model.role import Document
 from . import checks, placement
 
-AIRFLOW_ACCESS = {"url_file": f"{paths.SECRETS}/sql_alchemy_conn"}
+AIRFLOW_ACCESS: Document = {"url_file": f"{paths.AIRFLOW_SECRETS}/sql_alchemy_conn"}
 
 
 def component(host: Host) -> str | None:
@@ -21,7 +18,7 @@ def component(host: Host) -> str | None:
     return "marquez" if host.name in topology.marquez else None
 
 
-def settings(host: Host) -> dict[str, Any] | None:
+def settings(host: Host) -> Document | None:
     if not (name := component(host)):
         return None
     first = next((other for other in placement.monitored(host.stack) if component(other) == name), host)
@@ -32,19 +29,15 @@ def settings(host: Host) -> dict[str, Any] | None:
     }
 
 
-def _airflow(host: Host) -> dict[str, Any]:
+def _airflow(host: Host) -> Document:
     if host.name in host.stack.topology.airflow:
         return AIRFLOW_ACCESS
-    block = airflow_database.metadata(host) | {"host": addresses.LOOPBACK}
-    return {"url": checks.url(block, {"sslmode": "prefer"}), "password_file": f"{secrets.FOLDER}/airflow_db_password"}
+    block = databases.airflow(host) | {"host": addresses.LOOPBACK}
+    return {"url": checks.url(block, {"sslmode": "prefer"}), "password_file": f"{paths.SECRETS}/airflow_db_password"}
 
 
-def _marquez(host: Host) -> dict[str, Any]:
-    block = database(host, "marquez_database")
-    if not block["external"]:
-        psql = ["docker", "exec", "--interactive", "marquez-db", "psql"]
-        return {
-            "psql": [*psql, f"--username={block['user']}", f"--dbname={block['name']}"],
-            "unit": "marquez-db.service",
-        }
-    return {"url": checks.url(block | {"password": host["marquez_database"]["password"]}, tls(block, MARQUEZ_CA))}
+def _marquez(host: Host) -> Document:
+    db = databases.marquez(host)
+    if not db["external"]:
+        return {"psql": databases.marquez_psql(host)["psql"], "unit": "marquez-db.service"}
+    return {"url": checks.url({**db, "password": components.password(host, "marquez")}, databases.tls(db, MARQUEZ_CA))}

@@ -1,45 +1,46 @@
 """The monitor's configuration on one host, as lineage_agent.monitoring.monitor.config reads it."""
 
-from __future__ import annotations
-
 from typing import Any
 
+from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...inventory.schema import boolean
-from ...model import components, connections, paths, secrets
-from .. import backup, gateway, housekeeping, openlineage, stack_host, tls
+from ...model import components, databases, lineage, network, relays
+from ...model.producers import ATTACHED
+from ...model.role import Document
+from .. import backup, gateway, housekeeping, tls
 from ..airflow import config as airflow_config
-from ..airflow import database as airflow_database
 from ..airflow import services
-from ..airflow.provider import lineage
-from . import agent, alerts, checks, flow, placement, store
+from . import alerts, checks, flow, placement, store
+from .files import FOLDER
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "canary"]
-_PRODUCERS = {"airflow_existing": "airflow_lineage", "spark": "spark_lineage", "trino_coordinator": "trino_lineage"}
 _YEAR_HOURS = 366 * 24
 # The stack's own jobs would keep a silent Marquez looking busy, and their datasets go stale between plays.
 _OURS = ["*lineage_canary*", "lineage-stack/*", "*/lineage_monitor*", "*/example_monitor*"]
 
 
-def config(host: Host, declared: list[checks.Declared]) -> dict[str, Any]:
+def config(host: Host, declared: list[checks.Declared]) -> Document:
     duty = flow.duty(host)
     return {
         "host": host.name,
-        "alerts": f"{agent.FOLDER}/alerts.json",
-        "state_dir": agent.STATE,
-        "keep_days": _within(host, "lineage_monitor_keep_days", 1, 3660),
-        "patience_seconds": _within(host, "lineage_monitor_patience_seconds", 0, 180),
-        "health_minutes": _within(host, "lineage_monitor_every_minutes", 5, 7 * 1440),
+        "alerts": f"{FOLDER}/alerts.json",
+        "state_dir": str(paths.MONITOR_STATE),
+        "keep_days": host.within("lineage_monitor_keep_days", 1, 3660),
+        "patience_seconds": host.within("lineage_monitor_patience_seconds", 0, 180),
+        "health_minutes": health_minutes(host),
         "proxy": _proxy(host, duty),
         "store": store.settings(host),
         **_flow(host, duty),
-        "scheduler_url": _scheduler_url(host),
-        "spools": [relay["spool"] for relay in openlineage.relays(host)],
+        "scheduler_url": services.health_url(host, "scheduler")
+        if host.name in host.stack.topology.schedulers
+        else None,
+        "spools": [relay["spool"] for relay in relays.on(host)],
         "disks": _disks(host),
         "certificates": {
             "files": _certificates(host),
-            "days": _within(host, "lineage_monitor_certificate_days", 1, 89),
+            "days": host.within("lineage_monitor_certificate_days", 1, 89),
         },
         "backups": _backups(host),
         "retention_unit": "lineage-retention.service" if housekeeping.retention_days(host) else None,
@@ -54,90 +55,95 @@ def metrics_dir(host: Host) -> str:
     return host.host_path("lineage_monitor_metrics_dir", host["lineage_monitor_metrics_dir"])
 
 
-def _within(host: Host, variable: str, low: int, high: int) -> int:
-    if not low <= host[variable] <= high:
-        host.fault(f"{variable} is {host[variable]}. Write {low} to {high}.")
-    return int(host[variable])
+def health_minutes(host: Host) -> int:
+    return host.within("lineage_monitor_every_minutes", 5, 7 * 1440)
 
 
 def _proxy(host: Host, duty: flow.Duty) -> dict[str, str]:
-    found = stack_host.proxy(host)
+    found = network.proxy(host)
     # The stack's own hosts are never behind it.
     if found and duty.marquez and duty.marquez["through_gateway"] and (parts := addresses.parse(duty.marquez["url"])):
         found["no_proxy"] += f",{parts.hostname}"
     return found
 
 
-def _flow(host: Host, duty: flow.Duty) -> dict[str, Any]:
+def _flow(host: Host, duty: flow.Duty) -> Document:
     ours = list(_OURS)
     if host.stack.topology.airflow:
-        ours.append(f"*/{airflow_database.metadata(host)['canary_name']}.env_*")
-    activity = {
-        "updated_hours": _within(host, "lineage_monitor_updated_hours", 1, _YEAR_HOURS),
-        "stale_hours": _within(host, "lineage_monitor_stale_hours", 1, 10 * _YEAR_HOURS),
+        ours.append(f"*/{databases.airflow(host)['canary_name']}.env_*")
+    activity: Document = {
+        "updated_hours": host.within("lineage_monitor_updated_hours", 1, _YEAR_HOURS),
+        "stale_hours": host.within("lineage_monitor_stale_hours", 1, 10 * _YEAR_HOURS),
         "ignore": [*ours, *host["lineage_monitor_ignore"]],
     }
     if duty.has_airflow:
         activity |= {"namespaces": _namespaces(host), "airflow": _airflow(host)}
-    timeout = _within(host, "lineage_monitor_canary_timeout", 10, 3600)
-    canary = {"airflow": ["/usr/local/bin/airflow"], "access": store.AIRFLOW_ACCESS, "timeout": timeout}
+    timeout = host.within("lineage_monitor_canary_timeout", 10, 3600)
+    canary = {"airflow": [str(paths.AIRFLOW_COMMAND)], "access": store.AIRFLOW_ACCESS, "timeout": timeout}
     return {
-        "marquez": duty.marquez and {"folder": agent.FOLDER, "watched": duty.watches_marquez},
+        "marquez": {"folder": FOLDER, "watched": duty.watches_marquez} if duty.marquez else None,
         "activity": activity if duty.lists else None,
-        "canary": canary | {"namespace": lineage(host)["namespace"]} if duty.canary else None,
+        "canary": {**canary, "namespace": lineage.of_airflow(host)["namespace"]} if duty.canary else None,
     }
 
 
 def _namespaces(host: Host) -> list[str]:
     stack = host.stack
-    found = {lineage(stack.host(name))["namespace"] for name in stack.topology.airflow}
-    for group, variable in _PRODUCERS.items():
-        found |= {connections.lineage(stack.host(name), variable)["namespace"] for name in stack.group(group)}
+    found = {lineage.of_airflow(stack.host(name))["namespace"] for name in stack.topology.airflow}
+    for producer in ATTACHED:
+        found |= {lineage.of(stack.host(name), producer)["namespace"] for name in stack.group(producer.group)}
     return sorted(found)
 
 
-def _airflow(host: Host) -> dict[str, Any]:
+def _airflow(host: Host) -> Document:
     options = airflow_config.user_options(host)
 
     def option(name: str) -> Any:
         return host["airflow_env"].get(f"AIRFLOW__OPENLINEAGE__{name.upper()}", options.get(("openlineage", name)))
 
     selective = boolean(option("selective_enable")) or option("emission_policy") not in (None, "", "[]")
-    return {"access": store.AIRFLOW_ACCESS, "namespace": lineage(host)["namespace"], "selective": bool(selective)}
+    return {
+        "access": store.AIRFLOW_ACCESS,
+        "namespace": lineage.of_airflow(host)["namespace"],
+        "selective": bool(selective),
+    }
 
 
-def _scheduler_url(host: Host) -> str | None:
-    if host.name not in host.stack.topology.schedulers:
-        return None
-    return str(next(unit["url"] for unit in services.units(host) if unit["service"] == "scheduler"))
-
-
-def _disks(host: Host) -> dict[str, Any]:
-    given: dict[str, Any] = host["lineage_monitor_disk"]
+def _disks(host: Host) -> Document:
+    given = host["lineage_monitor_disk"]
     if not 0 < given["warning_percent"] <= given["critical_percent"] <= 100:
         host.fault("lineage_monitor_disk needs percents from 1 to 100, with warning_percent at most critical_percent.")
-    found = ["/", "/opt", agent.STATE, "/var/log", connections.SPOOLS, paths.HOME, paths.LOGS, "/var/lib/postgresql"]
+    found = [
+        "/",
+        "/opt",
+        str(paths.MONITOR_STATE),
+        "/var/log",
+        str(paths.SPOOLS),
+        str(paths.AIRFLOW_HOME),
+        str(paths.AIRFLOW_LOGS),
+        "/var/lib/postgresql",
+    ]
     if host.name in host.stack.topology.marquez:
         found += [host["marquez_data_dir"], "/var/lib/docker"]
     if backup.applies(host):
         found.append(backup.folder(host))
-    found += [relay["spool"] for relay in openlineage.relays(host)]
-    return given | {"paths": found + [host.host_path("lineage_monitor_disk.paths", path) for path in given["paths"]]}
+    found += [relay["spool"] for relay in relays.on(host)]
+    return {**given, "paths": found + [host.host_path("lineage_monitor_disk.paths", path) for path in given["paths"]]}
 
 
 def _certificates(host: Host) -> dict[str, str]:
-    found = {"host": secrets.HOST_CERTIFICATE, "private-ca": secrets.HOST_CA} if tls.applies(host) else {}
+    found = {"host": str(paths.HOST_CERTIFICATE), "private-ca": str(paths.HOST_CA)} if tls.applies(host) else {}
     if gateway.serves_tls(host) and host["gateway_tls"]["cert"]:
-        found["gateway"] = gateway.settings(host)["certificate"]
+        found["gateway"] = str(paths.GATEWAY_CERTIFICATE)
     return found
 
 
-def _backups(host: Host) -> dict[str, Any]:
+def _backups(host: Host) -> Document:
     kept = components.kept(host) if host["backup_enabled"] else []
     return {
-        "records": {name: f"/var/lib/lineage-stack/last-backup-{name}.json" for name in kept},
-        "timer": "/etc/systemd/system/lineage-backup.timer",
-        "hours": _within(host, "lineage_monitor_backup_hours", 1, _YEAR_HOURS),
+        "records": {name: f"{paths.STATE}/last-backup-{name}.json" for name in kept},
+        "timer": f"{paths.UNITS}/lineage-backup.timer",
+        "hours": host.within("lineage_monitor_backup_hours", 1, _YEAR_HOURS),
     }
 
 

@@ -1,51 +1,65 @@
 """The proof. Its settings describe the whole stack, whichever host asks for them."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from ....module_utils.verify.errors import BrokenHop
 from ....module_utils.verify.expect import Expectation
 from ...inventory.hosts import Host, Stack
-from ...inventory.topology import ENGINE_GROUPS
-from ...model import aliases, connections, coverage, secrets
-from .. import openlineage
-from ..airflow import code, config, database
-from ..airflow.provider import lineage
+from ...inventory.schema import Block
+from ...inventory.topology import ATTACHED_GROUPS
+from ...model import aliases, connections, coverage, databases, lineage, secrets
+from ...model.connections import Connection
+from ...model.coverage import Coverage, RemoteRelays
+from ...model.role import Document, Role
+from ..airflow import code, config
 from . import duplicates
 
-_HOPS_AFTER_THE_RUN = ["emission", "task_emission", "scheduler_emission", "delivery", "namespace"]
+
+class Settings(TypedDict):
+    coverage: Coverage
+    catalog: Document | None
+    host: NotRequired[str]
+    airflow_secrets: NotRequired[secrets.Store]
+    marquez_secrets: NotRequired[secrets.Store | None]
 
 
-def applies(host: Host) -> bool:
-    return False
+class Request(RemoteRelays):
+    airflow: Document
+    marquez: Document | None
+    namespace: str
+    expect: Document
+    task_hosts: dict[str, str]
+    worker_concurrency: dict[str, int]
+    timeout: int
+    lineage_timeout: int
+    survey_timeout: int
+    relays: list[Document] | None
+    dags: list[Block]
 
 
-def settings(host: Host) -> dict[str, Any]:
-    found: dict[str, Any] = {
-        "coverage": _coverage(host),
-        "catalog": _catalog(host.stack),
-    }
+class Listing(TypedDict, total=False):
+    datasets: list[dict[str, str]]
+    problem: str | None
+
+
+def settings(host: Host) -> Settings:
+    found: Settings = {"coverage": _coverage(host), "catalog": _catalog(host.stack)}
     if not found["coverage"]["runs"]:
         return found
     reader = _reader(host)
-    through_gateway = any(connection["through_gateway"] for connection in _connections(host))
-    return found | {
-        "host": reader.name,
-        "airflow_secrets": secrets.airflow(reader),
-        "marquez_secrets": secrets.marquez(reader) if through_gateway else None,
-    }
+    marquez = connections.gateway_secrets(reader, _connections(host))
+    return found | {"host": reader.name, "airflow_secrets": secrets.airflow(reader), "marquez_secrets": marquez}
 
 
 def check(stack: Stack) -> None:
-    for host in map(stack.host, stack.topology.members):
+    for host in stack.members():
         if host["lineage_verify_survey_timeout"] < 0:
             host.fault("lineage_verify_survey_timeout is below 0. Write seconds, or 0 to switch the search off.")
     if stack.topology.airflow:
         _dags(stack.topology.first_scheduler)
         for problem in _coverage(stack.topology.first_scheduler)["problems"]:
             stack.warn(f"site.yml and verify.yml will fail. {problem}")
-    for host in map(stack.host, stack.topology.members):
+    for host in stack.members():
         if host["lineage_verify_dags"] and not (
             stack.topology.airflow and stack.topology.first_scheduler["lineage_verify_dags"]
         ):
@@ -55,26 +69,26 @@ def check(stack: Stack) -> None:
             )
 
 
-def _dags(lead: Host) -> list[dict[str, Any]]:
-    dags: list[dict[str, Any]] = lead["lineage_verify_dags"]
+def _dags(scheduler: Host) -> list[Block]:
+    dags: list[Block] = scheduler["lineage_verify_dags"]
     for index, dag in enumerate(dags):
         where = f"lineage_verify_dags[{index}]"
         if dag["dag_id"]:
-            lead.require(f"{where}.dag_id", dag["dag_id"], r"[\w.-]{1,250}", "Write the DAG's id, not its file.")
+            scheduler.require(f"{where}.dag_id", dag["dag_id"], r"[\w.-]{1,250}", "Write the DAG's id, not its file.")
         if dag["conf"] and not dag["trigger"]:
-            lead.fault(f"{where}.conf would be ignored, since no run is started. Remove it, or set trigger: true.")
+            scheduler.fault(f"{where}.conf would be ignored, since no run is started. Remove it, or set trigger: true.")
         try:
             Expectation({key: dag[key] for key in ("inputs", "outputs", "columns", "tasks")}, where)
         except BrokenHop as failure:
-            lead.fault(failure.message)
+            scheduler.fault(failure.message)
     return dags
 
 
-def _catalog(stack: Stack) -> dict[str, Any] | None:
+def _catalog(stack: Stack) -> Document | None:
     """The host that lists Marquez's datasets, and how. Marquez's own host needs no login."""
     for host in map(stack.host, [*stack.topology.marquez, *stack.topology.members]):
         own = [connections.declared(host)["marquez"]] if host.name in stack.topology.marquez else []
-        for connection in (*own, *openlineage.used(host)):
+        for connection in (*own, *lineage.used(host)):
             if connection["type"] == "marquez" and not connection["through_gateway"]:
                 return {
                     "host": host.name,
@@ -84,11 +98,11 @@ def _catalog(stack: Stack) -> dict[str, Any] | None:
     return None
 
 
-def advice(host: Host, found: dict[str, Any]) -> list[str]:
-    """What to say about twins, given the result of marquez_namesakes."""
+def advice(host: Host, found: Listing) -> list[str]:
+    """What to say about duplicate datasets, given the result of duplicate_datasets."""
     if "datasets" not in found:
-        return ["Twins were not looked for, since Marquez's host cannot be reached."]
-    hosts = [host.stack.host(name) for name in host.stack.topology.members]
+        return ["Duplicate datasets were not looked for, since Marquez's host cannot be reached."]
+    hosts = list(host.stack.members())
     every = list(dict.fromkeys(map(aliases.of, hosts)))
     ignored = {name for other in hosts for name in other["lineage_verify_not_twins"]}
 
@@ -102,52 +116,31 @@ def advice(host: Host, found: dict[str, Any]) -> list[str]:
         for dataset in found["datasets"]
         if ignored.isdisjoint(names := (dataset["namespace"], dataset["name"])) and ignored.isdisjoint(resolve(*names))
     ]
-    problem = [f"The search for twins ended early: {found['problem']}"] if found["problem"] else []
+    problem = [f"The search for duplicate datasets ended early: {found['problem']}"] if found["problem"] else []
     return duplicates.advise(datasets, resolve) + problem
 
 
-def request(host: Host, keys: dict[str, Any], marquez: dict[str, Any]) -> dict[str, Any]:
+def request(host: Host, keys: secrets.Fetched, marquez: secrets.Fetched) -> Request:
     """The options of openlineage_verify, given what was read from the hosts of the secrets."""
     stack, topology = host.stack, host.stack.topology
-    reader, lead = _reader(host), topology.first_scheduler
+    reader, scheduler = _reader(host), topology.first_scheduler
     chosen = [connections.with_gateway_access(reader, connection, marquez) for connection in _connections(host)]
-    stored = next((connection for connection in chosen if connection["type"] == "marquez"), None)
-    workers = code.canary_tasks(stack)
+    stored, workers = coverage.stored(chosen), code.canary_tasks(stack)
     password = keys["secrets"]["airflow_verify_password"]
-    options: dict[str, Any] = {
+    asked = {name: coverage.relays_to_ask(stack.host(name), chosen) for name in topology.airflow}
+    return {
         "airflow": {"url": config.local_url(reader), "username": secrets.VERIFIER, "password": password},
-        "marquez": None,
-        "namespace": lineage(lead)["namespace"],
-        "expect": {"tasks": dict.fromkeys(workers or ["copy"], _canary_lineage(lead))},
+        "marquez": connections.read_access(stored) if stored else None,
+        "namespace": lineage.of_airflow(scheduler)["namespace"],
+        "expect": {"tasks": dict.fromkeys(workers or ["copy"], _canary_lineage(scheduler))},
         "task_hosts": workers,
         "worker_concurrency": {name: stack.host(name)["airflow_worker_concurrency"] for name in workers.values()},
-        "timeout": lead["lineage_verify_timeout"],
-        "lineage_timeout": lead["lineage_verify_event_timeout"],
-    }
-    if stored:
-        options["marquez"] = connections.read_access(stored)
-    relays = {
-        name: [
-            {
-                "name": relay["name"],
-                "url": relay["status_url"],
-                "stored": bool(stored and relay["name"] == stored["name"]),
-            }
-            for relay in openlineage.relays(stack.host(name))
-            if any(relay["name"] == connection["name"] for connection in chosen)
-        ]
-        for name in topology.airflow
-    }
-    alone = len(topology.airflow) == 1
-    # Relays listen on loopback, so those of a cluster are asked on their own hosts.
-    remote = {} if alone else {name: found for name, found in relays.items() if found}
-    return options | {
-        "relays": (relays[reader.name] or None) if alone else None,
-        "remote_relays": remote,
-        "dags": _dags(lead),
-        "survey_timeout": lead["lineage_verify_survey_timeout"],
-        "hops_to_judge_again": _HOPS_AFTER_THE_RUN if remote else [],
-        "read_back_is_enough": stored is not None and len(chosen) == 1,
+        "timeout": scheduler["lineage_verify_timeout"],
+        "lineage_timeout": scheduler["lineage_verify_event_timeout"],
+        "survey_timeout": scheduler["lineage_verify_survey_timeout"],
+        "relays": (asked[reader.name] or None) if len(asked) == 1 else None,
+        "dags": _dags(scheduler),
+        **coverage.remote_relays(asked, chosen),
     }
 
 
@@ -155,28 +148,31 @@ def _reader(host: Host) -> Host:
     return host.stack.host(host.stack.topology.webservers[0])
 
 
-def _connections(host: Host) -> list[dict[str, Any]]:
-    """The lead's connections, as the reader's host reaches them."""
+def _connections(host: Host) -> list[Connection]:
+    """The first scheduler's connections, as the reader's host reaches them."""
     own = connections.declared(_reader(host))
-    provable = coverage.provable(lineage(host.stack.topology.first_scheduler))
+    provable = coverage.provable(lineage.of_airflow(host.stack.topology.first_scheduler))
     return [own.get(connection["name"], connection) for connection in provable]
 
 
-def _canary_lineage(lead: Host) -> dict[str, Any]:
-    prefix = f"{database.metadata(lead)['canary_name']}.{code.canary_schema(lead)}"
+def _canary_lineage(scheduler: Host) -> Document:
+    prefix = f"{databases.airflow(scheduler)['canary_name']}.{code.canary_schema(scheduler)}"
     orders, totals = f"{prefix}.orders", f"{prefix}.totals"
     columns = {f"{totals}.customer_id": [f"{orders}.customer_id"], f"{totals}.total": [f"{orders}.amount"]}
     return {"inputs": [orders], "outputs": [totals], "columns": columns}
 
 
-def _coverage(host: Host) -> dict[str, Any]:
+def _coverage(host: Host) -> Coverage:
     topology = host.stack.topology
     if not topology.airflow:
         # An engine's own proof speaks for it.
-        engines = any(host.stack.group(group) for group in ENGINE_GROUPS)
+        engines = any(host.stack.group(group) for group in ATTACHED_GROUPS)
         notices = [] if engines else ["This inventory has no Airflow, so there is no DAG run to prove."]
         return {"runs": False, "problems": [], "notices": notices}
-    lead = topology.first_scheduler
-    if topology.workers and lineage(lead)["connections"] and not code.canary_tasks(host.stack):
+    scheduler = topology.first_scheduler
+    if topology.workers and lineage.of_airflow(scheduler)["connections"] and not code.canary_tasks(host.stack):
         return {"runs": False, "problems": [], "notices": ["Lineage is off on every worker, so nothing was proven."]}
-    return coverage.of(lead, "airflow_lineage", lineage(lead), "Airflow")
+    return coverage.of(scheduler, "airflow_lineage", lineage.of_airflow(scheduler), "Airflow")
+
+
+ROLE = Role(check=check)

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 from ...inventory import addresses
 
@@ -35,11 +34,11 @@ class Table:
         return self.columns <= other.columns or other.columns <= self.columns
 
 
-def advise(datasets: Iterable[Mapping[str, Any]], resolve: Callable[[str, str], tuple[str, str]]) -> list[str]:
-    """Lines to print. `resolve` applies the inventory's aliases, which makes the twins that they cover one table."""
+def advise(datasets: Iterable[Mapping[str, str]], resolve: Callable[[str, str], tuple[str, str]]) -> list[str]:
+    """Lines to print. `resolve` applies the inventory's aliases, which join the duplicates that they cover."""
     listed = [Table(d["namespace"], d["name"], frozenset(d["columns"].split()), d["version"]) for d in datasets]
     tables = _renamed(listed, resolve)
-    moves = _namespace_twins(tables)
+    moves = _namespace_duplicates(tables)
     found = [
         (
             f"{source} and {target} both have {_some(names)}",
@@ -53,7 +52,7 @@ def advise(datasets: Iterable[Mapping[str, Any]], resolve: Callable[[str, str], 
             namespace = moves[namespace][0]
         return namespace, name
 
-    found += _name_twins(_renamed(tables, moved))
+    found += _name_duplicates(_renamed(tables, moved))
     if not found:
         return []
     lines = ["Some datasets look like one table under two names. Where that is so, add to openlineage_aliases:"]
@@ -74,7 +73,7 @@ def _renamed(tables: list[Table], resolve: Callable[[str, str], tuple[str, str]]
     return [found[key] for key in sorted(found)]
 
 
-def _namespace_twins(tables: list[Table]) -> dict[str, tuple[str, list[str]]]:
+def _namespace_duplicates(tables: list[Table]) -> dict[str, tuple[str, list[str]]]:
     """For a namespace, a better one with the same tables, and their names."""
     by_name, shared = defaultdict(list), defaultdict(list)
     for table in tables:
@@ -96,7 +95,7 @@ def _namespace_twins(tables: list[Table]) -> dict[str, tuple[str, list[str]]]:
     return {source: (target, sorted(set(shared[source, target]))) for source, target in ranked}
 
 
-def _name_twins(tables: list[Table]) -> Iterator[tuple[str, str]]:
+def _name_duplicates(tables: list[Table]) -> Iterator[tuple[str, str]]:
     fuller, beneath_trino = defaultdict(list), defaultdict(list)
     for table in tables:
         for name in _shorter(table.name):

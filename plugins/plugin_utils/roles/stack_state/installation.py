@@ -1,22 +1,39 @@
 """Holds an inventory against what its hosts remember. A play acts on what an inventory says, never on its silence."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
-from ....module_utils.host.task import SYSTEM_TRUST
+from ....module_utils.host import platform
 from ....module_utils.lifecycle.memory import local_place
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
-from ...model import components
-from ...model.databases import database, tls
-from ..airflow import database as airflow_database
+from ...model import components, databases
+from ...model.role import Document
 from ..airflow import release
 
-Memories = dict[str, dict[str, Any]]  # by host
+
+class Held(TypedDict, total=False):
+    versions: dict[str, str]
+    database: str
+    dags: list[str]
+    declared: list[str]
+    running: bool
+
+
+class Memory(TypedDict, total=False):
+    installation: str | None
+    inventory: dict[str, str] | None
+    airflow: Held | None
+    marquez: Held | None
+    rolled_back: dict[str, str | None]
+    copies: list[str]
+    filled: dict[str, bool | None]
+    machine: str
+
+
+Memories = dict[str, Memory]  # by host
 
 _NAMELESS = ("hosts", "inventory", "inventories", "environments", "ansible", "main")
 _NAMES_SHOWN = 5
@@ -39,17 +56,15 @@ def signature(host: Host) -> dict[str, str]:
     return {"host": host.name, "file": "/".join(word for word in words if word not in _NAMELESS)}
 
 
-def probes(host: Host) -> list[dict[str, Any]]:
-    """How the keeper can tell whether a database has data."""
+def probes(host: Host) -> list[Document]:
+    """How a secrets host can tell whether a database has data."""
     found = []
     for component in components.kept(host):
-        block = _block(host, component)
-        probe = {"component": component, "name": block["name"], "place": _place(host, component)}
-        if block["external"]:
-            owner = host.stack.topology.first_scheduler if component == "airflow" else host
-            login = {key: block[key] for key in ("host", "port", "user")} | tls(block, SYSTEM_TRUST)
-            login |= {"dbname": block["name"], "password": owner[f"{component}_database"]["password"]}
-            probe |= {"login": login, "ca_cert": block["ca_cert"]}
+        db = components.database(host, component)
+        probe: Document = {"component": component, "name": db["name"], "place": _place(host, component)}
+        if db["external"]:
+            login = databases.login(db, databases.tls(db, platform.TRUST_STORE), components.password(host, component))
+            probe |= {"login": login, "ca_cert": db["ca_cert"]}
         elif component == "marquez":
             probe["folder"] = host["marquez_data_dir"]
         found.append(probe)
@@ -87,7 +102,7 @@ def refuse_strangers(host: Host, memories: Memories) -> None:
 def _ids(stack: Stack, memories: Memories) -> dict[str, str]:
     """By host, and those of the anchors first."""
     names = (name for name in (*anchors(stack), *memories) if name in memories)
-    return {name: memories[name]["installation"] for name in names if memories[name]["installation"]}
+    return {name: known for name in names if (known := memories[name]["installation"])}
 
 
 def refuse_losses(host: Host, memories: Memories, restoring: bool) -> None:
@@ -95,9 +110,9 @@ def refuse_losses(host: Host, memories: Memories, restoring: bool) -> None:
         if word not in host["stack_allow"]:
             _refuse(host, message, word)
     if host.stack.topology.airflow:
-        lead = host.stack.topology.first_scheduler
+        scheduler = host.stack.topology.first_scheduler
         for variable in _held(host.stack, memories, "airflow").get("declared", ()):
-            if variable not in lead.raw:
+            if variable not in scheduler.raw:
                 empty = "{}" if variable == "airflow_variables" else "[]"
                 host.stack.fault(
                     f"{variable} is unset, and Airflow has what it last declared. Check that its vars file is found. "
@@ -113,10 +128,10 @@ def _losses(host: Host, memories: Memories, restoring: bool) -> Iterator[tuple[s
     if message := _lost_dags(host.stack, memories):
         yield "no_dags", message
     for component in components.NAMES:
-        if keeper := components.secrets_host(host, component):
-            if not restoring and (message := _lost_data(host.stack.host(keeper), component, memories)):
+        if name := components.secrets_host(host, component):
+            if not restoring and (message := _lost_data(host.stack.host(name), component, memories)):
                 yield "empty_database", message
-            if message := _repeated_upgrade(host.stack.host(keeper), component, memories):
+            if message := _repeated_upgrade(host.stack.host(name), component, memories):
                 yield "upgrade_again", message
 
 
@@ -157,9 +172,9 @@ def _has_dags(folder: Path) -> bool:
     return any(_has_dags(path) if path.is_dir() else path.suffix in (".py", ".zip") for path in folder.iterdir())
 
 
-def _lost_data(keeper: Host, component: str, memories: Memories) -> str | None:
-    before, now = _held(keeper.stack, memories, component).get("database"), _place(keeper, component)
-    filled = memories.get(keeper.name, {}).get("filled", {}).get(component)
+def _lost_data(host: Host, component: str, memories: Memories) -> str | None:
+    before, now = _held(host.stack, memories, component).get("database"), _place(host, component)
+    filled = memories.get(host.name, {}).get("filled", {}).get(component)
     title = component.title()
     variables = "airflow_database and the group airflow_db" if component == "airflow" else "marquez_database"
     variables += " and marquez_data_dir" if component == "marquez" else ""
@@ -173,36 +188,32 @@ def _lost_data(keeper: Host, component: str, memories: Memories) -> str | None:
     if filled is False and (before or holder):
         source = f"{holder} has a copy: run restore.yml -e restore_{component}=peer" if holder else "Run restore.yml"
         return (
-            f"{title}'s database on {keeper.name}, {now}, has lost its data. Check that its disk is mounted. "
+            f"{title}'s database on {host.name}, {now}, has lost its data. Check that its disk is mounted. "
             f"{source}. To go on would start with an empty one."
         )
     return None
 
 
-def _repeated_upgrade(keeper: Host, component: str, memories: Memories) -> str | None:
-    variable = "airflow_version" if component == "airflow" else "marquez_image"
-    left = memories.get(keeper.name, {}).get("rolled_back", {}).get(component)
-    running = installed(keeper.stack, memories).get(variable)
-    owner = keeper.stack.topology.first_scheduler if component == "airflow" else keeper
-    if not (left and running and owner.is_set(variable)) or left == running:
+def _repeated_upgrade(host: Host, component: str, memories: Memories) -> str | None:
+    variable = components.VERSION_VARIABLES[component]
+    left = memories.get(host.name, {}).get("rolled_back", {}).get(component)
+    running = installed(host.stack, memories).get(variable)
+    if not (left and running and components.owner(host, component).is_set(variable)) or left == running:
         return None
-    if left != (release.version(keeper) if component == "airflow" else keeper[variable]):
+    if left != (release.version(host) if component == "airflow" else host[variable]):
         return None
     return f"{variable} is {left}, which was rolled back. Set it to {running}. To go on would upgrade again."
 
 
-def _held(stack: Stack, memories: Memories, component: str) -> dict[str, Any]:
+def _held(stack: Stack, memories: Memories, component: str) -> Held:
     """A host that has left the component still has its old files, and is not asked."""
     hosts = [*stack.topology.schedulers, *stack.topology.airflow] if component == "airflow" else stack.topology.marquez
-    return next(filter(None, (memories.get(name, {}).get(component) for name in hosts)), {})
-
-
-def _block(host: Host, component: str) -> dict[str, Any]:
-    return airflow_database.metadata(host) if component == "airflow" else database(host, "marquez_database")
+    key: Literal["airflow", "marquez"] = "airflow" if component == "airflow" else "marquez"
+    return next((held for name in hosts if (held := memories.get(name, {}).get(key))), Held())
 
 
 def _place(host: Host, component: str) -> str:
-    block = _block(host, component)
+    block = components.database(host, component)
     if component == "marquez" and not block["external"]:
         return local_place(host["marquez_data_dir"].rstrip("/"), block["name"])
     return f"{addresses.bracketed(block['host'])}:{block['port']}/{block['name']}"

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 import pytest
 
 from ansible_collections.lineage.stack.plugins.plugin_utils.inventory import schema
+from ansible_collections.lineage.stack.plugins.plugin_utils.model.lineage import of_airflow
 
 TOKEN = "0123456789abcdef"
 DAY = datetime.date(2024, 1, 2)
@@ -20,7 +21,7 @@ def lineage(**block):
 
 
 def connection_of(validated, host="one"):
-    (connection,) = validated.view("airflow", "lineage", host)["connections"]
+    (connection,) = of_airflow(validated.stack.host(host))["connections"]
     return connection
 
 
@@ -314,7 +315,7 @@ def test_all_faults_come_at_once_and_each_only_once(validate):
 )
 def test_the_environment_has_the_same_name_in_every_clone(accept, directory, file, environment):
     validated = accept({"inventory_dir": directory, "inventory_file": f"{directory}/{file}"})
-    assert validated.view("airflow", "lineage")["namespace"] == environment
+    assert of_airflow(validated.stack.host("one"))["namespace"] == environment
 
 
 def test_every_default_is_sound(accept):

@@ -5,7 +5,8 @@ import json
 import pytest
 import yaml
 
-from ansible_collections.lineage.stack.plugins.plugin_utils.roles.openlineage import engine_urls
+from ansible_collections.lineage.stack.plugins.plugin_utils.model.producers import BY_ROLE
+from ansible_collections.lineage.stack.plugins.plugin_utils.model.relays import engine_ports
 
 A, B, C = "postgres://10.0.0.5:5432", "postgres://db:5432", "postgres://db.example.com:5432"
 
@@ -66,7 +67,7 @@ def test_an_engines_port_leads_to_its_connection_whatever_else_there_is(accept, 
         "trino_lineage": {"connection": "b"},
     }
     validated = accept(variables, {"airflow": ["one"], "spark": spark, "trino_coordinator": ["one"]})
-    assert engine_urls(validated.stack.host("one"), "trino_lineage") == {"b": "http://127.0.0.1:5210"}
+    assert engine_ports(validated.stack.host("one"), BY_ROLE["trino_lineage"]) == {"b": 5210}
     found = relays(validated)
 
     def served_by(port):
