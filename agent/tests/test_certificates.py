@@ -1,4 +1,4 @@
-"""The host's CA, judged by real TLS handshakes. Time passes by issuing in the past and renewing now."""
+"""The host's CA, validated by real TLS handshakes. Time passes by issuing in the past and renewing now."""
 
 import ssl
 from contextlib import suppress

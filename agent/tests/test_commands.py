@@ -4,17 +4,17 @@ import os
 import pytest
 
 from lineage_agent import commands
+from lineage_agent.base import paths
 from lineage_agent.base.events import parse
 from lineage_agent.cli import main
-from lineage_agent.commands import _spools
 from lineage_agent.delivery.relay import receipts
-from lineage_agent.delivery.spool.dead_letters import Shelf
+from lineage_agent.delivery.spool.dead_letters import DeadLetters
 from lineage_agent.delivery.spool.layout import Spool
 from lineage_agent.spool.writer import write_event
 
 
 def test_status_finds_every_spool_and_creates_nothing(spool, monkeypatch, capsys):
-    monkeypatch.setattr(_spools, "SPOOL_ROOT", spool.parent)
+    monkeypatch.setattr(paths, "SPOOLS", spool.parent)
     (spool.parent / "empty").mkdir()
     os.utime(spool / "queue" / write_event(spool, b"{}"), (1, 1))
     assert main(["status", "--json"]) == 1
@@ -27,7 +27,7 @@ def test_status_finds_every_spool_and_creates_nothing(spool, monkeypatch, capsys
 def test_status_names_drops_and_a_nearly_full_spool_and_prints_no_control_codes(spool, capsys):
     names = [write_event(spool, b"{}") for _ in range(2)]
     with Spool(spool) as opened:
-        Shelf(opened, "set-aside").take(names[0], {"reason": "\x1b[2Jwhy"})
+        DeadLetters(opened, "set-aside").take(names[0], {"reason": "\x1b[2Jwhy"})
         with opened.ledger() as ledger:
             ledger.max_bytes = 4096
             ledger.count_dropped()
@@ -39,7 +39,7 @@ def test_status_names_drops_and_a_nearly_full_spool_and_prints_no_control_codes(
 
 @pytest.mark.parametrize("command", ["status", "replay"])
 def test_missing_spools_are_failures(command, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(_spools, "SPOOL_ROOT", tmp_path / "missing")
+    monkeypatch.setattr(paths, "SPOOLS", tmp_path / "missing")
     assert [main([command]), main([command, "--spool", str(tmp_path / "missing")])] == [2, 1]
     output = "".join(capsys.readouterr())
     assert "Name one with --spool" in output

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from openlineage.client import event_v2, facet_v2
 
-from lineage_agent import emitter
+from lineage_agent.base import paths
 from lineage_agent.emitter import Dataset, Run
 
 ORDERS = Dataset("postgres://db:5432", "shop.raw.orders", schema={"total": "numeric"})
@@ -18,7 +18,7 @@ def events(spool):
 
 
 def test_a_run_reaches_every_spool_of_the_host(spool, monkeypatch):
-    monkeypatch.setattr(emitter, "SPOOL_ROOT", spool.parent)
+    monkeypatch.setattr(paths, "SPOOLS", spool.parent)
     (spool.parent / "other").mkdir()
     with Run("export", namespace="cron") as run:
         run.outputs.append(REPORT)
@@ -75,7 +75,7 @@ def test_logins_in_urls_stay_out(spool):
 
 
 def test_faults_are_logged_and_the_rest_is_reported(spool, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(emitter, "SPOOL_ROOT", tmp_path / "missing")
+    monkeypatch.setattr(paths, "SPOOLS", tmp_path / "missing")
     odd = Dataset("file", "odd", lineage={"a": ["total"]})
     for run in (
         Run("export"),
@@ -108,7 +108,7 @@ def test_pairs_in_an_error_are_masked(spool):
 
 
 def test_a_hidden_folder_is_no_spool(spool, monkeypatch):
-    monkeypatch.setattr(emitter, "SPOOL_ROOT", spool.parent)
+    monkeypatch.setattr(paths, "SPOOLS", spool.parent)
     (spool.parent / ".retired").mkdir()
     with Run("export"):
         pass

@@ -82,7 +82,7 @@ class Airflow:
     def ask(self, program, request, **env):
         arguments = [program] if isinstance(program, Path) else ["-m", program]
         answer = json.loads(self.run(*arguments, stdin=json.dumps(request), **env).rpartition(MARK)[2].splitlines()[0])
-        assert "error" not in answer
+        assert "error" not in answer, answer["error"]
         return answer
 
     def declare(self, check_mode=False, **content):
@@ -113,6 +113,75 @@ class Airflow:
 @pytest.fixture(scope="module")
 def airflow(release, postgresql_socket, tmp_path_factory):
     return Airflow(release, tmp_path_factory.mktemp("home"), postgresql_socket)
+
+
+def without_roles(airflow):
+    airflow.declare()
+    airflow.sql("TRUNCATE ab_role, ab_permission CASCADE")
+
+
+def test_airflow_reads_what_was_written_without_it(airflow):
+    without_roles(airflow)
+    airflow.declare(
+        users=[{"username": "ada", "password": "one", "roles": ["Op"]}],
+        connections=[
+            {"id": "a", "type": "http", "password": "h1dden %s é", "extra": {"k": "h1dden"}},
+            {"id": "b", "type": "http", "password": "old", "extra": {"k": "old"}},
+        ],
+        variables={"a": "h1dden 'é'", "b": "old"},
+        pools=[{"name": "small", "slots": 1}],
+    )
+    assert airflow.sql("TABLE ab_permission_view_role") == [], "Airflow was loaded"
+    assert "h1dden" not in str(airflow.sql("TABLE connection") + airflow.sql("TABLE variable"))
+    content = {
+        "users": [{"username": "ada", "password": "two", "email": "ada@example.com", "roles": ["User", "Viewer"]}],
+        "connections": [
+            {"id": "a", "type": "http", "password": "h1dden %s é", "extra": {"k": "h1dden"}},
+            {"id": "b", "type": "ftp", "port": 21},
+        ],
+        "variables": {"a": "h1dden 'é'", "b": ""},
+        "pools": [{"name": "small", "slots": 2}],
+    }
+    assert airflow.declare(**content) == [
+        f"change {x}" for x in ("user ada", "connection b", "variable b", "pool small")
+    ]
+    assert airflow.ask(HERE / "read_content.py", {"username": "ada", "password": "two"}) == {
+        "user": [True, "ada@example.com", True],
+        "roles": {"User": True, "Viewer": True},
+        "connections": {"a": ["http", None, "h1dden %s é", '{"k": "h1dden"}'], "b": ["ftp", 21, None, None]},
+        "variables": content["variables"],
+        "pools": {"small": 2},
+    }
+    assert airflow.declare(**content) == []
+
+
+def test_roles_get_their_permissions_at_once_if_the_webserver_will_not_give_them(airflow, tmp_path, monkeypatch):
+    without_roles(airflow)
+    (tmp_path / "airflow.cfg").write_text("[fab]\nupdate_fab_perms = False\n")
+    monkeypatch.setitem(airflow.env, "AIRFLOW_CONFIG", str(tmp_path / "airflow.cfg"))
+    airflow.declare(users=[{"username": "ada", "roles": ["Op"]}])
+    assert airflow.sql("SELECT FROM ab_permission_view_role JOIN ab_role r ON r.id = role_id WHERE name = 'Op'")
+
+
+def test_content_that_cannot_be_written_is_named_and_changes_nothing(airflow):
+    airflow.declare()
+    with pytest.raises(AssertionError, match=r"gives ada the role Chief\. The roles are: .*Viewer"):
+        airflow.declare(users=[{"username": "ada", "roles": ["Chief"]}])
+    with pytest.raises(AssertionError, match="Cannot add connection long: value too long"):
+        airflow.declare(users=[{"username": "ada"}], connections=[{"id": "long", "type": "x" * 600}])
+    assert airflow.sql("SELECT FROM ab_user WHERE username = 'ada'") == []
+
+
+def test_retention_deletes_old_history(airflow, tmp_path):
+    airflow.sql("INSERT INTO log (dttm, event) VALUES (now() - interval '9 days', 'old'), (now(), 'new')")
+    (tmp_path / "sql_alchemy_conn").write_text(airflow.env["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"])
+    script = f"""
+from pathlib import Path
+from {ADMIN} import retention
+retention.paths.AIRFLOW_SECRETS, retention.paths.AIRFLOW_COMMAND = Path("{tmp_path}"), "{airflow.release}/bin/airflow"
+raise SystemExit(retention.clean(7, dry_run=False))"""
+    assert airflow.run("-c", script).endswith(": 1 of log\n")
+    assert airflow.sql("SELECT event FROM log WHERE event IN ('old', 'new')") == [("new",)]
 
 
 def test_what_was_declared_goes_when_it_is_removed_and_what_was_made_by_hand_stays(airflow):

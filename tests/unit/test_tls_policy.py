@@ -171,7 +171,7 @@ def test_every_client_judges_a_certificate_alike(serve, issued, tmp_path, case, 
 BOTH_SIDES = """
 import json, socket, ssl, sys
 from host import http
-from lineage_agent import web
+from lineage_agent.base import web
 
 def takes(context):
     try:

@@ -2,9 +2,7 @@
 
 import grp
 import ipaddress
-import os
 import socket
-import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -14,9 +12,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from lineage_agent.base import files, paths
 from lineage_agent.base.answer import serve
 
-FOLDER = Path("/etc/lineage-stack/tls")
 GROUP = "lineage-tls"
 CA_LIFE, CA_RENEWAL = timedelta(days=3650), timedelta(days=1825)
 HOST_LIFE, HOST_RENEWAL = timedelta(days=365), timedelta(days=90)
@@ -30,7 +28,7 @@ def ensure(
     names: list[str] | None = None,
     generation: int | None = None,
     check_mode: bool = False,
-    folder: Path = FOLDER,
+    folder: Path = paths.TLS,
     group: str | None = GROUP,
     now: datetime | None = None,
 ) -> dict[str, Any]:
@@ -52,7 +50,8 @@ def ensure(
     }
     changed = [n for n, (pem, _) in contents.items() if not (folder / n).exists() or (folder / n).read_bytes() != pem]
     for name in () if check_mode else changed:
-        _write(folder / name, *contents[name], grp.getgrnam(group).gr_gid if group else -1)
+        folder.mkdir(parents=True, exist_ok=True)
+        files.write(folder / name, *contents[name], grp.getgrnam(group).gr_gid if group else -1)
     return {"changed": bool(changed), "paths": [str(folder / name) for name in changed]}
 
 
@@ -150,17 +149,6 @@ def _pem(bundle: Bundle) -> bytes:
     pem = serialization.Encoding.PEM
     key = bundle[0].private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return b"".join(certificate.public_bytes(pem) for certificate in bundle[1]) + key
-
-
-def _write(path: Path, content: bytes, mode: int, gid: int) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fchown(file.fileno(), -1, gid)
-        os.fchmod(file.fileno(), mode)
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
 
 
 if __name__ == "__main__":

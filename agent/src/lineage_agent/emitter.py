@@ -12,21 +12,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from urllib.parse import quote
 
+from lineage_agent.base import paths
 from lineage_agent.base.masking import mask_event, mask_name, mask_text
+from lineage_agent.quality import Report
 from lineage_agent.spool.writer import write_event
-
-if TYPE_CHECKING:
-    from lineage_agent.quality import Report
 
 __all__ = ["Column", "Dataset", "Run"]
 
 log = logging.getLogger(__name__)
 
-SPOOL_ROOT = Path("/var/spool/lineage")
 
 _PRODUCER = "urn:lineage-stack:emitter"
 _SPEC = "https://openlineage.io/spec"
@@ -54,12 +51,12 @@ class Dataset:
     _: KW_ONLY
     schema: Mapping[str, str] | None = None
     lineage: "Mapping[str, Sequence[Column]] | None" = None
-    quality: "Report | None" = None
+    quality: Report | None = None
 
     def column(self, name: str) -> "Column":
         return Column(self, name)
 
-    def checked(self, report: "Report") -> "Dataset":
+    def checked(self, report: Report) -> "Dataset":
         """The dataset with the results of its checks, to list as an input."""
         return replace(self, quality=report)
 
@@ -106,8 +103,8 @@ class Run:
     def _emit(self, kind: str, error: BaseException | None) -> None:
         with _logged(f"Dropped the lineage event {kind}"):
             body = json.dumps(mask_event(self._event(kind, error))).encode()
-            if not (spools := _host_spools() if self._spools is None else self._spools):
-                raise LookupError(f"there is no spool. Name one with spools=, or deploy a relay to get {SPOOL_ROOT}.")
+            if not (spools := paths.spools() if self._spools is None else self._spools):
+                raise LookupError(f"there is no spool. Name one with spools=, or deploy a relay to get {paths.SPOOLS}.")
             for spool in dict.fromkeys(spools):
                 with _logged(f"Dropped the lineage event {kind}"):
                     write_event(spool, body)
@@ -147,12 +144,6 @@ def _listed(items: Any) -> list[Any]:
         if items is not None:
             found = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
     return found
-
-
-def _host_spools() -> list[_Path]:
-    found = sorted(SPOOL_ROOT.iterdir()) if SPOOL_ROOT.exists() else []
-    named = [path for path in found if path.name != "lost+found" and not path.name.startswith(".")]
-    return [path for path in named if path.is_dir() and not path.is_symlink()]
 
 
 def _name(value: object) -> str:
@@ -205,7 +196,7 @@ def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> lis
     return list(found.values())
 
 
-def _quality(report: "Report") -> _Json:
+def _quality(report: Report) -> _Json:
     assertions = [
         _present(assertion=o.name, column=o.column, success=o.passed)
         | ({} if o.bad_rows is None else {"actual": f"{o.bad_rows} bad rows"})

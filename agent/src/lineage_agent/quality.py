@@ -6,9 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lineage_agent.errors import AgentError
-from lineage_agent.monitoring.checks.table import quote
-from lineage_agent.tables import locate
 from lineage_agent.tracing import pg_catalog
+from lineage_agent.tracing.pg_catalog import locate, quote
+
+__all__ = [
+    "Assertion",
+    "Outcome",
+    "QualityError",
+    "Report",
+    "from_great_expectations",
+    "measure",
+    "not_in_future",
+    "not_negative",
+    "not_null",
+]
 
 _RESULT_COLUMNS = "checked_at, run_id, dataset, kind, name, column_name, value, passed"
 
@@ -86,8 +97,7 @@ def measure(database: Any, table: str, assertions: Iterable[Assertion], columns:
     counts = ["count(*)", *(f"count(*) FILTER (WHERE {test})" for test in [" OR ".join(bad) or "false", *bad])]
     with pg_catalog.connected(database) as connection:
         place = locate(connection, table)
-        key = f"{place.schema}.{place.table}"
-        types = {field.name: field.type for field in pg_catalog.fields(connection, [key]).get(key, [])}
+        types = pg_catalog.types(connection, place)
         for column in counted:
             if column not in types:
                 raise AgentError(f"{table} has no column {column}. It has {', '.join(types)}.")

@@ -1,4 +1,4 @@
-"""What the module lineage_report asks of a host: its monitor's results, or the page."""
+"""Makes the report from Marquez and the monitor's results. report.yml runs it by this name, on older agents too."""
 
 import os
 import tempfile
@@ -9,8 +9,10 @@ from urllib.parse import quote
 from lineage_agent.base.answer import serve
 from lineage_agent.base.events import Json
 from lineage_agent.graph.catalog import Catalog
-from lineage_agent.graph.report.build import build
+from lineage_agent.graph.report import page
+from lineage_agent.graph.report.figures import Figures
 from lineage_agent.graph.report.period import Period
+from lineage_agent.graph.report.reading import read
 from lineage_agent.monitor import history
 from lineage_agent.monitoring.monitor import summary
 
@@ -23,6 +25,17 @@ def answer(
         return {"monitor": monitor_summary(period)}
     os.environ.update(marquez.get("proxy") or {})
     return build(_catalog(marquez), period, stale_hours, environment, monitors)
+
+
+def build(catalog: Catalog, period: Period, stale_hours: int, environment: str | None, monitors: list[Json]) -> Json:
+    """The page, with what the play and the command say about it. `monitors` has each host's summary."""
+    page.libraries()  # before the reading, which can take minutes
+    data = Figures(read(catalog, period), period, stale_hours).as_json()
+    data["environment"] = environment
+    data["checks"] = [check for monitor in monitors for check in monitor["checks"]]
+    data["gaps"] += [warning for monitor in monitors for warning in monitor["warnings"]]
+    counts = {part: len(data[part]) for part in ("datasets", "jobs", "checks")}
+    return {"page": page.render(data), "gaps": data["gaps"], **counts}
 
 
 def monitor_summary(period: Period) -> Json:

@@ -7,21 +7,20 @@ transport:
   spools: [/var/spool/lineage/marquez]
 """
 
-import fcntl
 import json
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from openlineage.client.serde import Serde
 from openlineage.client.transport.transport import Config, Transport
 
 from lineage_agent.airflow_lineage import secrets
-from lineage_agent.base.files import write_all
-from lineage_agent.delivery.spool.layout import try_lock
+from lineage_agent.base.files import append_line
 from lineage_agent.spool.writer import DroppedError, write_event
+
+__all__ = ["SpoolTransport"]
 
 log = logging.getLogger(__name__)
 # The stock console transport's logger, so that events show up wherever its events would.
@@ -83,7 +82,7 @@ class SpoolTransport(Transport):
                 log.error("Dropped a lineage event for %s: %s", spool, error)
         if self.config.file:
             try:
-                _append(self.config.file, body + b"\n")
+                append_line(self.config.file, body, shared=True)
             except OSError as error:
                 log.error("Dropped a lineage event for the file %s: %s", self.config.file, error)
         if self.config.console:
@@ -111,23 +110,3 @@ class SpoolTransport(Transport):
 
 def _is_absolute(path: object) -> bool:
     return isinstance(path, str) and os.path.isabs(path) and "\0" not in path
-
-
-def _append(path: str, line: bytes) -> None:
-    flags = os.O_RDWR | os.O_APPEND | os.O_NONBLOCK
-    try:
-        fd = os.open(path, flags | os.O_CREAT | os.O_EXCL, 0o660)
-        with suppress(OSError):
-            os.fchmod(fd, 0o660)
-    except FileExistsError:
-        fd = os.open(path, flags)
-    try:
-        # A writer that was killed, or met a full disk, leaves half a line. It must not spoil this one.
-        if try_lock(fd, patience=1.0) and (size := os.fstat(fd).st_size) and os.pread(fd, 1, size - 1) != b"\n":
-            line = b"\n" + line
-        write_all(fd, line)
-    finally:
-        # Closing is not enough when another thread forked meanwhile.
-        with suppress(OSError):
-            fcntl.flock(fd, fcntl.LOCK_UN)
-        os.close(fd)

@@ -9,14 +9,14 @@ from collections import defaultdict
 
 import pytest
 
-from lineage_agent.base.files import Folder
+from lineage_agent.base.folder import Folder
 from lineage_agent.delivery.relay import probe
 from lineage_agent.delivery.relay.backlog import Backlog
 from lineage_agent.delivery.relay.failure import Blame, Failure
 from lineage_agent.delivery.relay.outcomes import Outcomes
 from lineage_agent.delivery.relay.receipts import Receipts
 from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
-from lineage_agent.delivery.relay.sender import Courier
+from lineage_agent.delivery.relay.sender import Sender
 from lineage_agent.delivery.spool.dead_letters import replay
 from lineage_agent.delivery.spool.layout import Spool
 from lineage_agent.delivery.spool.survey import survey
@@ -44,11 +44,11 @@ class World:
         self.coin = random.Random(1)
         self.restart()
 
-    def restart(self, window=1000, shelf_bytes=10**9, edits=()):
+    def restart(self, window=1000, dead_letter_bytes=10**9, edits=()):
         self.spool.refresh()
-        outcomes = Outcomes(self.spool, Receipts(), shelf_bytes)
+        outcomes = Outcomes(self.spool, Receipts(), dead_letter_bytes)
         backlog = Backlog(self.spool, Rewriter(edits, REPAIRS["marquez"]), outcomes, window)
-        self.courier = Courier(backlog, outcomes, self.post, lambda _: None, lambda: self.now, self.coin)
+        self.sender = Sender(backlog, outcomes, self.post, lambda _: None, lambda: self.now, self.coin)
 
     def post(self, body, meanwhile):
         meanwhile()
@@ -63,7 +63,7 @@ class World:
         return [write_event(self.path, body) for body in bodies]
 
     def step(self):
-        pause = self.courier.step()
+        pause = self.sender.step()
         self.now += 0.5 if pause is None else pause
 
     def run(self, seconds):
@@ -81,7 +81,7 @@ class World:
                 return
         pytest.fail("the queue never emptied")
 
-    def shelf(self, name="set-aside"):
+    def dead_letters(self, name="set-aside"):
         return [path.read_bytes() for path in sorted(self.path.glob(f"{name}/*.json"))]
 
     def events(self):
@@ -118,7 +118,7 @@ def test_an_outage_of_an_hour_sets_nothing_aside(world, event, answer):
     world.fault = lambda: None
     world.drain()
     assert sorted(world.events()[1:]) == sorted(events)
-    assert world.shelf() == []
+    assert world.dead_letters() == []
 
 
 @pytest.mark.parametrize("status", [400, 500])
@@ -130,7 +130,7 @@ def test_a_flapping_backend_sets_nothing_aside(world, event, pattern, status):
         world.emit(event(f"r{number}"))
         world.drain()
     assert len(world.events()) == 40
-    assert world.shelf() == []
+    assert world.dead_letters() == []
 
 
 def test_a_backend_that_flaps_exactly_as_for_a_bad_event_sets_no_good_one_aside(world, event):
@@ -151,16 +151,16 @@ def test_a_backend_that_flaps_exactly_as_for_a_bad_event_sets_no_good_one_aside(
     world.restart()
     world.emit(event("good"))
     world.drain()
-    assert (world.events(), world.shelf()) == ([event("good")], [bad])
+    assert (world.events(), world.dead_letters()) == ([event("good")], [bad])
 
 
 def test_only_the_run_of_a_bad_event_waits(world, event):
     bad, after, other = event("a", "START", bad=500), event("a"), event("b")
     name, *_ = world.emit(bad, after, other)
     world.run(5)
-    assert (world.events(), world.shelf()) == ([other], [])
+    assert (world.events(), world.dead_letters()) == ([other], [])
     world.drain()
-    assert (world.events(), world.shelf()) == ([other, after], [bad])
+    assert (world.events(), world.dead_letters()) == ([other, after], [bad])
     assert "HTTP 500" in json.loads((world.path / "set-aside" / f"{name}.note").read_text())["reason"]
     assert set(world.stored) == {other, after}, "no synthetic event is needed when there is a real one"
 
@@ -171,7 +171,7 @@ def test_bad_events_are_set_aside_with_no_good_one_to_compare(world, event, stat
     bad = [event(f"r{number}", bad=status) for number in range(count)]
     world.emit(*bad)
     world.drain()
-    assert world.shelf() == bad
+    assert world.dead_letters() == bad
     assert survey(world.spool).set_aside_total == count
 
 
@@ -203,7 +203,7 @@ def test_an_outage_restarts_the_case_against_a_suspect(world, event):
     world.run(60)
     world.fault = lambda: None
     world.run(10)
-    assert world.shelf() == []
+    assert world.dead_letters() == []
 
 
 def test_a_run_does_not_end_right_after_a_start_that_timed_out(world, event):
@@ -217,7 +217,7 @@ def test_a_run_does_not_end_right_after_a_start_that_timed_out(world, event):
 def test_retry_after_is_honoured(world, event):
     world.fault = lambda: Failure.of_status(429, "", retry_after=42)
     world.emit(event())
-    assert world.courier.step() == 42
+    assert world.sender.step() == 42
 
 
 @pytest.mark.parametrize("restart", [False, True])
@@ -247,7 +247,7 @@ def test_a_run_with_several_replayed_events_still_ends_right(world, event):
 def test_a_repaired_event_keeps_its_original(world, refused_events):
     world.emit(*refused_events)
     world.drain()
-    assert world.shelf("repaired") == refused_events
+    assert world.dead_letters("repaired") == refused_events
     assert len(world.stored) == survey(world.spool).repaired == 4
     assert not set(world.stored) & set(refused_events)
 
@@ -265,11 +265,11 @@ def test_edits_are_sent_but_are_no_repairs(world, event):
 
 
 def test_set_aside_events_are_bounded_and_their_loss_is_counted(world, event):
-    world.restart(shelf_bytes=5 * 8192)
+    world.restart(dead_letter_bytes=5 * 8192)
     bad = [event(f"r{number}", bad=422) for number in range(12)]
     world.emit(*bad)
     world.drain()
-    kept = world.shelf()
+    kept = world.dead_letters()
     assert 4 <= len(kept) <= 5
     assert kept == bad[-len(kept) :]
     assert survey(world.spool).dropped == 12 - len(kept)
@@ -378,8 +378,8 @@ def test_nothing_is_lost_and_runs_keep_their_order(world, event, monkeypatch, se
     good = {body for body in accepted if not json.loads(body)["bad"]}
     assert len(good) > 20
     assert good <= set(world.stored)
-    assert accepted - good <= set(world.shelf())
-    assert all(json.loads(body)["bad"] for body in world.shelf())
+    assert accepted - good <= set(world.dead_letters())
+    assert all(json.loads(body)["bad"] for body in world.dead_letters())
     for bodies in emitted.values():
         # An event may arrive twice, but never after a later one of its run.
         places = [bodies.index(body) for body in world.stored if body in bodies]

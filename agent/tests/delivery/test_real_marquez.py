@@ -1,4 +1,4 @@
-"""The repairs, judged by a real Marquez. TEST_MARQUEZ_URL names one that may be filled with test events."""
+"""The repairs, validated by a real Marquez. TEST_MARQUEZ_URL names one that may be filled with test events."""
 
 import json
 import os

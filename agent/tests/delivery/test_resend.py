@@ -9,11 +9,11 @@ import time
 
 import pytest
 
+from lineage_agent.base import paths
 from lineage_agent.cli import main
-from lineage_agent.commands import _spools
-from lineage_agent.commands.status import inspect
 from lineage_agent.delivery.spool import after_restore, delivered, resend, space
 from lineage_agent.delivery.spool.layout import Spool
+from lineage_agent.delivery.spool.status import inspect
 from lineage_agent.spool.writer import write_event
 
 GIB = 1024**3
@@ -122,7 +122,7 @@ def test_a_retired_connections_events_are_sent_and_then_kept(spool, backend, sta
     retired = spool.parent / ".retired" / "old"
     retired.mkdir(parents=True)
     keep(retired, event("1"), event("2"))
-    monkeypatch.setattr(_spools, "SPOOL_ROOT", spool.parent)
+    monkeypatch.setattr(paths, "SPOOLS", spool.parent)
     assert main(["replay", "--since", "1d", "--from", "unknown"]) == 1
     assert main(["replay", "--from", "old"]) == 2
     assert main(["replay", "--since", "1d", "--from", "old"]) == 0

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lineage_agent.delivery.spool.dead_letters import Shelf, replay
+from lineage_agent.delivery.spool.dead_letters import DeadLetters, replay
 from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES, Spool
 from lineage_agent.spool.writer import DroppedError, write_event
 
@@ -146,7 +146,7 @@ def test_users_share_a_spool_whoever_comes_first(first, request):
     def set_all_aside(opened):
         for name in list(opened.folder("queue").names()):
             assert opened.folder("queue").read(name, 10) == b"{}"
-            Shelf(opened, "set-aside").take(name, {})
+            DeadLetters(opened, "set-aside").take(name, {})
 
     for uid, umask in ((first, 0o077), (61003, 0), (0, 0o077)):
         as_user(uid, umask, lambda _: write_event(spool, b"{}"))

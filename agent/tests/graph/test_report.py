@@ -18,7 +18,7 @@ from lineage_agent.graph.report.reading import Reading, read
 from lineage_agent.monitoring.checks.result import Status
 from lineage_agent.monitoring.monitor import summary
 from lineage_agent.monitoring.monitor.record import Record
-from lineage_agent.report.__main__ import _catalog
+from lineage_agent.report import _catalog
 
 NOW = datetime(2026, 3, 16, 12, tzinfo=UTC)
 WEEK = Period(NOW, 7)
@@ -77,7 +77,7 @@ def test_percentile_is_the_nearest_rank():
         (["START", "ABORT"], "aborted", None),
     ],
 )
-def test_a_run_is_judged_by_all_its_events(kinds, state, seconds):
+def test_a_run_gets_its_state_from_all_its_events(kinds, state, seconds):
     (run,) = fold(event(kind, second) for second, kind in enumerate(kinds)).values()
     assert (run.state, run.seconds) == (state, seconds)
 

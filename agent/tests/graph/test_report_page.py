@@ -7,8 +7,8 @@ import pytest
 
 from lineage_agent.graph.catalog import Dataset, Job, Key
 from lineage_agent.graph.report import page as template
-from lineage_agent.graph.report.build import build
 from lineage_agent.graph.report.period import Period
+from lineage_agent.report import build
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

@@ -15,13 +15,14 @@ import psycopg
 import pytest
 
 from lineage_agent import certificates
+from lineage_agent.base import systemd
 from lineage_agent.cli import main
 from lineage_agent.delivery.spool.layout import Spool
 from lineage_agent.errors import AgentError
 from lineage_agent.graph import catalog
 from lineage_agent.monitor import history, run_declared, run_monitor
 from lineage_agent.monitoring.monitor import canary, config, declared, host, postgres, server
-from lineage_agent.monitoring.monitor.finding import judged
+from lineage_agent.monitoring.monitor.finding import outcome
 from lineage_agent.monitoring.monitor.rounds import Monitor
 from lineage_agent.upkeep.backup.postgres import Database
 
@@ -287,7 +288,7 @@ def test_a_recheck_runs_only_what_has_a_problem(tmp_path, web, monkeypatch):
     one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", canary={"access": {}})
     for ok in (False, True):
         monkeypatch.setattr(
-            "lineage_agent.monitoring.monitor.rounds.prove", lambda *_, ok=ok: judged("canary", ok, ".")
+            "lineage_agent.monitoring.monitor.rounds.prove", lambda *_, ok=ok: outcome("canary", ok, ".")
         )
         assert one.command("recheck" if ok else "health") == (not ok)
     assert (one.alerts, web.calls) == ([("critical", "canary@a"), ("info", "canary@a")], [])
@@ -296,7 +297,7 @@ def test_a_recheck_runs_only_what_has_a_problem(tmp_path, web, monkeypatch):
 def test_a_failed_retention_pass_is_critical(tmp_path, monkeypatch):
     one = Host(tmp_path / "a", retention_unit="lineage-retention.service")
     for failed in (["lineage-retention.service"], []):
-        monkeypatch.setattr(host, "unit_is", lambda _state, unit, failed=failed: unit in failed)
+        monkeypatch.setattr(systemd, "unit_is", lambda _state, unit, failed=failed: unit in failed)
         one.command("pulse")
     assert one.alerts == [("critical", "retention:marquez@a"), ("info", "retention:marquez@a")]
 
@@ -364,7 +365,7 @@ def test_a_dump_holds_the_history_and_loading_it_loses_no_later_result(tmp_path,
 
 
 def test_psql_serves_as_well_as_the_driver(tmp_path, db, store, fresh, postgresql_programs, monkeypatch):
-    monkeypatch.setattr("lineage_agent.monitoring.monitor.postgres.unit_is", lambda *_: True)
+    monkeypatch.setattr(systemd, "unit_is", lambda *_: True)
     psql = [str(postgresql_programs / "psql"), store["access"]["url"]]
     one = Host(tmp_path / "a", store={"access": {"psql": psql, "unit": "u"}}, checks=fresh)
     dag = "'; DROP TABLE t; -- \\q :x é"
@@ -384,14 +385,14 @@ def test_history_outlives_a_host_counts_once_and_expires(tmp_path, db, store):
 
 
 def test_one_host_alerts_for_what_tasks_find_on_others(tmp_path, db, store, fresh):
-    lead = Host(tmp_path / "lead", store=store, checks=fresh, adopted=["fresh"])
+    scheduler = Host(tmp_path / "scheduler", store=store, checks=fresh, adopted=["fresh"])
     first, second = (Host(tmp_path / name, store=store, checks=fresh, delegated=["fresh"]) for name in ("w1", "w2"))
     for worker, age in ((first, "2 hours"), (second, "100 minutes"), (second, "1 minute")):
         db.execute("INSERT INTO t VALUES (now() - %s::interval)", [age])
         worker.monitor("hourly").tables(["fresh"])
-        lead.command("pulse")
-    assert (lead.alerts, first.alerts, second.alerts) == ([("critical", "fresh"), ("info", "fresh")], [], [])
-    assert '"dag": "hourly"' in lead.log.read_text()
+        scheduler.command("pulse")
+    assert (scheduler.alerts, first.alerts, second.alerts) == ([("critical", "fresh"), ("info", "fresh")], [], [])
+    assert '"dag": "hourly"' in scheduler.log.read_text()
 
 
 def test_a_duckdb_check_keeps_its_baseline_until_it_is_accepted(tmp_path, monkeypatch):
@@ -484,7 +485,7 @@ def test_disks_certificates_and_backups(tmp_path, monkeypatch):
     assert [host.certificate("c", tmp_path / "host.pem", days).ok for days in (360, 370)] == [True, False]
 
     failed = set()
-    monkeypatch.setattr(host, "unit_is", lambda _state, unit: unit in failed)
+    monkeypatch.setattr(systemd, "unit_is", lambda _state, unit: unit in failed)
     record, timer = tmp_path / "last.json", tmp_path / "backup.timer"
     timer.touch()
     assert host.backup("b", record, timer, 26).ok
@@ -504,7 +505,7 @@ def test_a_backlog_counts_once_it_is_late_or_has_no_relay(spool, backend, start_
     assert (found := host.backlog("backlog", spool)).ok
     assert found.values["backlog"] == 1
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(host, "_LATE_SECONDS", -1)
+        patch.setattr(host, "LATE_SECONDS", -1)
         assert "Delivery fails" in host.backlog("backlog", spool).condition().message
     relay.kill()
     assert "not running" in str(late := host.backlog("backlog", spool))

@@ -1,4 +1,4 @@
-"""Backups, restores and the way back, on a real PostgreSQL that is reached as an external one is."""
+"""Backups, restores and rollback points, on a real PostgreSQL that is reached as an external one is."""
 
 import dataclasses
 import io
@@ -315,14 +315,16 @@ def test_no_copy_leaves_without_a_key(job, tmp_path):
 
 
 @needs("age")
-def test_copy_for_the_controller_is_encrypted(job, login_key, tmp_path):
-    result = take.main(dataclasses.asdict(job), False, hand_over=str(tmp_path / "out"))
-    assert result["handed_over"] == {
-        "name": f"{Path(result['path']).name}.age",
-        "sha256": archive.checksum(tmp_path / "out"),
-    }
-    assert archive.is_encrypted(tmp_path / "out")
-    assert unpack(job, tmp_path / "out", login_key)["foreign"] is None
+def test_copy_for_the_controller_is_encrypted(job, login_key):
+    result = take.main(dataclasses.asdict(job), False, encrypted_copy=True)
+    copy = Path(result["encrypted"])
+    assert (str(copy), copy.stat().st_mode & 0o777) == (f"{result['path']}.age", 0o600)
+    assert archive.is_encrypted(copy)
+    assert unpack(job, copy, login_key)["foreign"] is None
+    encrypting = dataclasses.replace(job, recipients=job.login_keys())
+    result = take.main(dataclasses.asdict(encrypting), False, encrypted_copy=True)
+    assert result["encrypted"] == result["path"]
+    assert archive.checksum(Path(result["path"])) == result["sha256"]
 
 
 @needs("age")

@@ -1,4 +1,4 @@
-"""Salvaged events on their way back to a server that answers as Marquez does."""
+"""Salvaged events, sent again to a server that answers as Marquez does."""
 
 import json
 import os

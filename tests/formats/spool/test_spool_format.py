@@ -14,7 +14,7 @@ import pytest
 
 import lineage_agent
 from lineage_agent.cli import main
-from lineage_agent.commands.status import inspect
+from lineage_agent.delivery.spool.status import inspect
 
 
 @pytest.fixture

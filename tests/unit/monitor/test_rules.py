@@ -11,7 +11,7 @@ import pytest
 from lineage_agent.delivery.relay import metrics
 from lineage_agent.monitoring.monitor import board
 from lineage_agent.monitoring.monitor.config import Config
-from lineage_agent.monitoring.monitor.finding import judged
+from lineage_agent.monitoring.monitor.finding import outcome
 from lineage_agent.monitoring.monitor.record import Record
 
 RULES = Path(__file__).parents[3] / "roles/lineage_monitor/files/prometheus-rules.yml"
@@ -22,7 +22,7 @@ needs_promtool = pytest.mark.skipif(not shutil.which("promtool"), reason="promto
 @pytest.fixture
 def exported(tmp_path):
     config = Config(host="a", alerts="", state_dir=str(tmp_path), metrics_dir=str(tmp_path))
-    board.post(config, [Record.of(judged('disk:/a "b"\\', True, "", used_percent=5), "a", "pulse")], None)
+    board.post(config, [Record.of(outcome('disk:/a "b"\\', True, "", used_percent=5), "a", "pulse")], None)
     return (tmp_path / "lineage-monitor.prom").read_text()
 
 

@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+import psycopg
 from werkzeug.security import check_password_hash
 
-from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin import content_writer, store
 from lineage_agent.airflow_admin.database import STATE_TABLE, record
 from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.base.answer import serve
@@ -47,26 +48,19 @@ def _text(fields: Fields, marks: dict[str, str]) -> str:
 
 
 def main(database: dict[str, Any], prune: list[str], check_mode: bool, **declared: Any) -> dict[str, Any]:
+    secrets = store.Secrets(database["fernet_keys"])
     try:
         with store.connect(database["metadata"]) as connection:
             if check_mode and "ab_user" not in store.tables(connection):
                 return {"changed": True, "changes": []}
-            stored = _stored(connection, store.Secrets(database["fernet_keys"]))
-            earlier = _recorded(connection)
+            earlier, names = _recorded(connection), _names(declared)
+            changes = plan(_stored(connection, secrets), declared, prune, earlier)
+            if not check_mode and (changes or names != earlier):
+                _apply(connection, secrets, changes, names)
     except AgentError:
         if check_mode:  # an earlier task would have created the database, or changed its password
             return {"changed": True, "changes": []}
         raise
-    changes = plan(stored, declared, prune, earlier)
-    names = _names(declared)
-    if changes and not check_mode:
-        from lineage_agent.airflow_admin.content_writer import apply
-
-        # If the play ends half-way, both what was added and what is still to go must be known as declared.
-        _record(database, {kind: sorted({*found, *earlier.get(kind, ())}) for kind, found in names.items()})
-        apply([(change.kind, change.name, change.before, change.after) for change in changes])
-    if not check_mode and (changes or names != earlier):
-        _record(database, names)
     return {"changed": bool(changes), "changes": list(map(str, changes)), "diff": [change.diff() for change in changes]}
 
 
@@ -85,9 +79,16 @@ def _recorded(database: store.Connection) -> Names:
     return names
 
 
-def _record(database: dict[str, Any], names: Names) -> None:
-    with store.connect(database["metadata"]) as connection:
-        record(connection, declared=json.dumps(names))
+def _apply(database: store.Connection, secrets: store.Secrets, changes: list[Change], names: Names) -> None:
+    users = {change.name: change.after["roles"] for change in changes if change.kind == "users" and change.after}
+    content_writer.provide_roles(database, users)
+    with database.transaction():
+        for change in changes:
+            try:
+                content_writer.write(database, secrets, change.kind, change.name, change.before, change.after)
+            except psycopg.Error as error:  # its details may quote the whole row
+                raise AgentError(f"Cannot {change}: {error.diag.message_primary or error}") from None
+        record(database, declared=json.dumps(names))
 
 
 def _stored(database: store.Connection, secrets: store.Secrets) -> dict[str, dict[str, Fields]]:

@@ -1,87 +1,98 @@
-"""Writes users, connections, variables and pools through Airflow's own models."""
+"""Writes users, connections, variables and pools into Airflow's tables. Its own models take seconds to import."""
 
 import json
+import os
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
-from airflow.models import Connection, Pool, Variable
-from airflow.utils.session import create_session
-from sqlalchemy import select, text
 from werkzeug.security import generate_password_hash
 
+from lineage_agent.airflow_admin.store import Connection, Secrets
 from lineage_agent.errors import AgentError
 
 Fields = dict[str, Any]
-Step = tuple[str, str, Fields | None, Fields | None]
 
+_TABLES = {
+    "users": ("ab_user", "username"),
+    "connections": ("connection", "conn_id"),
+    "variables": ("variable", "key"),
+    "pools": ("slot_pool", "pool"),
+}
+_BUILT_IN_ROLES = ["Admin", "Public", "Viewer", "User", "Op"]
 # Who made or changed another user, and in Airflow 2 who wrote a note. Those stay, without their author.
 _MENTIONS = """
-SELECT conrelid::regclass::text, quote_ident(attname) FROM pg_constraint
+SELECT conrelid::regclass::text AS relation, quote_ident(attname) AS column FROM pg_constraint
 JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
 WHERE confrelid = 'ab_user'::regclass AND confdeltype = 'a' AND NOT attnotnull"""
+_USER = "(SELECT id FROM ab_user WHERE username = %s)"
 
 
-def apply(steps: list[Step]) -> None:
-    if users := [step for step in steps if step[0] == "users"]:
-        _users(users)
-    models = {"connections": (Connection, "conn_id"), "variables": (Variable, "key"), "pools": (Pool, "pool")}
-    with create_session() as session:
-        for kind, (model, key) in models.items():
-            mine = {name: after for step_kind, name, _, after in steps if step_kind == kind}
-            rows = session.scalars(select(model).where(getattr(model, key).in_(mine)))
-            found = {getattr(row, key): row for row in rows}
-            for name, after in mine.items():
-                if after is None:
-                    session.delete(found[name])
-                    continue
-                row = found.get(name) or model(**{key: name})
-                for column, value in _columns(kind, after).items():
-                    setattr(row, column, value)
-                session.add(row)
+def provide_roles(database: Connection, users: dict[str, list[str]]) -> None:
+    """`users` has each one's roles. No role exists before a webserver has started."""
+    wanted, roles = {role for own in users.values() for role in own}, _roles(database)
+    if not roles and wanted.issubset(_BUILT_IN_ROLES) and _webserver_grants_permissions():
+        # Without these actions, the webserver and the DAGs' parser would both try to create them.
+        for table, names in (("ab_role", _BUILT_IN_ROLES), ("ab_permission", ["can_read", "can_edit", "can_delete"])):
+            rows = f"SELECT nextval('{table}_id_seq'), unnest(%s::text[]) ON CONFLICT DO NOTHING"
+            database.execute(f"INSERT INTO {table} (id, name) {rows}", [names])
+    elif not wanted.issubset(roles):
+        from airflow.providers.fab.auth_manager.cli_commands.utils import get_application_builder
+
+        with get_application_builder() as builder:
+            builder.sm.sync_roles()
+    roles = _roles(database)
+    for name, own in users.items():
+        if unknown := [role for role in own if role not in roles]:
+            raise AgentError(f"airflow_users gives {name} the role {unknown[0]}. The roles are: {', '.join(roles)}.")
 
 
-def _columns(kind: str, fields: Fields) -> Fields:
-    if kind == "variables":
-        return {"val": fields["value"]}
+def _roles(database: Connection) -> list[str]:
+    return [row["name"] for row in database.execute("SELECT name FROM ab_role ORDER BY id")]
+
+
+def _webserver_grants_permissions() -> bool:
+    """It gives the built-in roles theirs as it starts, unless this option is off."""
+    file = os.environ.get("AIRFLOW_CONFIG")
+    return "update_fab_perms" not in " ".join([*os.environ, Path(file).read_text() if file else ""]).lower()
+
+
+def write(
+    database: Connection, secrets: Secrets, kind: str, name: str, before: Fields | None, after: Fields | None
+) -> None:
+    table, key = _TABLES[kind]
+    if kind == "users":
+        database.execute(f"DELETE FROM ab_user_role WHERE user_id = {_USER}", [name])
+    if after is None:
+        for row in database.execute(_MENTIONS).fetchall() if kind == "users" else ():
+            database.execute("UPDATE {relation} SET {column} = NULL WHERE {column} = ".format(**row) + _USER, [name])
+        database.execute(f"DELETE FROM {table} WHERE {key} = %s", [name])
+        return
+    row = {key: name} | _columns(secrets, kind, before, after)
+    columns, values = ", ".join(row), ", ".join(f"%({column})s" for column in row)
+    if before:
+        database.execute(f"UPDATE {table} SET ({columns}) = ({values}) WHERE {key} = %({key})s", row)
+    else:
+        database.execute(f"INSERT INTO {table} (id, {columns}) VALUES (nextval('{table}_id_seq'), {values})", row)
+    if kind == "users":
+        grants = f"SELECT nextval('ab_user_role_id_seq'), {_USER}, id FROM ab_role WHERE name = ANY(%s)"
+        database.execute(f"INSERT INTO ab_user_role (id, user_id, role_id) {grants}", [name, after["roles"]])
+
+
+def _columns(secrets: Secrets, kind: str, before: Fields | None, after: Fields) -> Fields:
     if kind == "pools":
-        return fields
-    columns = {"conn_type" if key == "type" else key: value for key, value in fields.items()}
-    # The password's setter ignores None, so the stored one is cleared first.
-    return {"_password": None, **columns, "extra": json.dumps(fields["extra"]) if fields["extra"] else None}
-
-
-def _users(steps: list[Step]) -> None:
-    from airflow.providers.fab.auth_manager.cli_commands.utils import get_application_builder
-
-    with get_application_builder() as builder:
-        manager = builder.sm
-        # The built-in roles do not exist before a webserver has started.
-        if not manager.find_role("Viewer"):
-            manager.sync_roles()
-        roles = {role.name: role for role in manager.get_all_roles()}
-        for _, name, _, after in steps:
-            if unknown := [role for role in (after or {}).get("roles", ()) if role not in roles]:
-                raise AgentError(
-                    f"airflow_users gives {name} the role {unknown[0]}. The roles are: {', '.join(roles)}."
-                )
-        session = manager.session if hasattr(manager, "session") else manager.get_session
-        for _, name, before, after in steps:
-            user = manager.find_user(username=name) if before else manager.user_model(username=name, active=True)
-            if after is None:
-                _delete(session, user)
-                continue
-            user.email, user.first_name, user.last_name = after["email"], after["first_name"], after["last_name"]
-            user.roles = [roles[role] for role in after["roles"]]
-            if after["password"] and after["password"] != (before or {}).get("password"):
-                user.password = generate_password_hash(after["password"])
-            session.add(user)
-            session.flush()
-        session.commit()
-
-
-def _delete(session: Any, user: Any) -> None:
-    user.roles = []
-    session.flush()
-    for table, column in session.execute(text(_MENTIONS)).all():
-        session.execute(text(f"UPDATE {table} SET {column} = NULL WHERE {column} = :id"), {"id": user.id})
-    session.delete(user)
-    session.flush()
+        return after
+    if kind == "variables":
+        return {"val": secrets.encrypted(after["value"]), "is_encrypted": True}
+    if kind == "connections":
+        password, extra = after["password"], after["extra"] and json.dumps(after["extra"])
+        return {"conn_type" if key == "type" else key: value for key, value in after.items()} | {
+            "password": password and secrets.encrypted(password),
+            "extra": extra and secrets.encrypted(extra),
+            "is_encrypted": bool(password),
+            "is_extra_encrypted": bool(extra),
+        }
+    row = {key: after[key] for key in ("email", "first_name", "last_name")} | {"changed_on": datetime.now()}
+    if after["password"] and after["password"] != (before or {}).get("password"):
+        row["password"] = generate_password_hash(after["password"])
+    return row if before else row | {"active": True, "created_on": row["changed_on"]}

@@ -113,19 +113,8 @@ def forget(dag_id: str) -> None:
         delete_dag(dag_id, keep_records_in_log=False)
 
 
-_QUESTIONS: tuple[Callable[..., Any], ...] = (
-    transport,
-    health,
-    dags,
-    task_ids,
-    import_errors,
-    unpause,
-    trigger,
-    dag_runs,
-    task_instances,
-    log,
-    forget,
-)
+_QUESTIONS: list[Callable[..., Any]]
+_QUESTIONS = [transport, health, dags, task_ids, import_errors, unpause, trigger, dag_runs, task_instances, log, forget]
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lineage_agent.airflow_admin import live
+from lineage_agent.airflow_admin import store
 from lineage_agent.base.answer import MARK
 
 _SCHEDULER_CRITICAL_SECTION = 2  # in airflow.utils.db.DBLocks
@@ -14,7 +14,7 @@ _REPLY_SECONDS = 15
 @contextmanager
 def schedulers() -> Iterator[None]:
     """A scheduler queues tasks only under this lock. Without it, it goes on with all else, its heartbeat included."""
-    with live.connect() as database, database.transaction():
+    with store.connect_live() as database, database.transaction():
         database.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         database.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_SCHEDULER_CRITICAL_SECTION])
         yield

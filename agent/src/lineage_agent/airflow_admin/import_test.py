@@ -9,8 +9,9 @@ from typing import Any
 
 import psycopg
 
-from lineage_agent.airflow_admin import live, store
+from lineage_agent.airflow_admin import store
 from lineage_agent.airflow_admin.garbage import collect_seldom
+from lineage_agent.base import paths
 from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
@@ -51,8 +52,8 @@ def _dag_bag() -> Any:
 def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:
     """DAGs may read these as they import. The new release may be unable to read the database before its migration."""
     try:
-        secrets = store.Secrets((live.SECRETS / "fernet_key").read_text().split(","))
-        with live.connect() as database:
+        secrets = store.Secrets((paths.AIRFLOW_SECRETS / "fernet_key").read_text().split(","))
+        with store.connect_live() as database:
             variables = store.variables(database, secrets) | variables
             connections = store.connections(database, secrets) | connections
     except (OSError, AgentError, psycopg.Error):

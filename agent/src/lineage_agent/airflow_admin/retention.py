@@ -5,16 +5,15 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
 
 import psycopg
 from psycopg import sql
 
+from lineage_agent.airflow_admin import store
 from lineage_agent.airflow_admin.database import STATE_TABLE
+from lineage_agent.base import paths
+from lineage_agent.errors import AgentError
 
-_LAUNCHER = "/usr/local/bin/airflow"
-_URL = Path("/etc/airflow/secrets/sql_alchemy_conn")
 # Never "trigger", which takes deferred tasks and asset watchers with it, or "dag", which holds the paused flag.
 _HISTORY = ("job", "log", "dag_run", "task_instance", "task_instance_history", "task_reschedule", "xcom", "session")
 _CELERY = ("celery_taskmeta", "celery_tasksetmeta")
@@ -33,23 +32,23 @@ def tables(airflow_version: str) -> list[str]:
     return [*_HISTORY, *_CELERY, *own, *(["dag_version", "callback", "revoked_token"] if line >= (3, 3) else [])]
 
 
-def clean(url: str, launcher: str, days: int, dry_run: bool) -> int:
-    with psycopg.connect(re.sub(r"^postgresql\+\w+", "postgresql", url), autocommit=True, connect_timeout=30) as db:
-        if db.execute("SELECT pg_try_advisory_lock(hashtext(%s))", [STATE_TABLE]).fetchone() != (True,):
+def clean(days: int, dry_run: bool) -> int:
+    with store.connect_live() as db:
+        if not db.execute("SELECT WHERE pg_try_advisory_lock(hashtext(%s))", [STATE_TABLE]).rowcount:
             print("Skipped Airflow's database: a play is working on it.")
             return 0
         before = datetime.now(UTC) - timedelta(days=days)
-        since, dag, run = db.execute(_OLDEST_UNFINISHED, [before]).fetchone() or (None, None, None)
-        if since and since < before:
-            print(f"The run {run!r} of {dag!r} is unfinished, so everything since {since} stays.")
-            before = since
-        known = _tables(db)
+        run = db.execute(_OLDEST_UNFINISHED, [before]).fetchone()
+        if run and run["since"] and run["since"] < before:
+            before = run["since"]
+            print(f"The run {run['run_id']!r} of {run['dag_id']!r} is unfinished, so everything since {before} stays.")
+        known = store.tables(db)
         chosen = [name for name in tables(version("apache-airflow")) if name in known]
-        command = [launcher, "db", "clean", "--yes", "--skip-archive", "--tables", ",".join(chosen)]
+        command = [str(paths.AIRFLOW_COMMAND), "db", "clean", "--yes", "--skip-archive", "--tables", ",".join(chosen)]
         command += ["--clean-before-timestamp", before.isoformat(), *(["--dry-run"] if dry_run else [])]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
         # Even with --skip-archive the rows pass through such a table, and Airflow 2 leaves it when a delete fails.
-        for name in _tables(db) - known:
+        for name in store.tables(db) - known:
             if name.startswith("_airflow_deleted__"):
                 db.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(sql.Identifier(name)))
     # Airflow exits with 0 after a table has failed.
@@ -62,12 +61,8 @@ def clean(url: str, launcher: str, days: int, dry_run: bool) -> int:
     return 0
 
 
-def _tables(db: psycopg.Connection[Any]) -> set[str]:
-    return {name for (name,) in db.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")}
-
-
 if __name__ == "__main__":
     try:
-        sys.exit(clean(_URL.read_text().strip(), _LAUNCHER, int(sys.argv[1]), "--dry-run" in sys.argv))
-    except (psycopg.Error, OSError) as error:
+        sys.exit(clean(int(sys.argv[1]), "--dry-run" in sys.argv))
+    except (AgentError, psycopg.Error, OSError) as error:
         sys.exit(f"Cannot clean Airflow's database: {error}")

@@ -6,6 +6,7 @@ import psycopg
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from psycopg.rows import dict_row
 
+from lineage_agent.base import paths
 from lineage_agent.errors import AgentError
 
 Connection = psycopg.Connection[dict[str, Any]]
@@ -19,6 +20,12 @@ def connect(login: dict[str, Any]) -> Connection:
         raise AgentError(f"Cannot open the database {where}. Check airflow_database.\n{error}") from error
 
 
+def connect_live() -> Connection:
+    """To the database of the Airflow that is live on this host."""
+    address = (paths.AIRFLOW_SECRETS / "sql_alchemy_conn").read_text().strip().replace("+psycopg2", "", 1)
+    return connect(psycopg.conninfo.conninfo_to_dict(address))
+
+
 def tables(database: Connection) -> set[str]:
     rows = database.execute("SELECT tablename FROM pg_tables WHERE schemaname = ANY(current_schemas(false))")
     return {row["tablename"] for row in rows}
@@ -27,6 +34,9 @@ def tables(database: Connection) -> set[str]:
 class Secrets:
     def __init__(self, keys: list[str]) -> None:
         self._fernet = MultiFernet([Fernet(key) for key in keys])
+
+    def encrypted(self, value: str) -> str:
+        return self._fernet.encrypt(value.encode()).decode()
 
     def plain(self, value: str | None, encrypted: bool | None) -> str | None:
         if not (value and encrypted):

@@ -7,6 +7,8 @@ from typing import Any
 
 from airflow.providers.openlineage.extractors.base import DefaultExtractor, OperatorLineage
 
+__all__ = ["PostgresExtractor"]
+
 
 class PostgresExtractor(DefaultExtractor):  # type: ignore[misc]
     """Adds facets to what the provider finds. For another database, and after a fault, that goes out as it is."""

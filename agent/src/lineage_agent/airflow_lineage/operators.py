@@ -13,6 +13,8 @@ from openlineage.client.event_v2 import InputDataset, OutputDataset
 from lineage_agent import emitter, quality, tables
 from lineage_agent.tracing import facets, pg_catalog
 
+__all__ = ["Lineage", "LineageOperator", "QualityOperator"]
+
 
 @dataclass
 class Lineage:

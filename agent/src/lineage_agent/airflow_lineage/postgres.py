@@ -1,4 +1,4 @@
-"""The facets that PostgresExtractor adds."""
+"""The facets that PostgresExtractor adds. An Airflow that still runs the previous agent imports it by this name."""
 
 from collections.abc import Iterator
 from dataclasses import replace

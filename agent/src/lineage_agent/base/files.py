@@ -1,164 +1,81 @@
-"""File access in a folder that less trusted users can write to.
+"""The agent's one way to write a file whole, to add a line to one, and to lock one."""
 
-Every operation is relative to an open descriptor and follows no link, so that nothing planted in a
-spool makes the relay, or root, read or write anywhere else.
-"""
-
-import errno
+import fcntl
 import os
-import stat
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
-TEMPORARY_PREFIX = ".tmp-"
-
-_FOLDER_FLAGS = os.O_RDONLY | os.O_DIRECTORY
-_UNUSABLE = (errno.ELOOP, errno.ENXIO, errno.EISDIR, errno.EACCES, errno.EPERM, errno.EWOULDBLOCK)
-
-
-class ForeignFileError(OSError):
-    """A name holds something that the spool's own code would not have put there."""
+from lineage_agent.base.folder import Folder, write_all
+from lineage_agent.errors import AgentError
 
 
-class Folder:
-    def __init__(self, fd: int, top: "Folder | None" = None) -> None:
-        self.fd = fd
-        self._top = top or self
-        self._owner: os.stat_result = top._owner if top else os.fstat(fd)
+def write(path: Path, content: bytes, mode: int = 0o600, gid: int = -1) -> None:
+    with closing(Folder.open(path.parent)) as folder:
+        folder.write(path.name, content, mode, gid)
 
-    @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> "Folder":
-        return cls(os.open(path, _FOLDER_FLAGS))
 
-    def close(self) -> None:
-        os.close(self.fd)
+def publish(finished: Path, path: Path) -> None:
+    """Gives its name to a private file that was too large to write in one piece."""
+    finished.chmod(0o600)
+    sync(finished)
+    finished.replace(path)
+    sync(path.parent)
 
-    def child(self, name: str) -> "Folder":
-        return Folder(os.open(name, _FOLDER_FLAGS | os.O_NOFOLLOW, dir_fd=self.fd), self._top)
 
-    def make_child(self, name: str) -> None:
-        """The folder gets its name last, so that no crash leaves one that other users cannot enter."""
-        temporary = _temporary_name()
-        os.mkdir(temporary, 0o700, dir_fd=self.fd)
-        try:
-            fd = os.open(temporary, _FOLDER_FLAGS | os.O_NOFOLLOW, dir_fd=self.fd)
-            try:
-                # No set-group-id bit: systemd's RestrictSUIDSGID forbids it, and files are born in the top folder.
-                self._share(fd, 0o770)
-            finally:
-                os.close(fd)
-            self.move(temporary, self, name)
-        except BaseException:
-            self.remove(temporary)
-            raise
-        os.fsync(self.fd)
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
-    def names(self) -> Iterator[str]:
-        # A descriptor of its own, because listings through one descriptor share a position.
-        fd = os.open(".", _FOLDER_FLAGS, dir_fd=self.fd)
-        try:
-            with os.scandir(fd) as entries:
-                for entry in entries:
-                    yield entry.name
-        finally:
-            os.close(fd)
 
-    def modified_at(self, name: str) -> float | None:
-        try:
-            return os.stat(name, dir_fd=self.fd, follow_symlinks=False).st_mtime
-        except FileNotFoundError:
-            return None
-
-    def open_file(self, name: str, flags: int) -> tuple[int, int]:
-        """The descriptor and size of a plain file that the spool's whole group could read anyway."""
-        try:
-            fd = os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY, dir_fd=self.fd)
-        except OSError as error:
-            if error.errno in _UNUSABLE:
-                raise ForeignFileError(f"{name!r} cannot be opened as a plain file: {error.strerror}") from None
-            raise
-        found = os.fstat(fd)
-        if not stat.S_ISREG(found.st_mode) or found.st_nlink > 1:
-            problem = "is not a plain file with one name"
-        elif found.st_gid != self._owner.st_gid or not found.st_mode & stat.S_IRGRP:
-            problem = "is not readable by the spool's group"
-        else:
-            return fd, found.st_size
+def append_line(path: str | os.PathLike[str], line: bytes, shared: bool = False) -> None:
+    """With `shared`, the group may write to a new file whatever the umask is."""
+    flags = os.O_RDWR | os.O_APPEND | os.O_NONBLOCK
+    try:
+        fd = os.open(path, flags | os.O_CREAT | os.O_EXCL, 0o660)
+        if shared:
+            with suppress(OSError):
+                os.fchmod(fd, 0o660)
+    except FileExistsError:
+        fd = os.open(path, flags)
+    try:
+        # A writer that was killed, or met a full disk, leaves half a line. It must not spoil this one.
+        if try_lock(fd, patience=1.0) and (size := os.fstat(fd).st_size) and os.pread(fd, 1, size - 1) != b"\n":
+            line = b"\n" + line
+        write_all(fd, line + b"\n")
+    finally:
+        # Closing is not enough when another thread forked meanwhile.
+        with suppress(OSError):
+            fcntl.flock(fd, fcntl.LOCK_UN)
         os.close(fd)
-        raise ForeignFileError(f"{name!r} {problem}")
 
-    def read(self, name: str, limit: int) -> bytes:
-        fd, size = self.open_file(name, os.O_RDONLY)
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Creates the folder for root alone, and waits for the timer or another play to leave it."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    except OSError as error:
+        raise AgentError(f"Cannot work in {folder}: {error}") from error
+    finally:
+        os.close(descriptor)
+
+
+def try_lock(fd: int, patience: float, kind: int = fcntl.LOCK_EX) -> bool:
+    deadline = time.monotonic() + patience
+    while True:
         try:
-            if size > limit:
-                raise ForeignFileError(f"{name!r} is larger than {limit} bytes")
-            return os.read(fd, size)
-        finally:
-            os.close(fd)
-
-    def write(self, name: str, content: bytes) -> None:
-        """Create or replace a file, atomically and durably."""
-        top, temporary = self._top, _temporary_name()
-        fd = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=top.fd)
-        try:
-            self._share(fd, 0o660)
-            write_all(fd, content)
-            os.fsync(fd)
-            top.move(temporary, self, name)
-        except BaseException:
-            top.remove(temporary)
-            raise
-        finally:
-            os.close(fd)
-        os.fsync(self.fd)
-
-    def create(self, name: str) -> int:
-        """The descriptor of a new, empty file. Nothing is synced."""
-        fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self.fd)
-        try:
-            self._share(fd, 0o660)
-        except BaseException:
-            os.close(fd)
-            self.remove(name)
-            raise
-        return fd
-
-    def move(self, name: str, target: "Folder", new_name: str | None = None) -> None:
-        os.rename(name, new_name or name, src_dir_fd=self.fd, dst_dir_fd=target.fd)
-
-    def disown(self, name: str) -> None:
-        """Free a name that holds something foreign. Renaming works on every kind of file, and destroys none."""
-        with suppress(FileNotFoundError):
-            self.move(name, self._top, f"foreign-{os.urandom(8).hex()}")
-
-    def remove(self, name: str) -> None:
-        try:
-            os.unlink(name, dir_fd=self.fd)
-        except FileNotFoundError:
-            pass
-        except IsADirectoryError:
-            try:
-                os.rmdir(name, dir_fd=self.fd)
-            except OSError:
-                self.disown(name)
-
-    def _share(self, fd: int, mode: int) -> None:
-        found = os.fstat(fd)
-        uid = self._owner.st_uid if found.st_uid == 0 else found.st_uid
-        os.fchmod(fd, mode)
-        if (found.st_uid, found.st_gid) != (uid, self._owner.st_gid):
-            try:
-                os.fchown(fd, uid, self._owner.st_gid)
-            except PermissionError:
-                # Root without CAP_CHOWN keeps the file. The group is all that others need.
-                os.fchown(fd, -1, self._owner.st_gid)
-
-
-def write_all(fd: int, content: bytes) -> None:
-    rest = memoryview(content)
-    while rest:
-        rest = rest[os.write(fd, rest) :]
-
-
-def _temporary_name() -> str:
-    return TEMPORARY_PREFIX + os.urandom(8).hex()
+            fcntl.flock(fd, kind | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.0005)
+        else:
+            return True

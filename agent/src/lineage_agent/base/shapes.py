@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +26,17 @@ def read_json(path: StrPath) -> Any:
         raise ConfigError(f"{path} is not UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path} is not JSON: {error}.") from None
+
+
+def read_config(path: Path, shape: Callable[..., T]) -> T:
+    try:
+        return shape(**json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        raise AgentError(f"{path} is missing. site.yml writes it on the hosts that have this job.") from None
+    except PermissionError:
+        raise AgentError(f"Cannot read {path}. Run this as root.") from None
+    except (ValueError, TypeError) as error:
+        raise AgentError(f"{path} is damaged: {error}. Run site.yml to write it again.") from None
 
 
 def read_secret(path: StrPath) -> str:

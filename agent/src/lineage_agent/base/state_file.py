@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from lineage_agent.base.events import Json
-from lineage_agent.base.files import Folder
+from lineage_agent.base.files import try_lock
+from lineage_agent.base.folder import Folder
 from lineage_agent.base.shapes import StrPath
-from lineage_agent.delivery.spool.layout import try_lock
 from lineage_agent.errors import AgentError
 
 FORMAT = 1

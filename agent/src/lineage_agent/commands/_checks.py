@@ -15,32 +15,33 @@ from lineage_agent.monitoring.checks.runner import need_public
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     database = parser.add_mutually_exclusive_group(required=True)
-    database.add_argument("--db", help="a DuckDB file, or a postgresql:// URL without a password")
-    database.add_argument("--url-file", metavar="FILE", help="a file that holds a postgresql:// URL")
+    database.add_argument("--db", help="a DuckDB file, or a PostgreSQL URL without a password; or give --url-file")
+    database.add_argument("--url-file", metavar="FILE", help="a file that holds a PostgreSQL URL, with any password")
     add = parser.add_argument
     add("--table", required=True, help="a table or view, such as orders or raw.orders")
-    add("--schema", help="(default: PostgreSQL's search path, or DuckDB's main)")
+    add("--schema", help="the table's schema (default: PostgreSQL's search path, or DuckDB's main)")
     add("--name", help="the check's name in output and alerts (default: its kind, table and column)")
-    add("--severity", choices=SEVERITIES, help=f"of its alerts (default: {Check.severity})")
-    add("--timeout-seconds", type=float, metavar="N", help=f"for each query (default: {Check.timeout_seconds})")
+    add("--severity", choices=SEVERITIES, help=f"the severity of alerts (default: {Check.severity})")
+    add("--timeout-seconds", type=float, metavar="N", help=f"each query's limit (default: {Check.timeout_seconds})")
     add_report_options(parser)
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exits with 0 when fine, 1 on a breach and 2 when unknown."
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument("--alerts", metavar="CONFIG", help="alert as this JSON file says")
-    parser.add_argument("--dag", help="the DAG that alerts name")
+    parser.epilog = "Exits with 0 if all is well, 1 if a check fails, and 2 if its result is unknown."
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument("--alerts", metavar="CONFIG", help="send alerts to the channels in this JSON file")
+    parser.add_argument("--dag", help="a DAG's id, to be named in alerts")
 
 
 def add_timezone_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--timezone", metavar="ZONE", help="of times without one (default: the database's)")
+    parser.add_argument("--timezone", metavar="ZONE", help="the zone of times without one (default: the database's)")
 
 
 def add_baseline_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--state-dir", metavar="DIR", help="(default: $LINEAGE_STATE_DIR, or ~/.local/state/lineage-agent)")
-    add("--accept", action="store_true", help="take the table as it is now for the baseline")
+    folder = "where baselines are kept (default: $LINEAGE_STATE_DIR, or ~/.local/state/lineage-agent)"
+    add("--state-dir", metavar="DIR", help=folder)
+    add("--accept", action="store_true", help="make the table as it is now the new baseline")
 
 
 def run_one(shape: type[Check], args: argparse.Namespace) -> int:

@@ -7,7 +7,7 @@ from lineage_agent.checks import Result, Status
 from lineage_agent.commands._checks import show, worst
 from lineage_agent.errors import AgentError
 
-EXITS = "Exits with 0 when fine, 1 on a breach, 2 when unknown, and 3 when the monitor itself failed."
+EXITS = "Exits with 0 if all is well, 1 if a check fails, 2 if a result is unknown, and 3 if the monitor fails."
 _FAILED = 3
 _CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
 

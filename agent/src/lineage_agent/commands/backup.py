@@ -1,10 +1,11 @@
-"""Back up the databases and secrets that this host keeps."""
+"""Back up the databases and secrets on this host now, and send the copies, as the backup timer does."""
 
 import argparse
 import sys
 from typing import Any
 
-from lineage_agent.commands._config import add_config_option, read_config
+from lineage_agent.base.shapes import read_config
+from lineage_agent.commands._options import add_config_option
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup.job import Job
 from lineage_agent.upkeep.backup.take import take

@@ -1,4 +1,4 @@
-"""Run table checks: those that the inventory declares, by name, or those that a JSON file lists."""
+"""Run table checks: those of the inventory variable lineage_checks, or those that a JSON file lists."""
 
 import argparse
 import os
@@ -13,11 +13,11 @@ from lineage_agent.monitoring.monitor import config
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="checks of lineage_checks (default: all on this host)")
-    add("--config", metavar="FILE", help="other checks and their databases")
+    add("names", nargs="*", metavar="NAME", help="names from lineage_checks (default: all that this host has)")
+    add("--config", metavar="FILE", help="a JSON file of checks, to run in place of those of lineage_checks")
     add("--accept", action="append", default=[], metavar="NAME", help="renew that check's baseline; may be repeated")
     add_report_options(parser)
-    parser.epilog = f"{parser.epilog} Declared checks exit with 3 when the monitor itself failed."
+    parser.epilog = f"{parser.epilog} Without --config, it exits with 3 if the monitor fails."
 
 
 def run(args: argparse.Namespace) -> int:

@@ -9,9 +9,9 @@ from lineage_agent.commands._checks import add_table_options, add_timezone_optio
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
     parser.add_argument("--column", required=True, help="a column of timestamps, dates, epoch numbers or ISO text")
-    parser.add_argument("--sla-minutes", required=True, type=float, metavar="N", help="the greatest age that is fine")
+    parser.add_argument("--sla-minutes", required=True, type=float, metavar="N", help="how old the newest row may be")
     add_timezone_option(parser)
-    parser.add_argument("--ignore-future", action="store_true", help="leave out future rows, which else give unknown")
+    parser.add_argument("--ignore-future", action="store_true", help="skip future rows, which otherwise give unknown")
 
 
 def run(args: argparse.Namespace) -> int:

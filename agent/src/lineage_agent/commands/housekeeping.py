@@ -1,4 +1,4 @@
-"""Delete old logs, unused releases and, if a retention is set, Airflow's old history."""
+"""Delete old logs, unused releases and, if a retention is set, old rows of Airflow's database."""
 
 import argparse
 import os
@@ -8,13 +8,11 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import lineage_agent
-from lineage_agent.commands._config import add_config_option, read_config
+from lineage_agent.base import paths
+from lineage_agent.base.shapes import read_config
+from lineage_agent.commands._options import add_config_option
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.housekeeping import logs, releases
-
-_LOGS = Path("/var/log/airflow")
-_AIRFLOW_PYTHON = "/opt/airflow/current/bin/python"
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Config:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_option(parser, "housekeeping")
-    parser.add_argument("--dry-run", action="store_true", help="say what would be deleted")
+    parser.add_argument("--dry-run", action="store_true", help="list what would be deleted, and change nothing")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,10 +50,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _logs(config: Config, dry_run: bool) -> None:
-    if config.foreign_airflow or not _LOGS.is_dir():
+    if config.foreign_airflow or not paths.AIRFLOW_LOGS.is_dir():
         return
     with logs.acting_as("airflow"):
-        tally = logs.prune(_LOGS, time.time() - config.log_days * 86400, dry_run)
+        tally = logs.prune(paths.AIRFLOW_LOGS, time.time() - config.log_days * 86400, dry_run)
     verb = "Would delete" if dry_run else "Deleted"
     print(f"{verb} {tally.files} logs ({tally.size / 2**20:.1f} MiB) older than {config.log_days} days.", flush=True)
     if tally.errors:
@@ -70,8 +68,9 @@ def _releases(config: Config, dry_run: bool) -> None:
 def _metadata(config: Config, dry_run: bool) -> None:
     if config.metadata_days is None:
         return
-    command = ["setpriv", "--reuid=airflow", "--regid=airflow", "--init-groups", _AIRFLOW_PYTHON, "-P", "-m"]
+    python = str(paths.AIRFLOW / "current/bin/python")
+    command = ["setpriv", "--reuid=airflow", "--regid=airflow", "--init-groups", python, "-P", "-m"]
     command += ["lineage_agent.airflow_admin.retention", str(config.metadata_days), *(["--dry-run"] if dry_run else [])]
-    environment = {"PATH": os.defpath, "LANG": "C.UTF-8", "PYTHONPATH": str(Path(lineage_agent.__path__[0]).parent)}
+    environment = {"PATH": os.defpath, "LANG": "C.UTF-8", "PYTHONPATH": str(paths.SOURCE)}
     if subprocess.call(command, env=environment, cwd="/", stdin=subprocess.DEVNULL):
         raise AgentError("Airflow's database was not cleaned. The cause is above.")

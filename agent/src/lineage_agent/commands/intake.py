@@ -1,4 +1,4 @@
-"""Take events over HTTP and write them to a spool, whether or not its relay runs."""
+"""Take events over HTTP and write them to a spool, even while its relay is down. A service runs this."""
 
 import argparse
 import logging
@@ -19,8 +19,8 @@ _STOP_SECONDS = 3.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--spool", required=True, type=Path, metavar="DIR", help="the folder to write to")
-    listen = "keep it on loopback: it has no login (default: the socket that systemd passes)"
+    parser.add_argument("--spool", required=True, type=Path, metavar="DIR", help="the spool's folder")
+    listen = "the address. There is no login, so keep it on loopback (default: the socket that systemd passes)"
     parser.add_argument("--listen", type=sockets.address, metavar="HOST:PORT", help=listen)
 
 

@@ -1,20 +1,20 @@
-"""Run one of the monitor's rounds now, as its timers do."""
+"""Run the monitor's checks now, list its open problems, or test its alerts."""
 
 import argparse
 import socket
 
 from lineage_agent.checks import Result
-from lineage_agent.commands._config import add_config_option
 from lineage_agent.commands._monitor import EXITS, conclude
+from lineage_agent.commands._options import add_config_option
 
 _SYSTEMD_SOCKET = 3
 _ROUNDS = {
-    "health": "whether lineage flows (the default)",
-    "pulse": "what cannot wait",
-    "recheck": "repeat at once the rounds that have a critical problem",
+    "health": "check that lineage reaches the backend (the default)",
+    "pulse": "run the five-minute checks of services, disks, certificates and backups",
+    "recheck": "repeat the checks that have a critical problem",
     "problems": "list the open critical problems, and measure nothing",
-    "test-alerts": "send a test alert and its end",
-    "serve": "answer tasks, on the socket that systemd passes",
+    "test-alerts": "send a test alert and its resolution to every channel",
+    "serve": "run checks for Airflow's tasks, as a service",
 }
 
 
@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXITS
     described = "; ".join(f"{name}: {meaning}" for name, meaning in _ROUNDS.items())
     parser.add_argument("round", nargs="?", choices=list(_ROUNDS), default="health", help=described)
-    parser.add_argument("--no-canary", action="store_true", help="do not run the canary DAG")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--no-canary", action="store_true", help="with health: do not run the DAG lineage_canary")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
     add_config_option(parser, "monitor")
 
 

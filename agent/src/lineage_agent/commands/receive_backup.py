@@ -1,4 +1,4 @@
-"""Store the archive that another host sends. sshd runs this for that host's key."""
+"""Store the encrypted backup that another host sends. The SSH server runs this for that host's key."""
 
 import argparse
 import os
@@ -9,10 +9,10 @@ from lineage_agent.upkeep.backup.receive import receive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--folder", type=Path, required=True, help="where this sender's copies lie")
-    parser.add_argument("--environment", required=True, help="the only one whose archives are taken")
-    parser.add_argument("--keep", type=int, required=True, metavar="DAYS", help="as backup_keep")
-    parser.add_argument("--max-mb", type=int, metavar="MB", help="as backup_max_mb")
+    parser.add_argument("--folder", type=Path, required=True, help="where that host's backups are stored")
+    parser.add_argument("--environment", required=True, help="refuse the backups of any other environment")
+    parser.add_argument("--keep", type=int, required=True, metavar="DAYS", help="how many days of backups to keep")
+    parser.add_argument("--max-mb", type=int, metavar="MB", help="their size limit (default: a third of the space)")
 
 
 def run(args: argparse.Namespace) -> int:

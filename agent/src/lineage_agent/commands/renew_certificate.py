@@ -1,18 +1,18 @@
-"""Renew the host's certificate and private CA if they are near their end."""
+"""Renew this host's TLS certificate and its private CA if they expire soon. A timer runs this."""
 
 import argparse
-import subprocess
 
 from lineage_agent import certificates
+from lineage_agent.base import systemd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reload", action="append", default=[], metavar="UNIT", help="reload this unit if it runs")
+    reload = "a systemd unit to reload afterwards, if it runs; may be repeated"
+    parser.add_argument("--reload", action="append", default=[], metavar="UNIT", help=reload)
 
 
 def run(args: argparse.Namespace) -> int:
     result = certificates.ensure()
     print(f"Renewed {', '.join(result['paths'])}" if result["changed"] else "Nothing is near its end.")
     # Reloading every time means that one failed reload cannot leave a server on a certificate until it expires.
-    running = [unit for unit in args.reload if not subprocess.call(["systemctl", "is-active", "--quiet", unit])]
-    return subprocess.call(["systemctl", "reload", *running]) if running else 0
+    return systemd.reload_running(args.reload)

@@ -1,4 +1,4 @@
-"""Have the relay try the set-aside events again, or with --since, send delivered events again."""
+"""Retry the events that the backend refused or, with --since, send delivered events again."""
 
 import argparse
 import re
@@ -7,10 +7,11 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from lineage_agent.commands._spools import add_spool_option, chosen_spools, explain
+from lineage_agent.commands._options import add_spool_option, chosen_spools
 from lineage_agent.delivery.spool import delivered, resend
 from lineage_agent.delivery.spool.dead_letters import replay
 from lineage_agent.delivery.spool.layout import Spool
+from lineage_agent.delivery.spool.status import explain
 from lineage_agent.delivery.spool.survey import timestamp
 from lineage_agent.errors import AgentError
 

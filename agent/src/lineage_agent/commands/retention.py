@@ -4,8 +4,9 @@ import argparse
 import logging
 from dataclasses import dataclass
 
-from lineage_agent.base.psql import MarquezSql
-from lineage_agent.commands._config import add_config_option, read_config
+from lineage_agent.base.psql import Psql
+from lineage_agent.base.shapes import read_config
+from lineage_agent.commands._options import add_config_option
 from lineage_agent.upkeep.retention.sweep import sweep
 
 
@@ -29,6 +30,6 @@ def run(args: argparse.Namespace) -> int:
     logging.basicConfig(format="%(levelname)s %(message)s")
     config = read_config(args.config, Config)
     print(f"{'Would delete' if args.dry_run else 'Deleting'} what was not used in {config.days} days:", flush=True)
-    for name, count in sweep(MarquezSql(config.psql, config.environment), config.days, args.dry_run):
+    for name, count in sweep(Psql(config.psql, config.environment), config.days, args.dry_run):
         print(f"  {name}: {count}", flush=True)
     return 0

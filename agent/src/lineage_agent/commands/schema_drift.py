@@ -1,4 +1,4 @@
-"""Check that a table's columns are those of its baseline."""
+"""Check that a table's columns match its baseline, which the first run records."""
 
 import argparse
 

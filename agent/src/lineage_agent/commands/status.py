@@ -1,29 +1,17 @@
-"""Show each spool's backlog and faults. Exits with 1 when one needs attention."""
+"""Show each spool's waiting events and faults. Exits with 1 when a spool needs attention."""
 
 import argparse
 import json
-import time
 from collections.abc import Iterator
-from dataclasses import asdict
-from pathlib import Path
 
-from lineage_agent.base.events import InvalidEventError, Json, mapping, parse, text
-from lineage_agent.commands._spools import add_spool_option, chosen_spools, explain
-from lineage_agent.delivery.spool.dead_letters import Shelf
-from lineage_agent.delivery.spool.delivered import DAY, LEAST_DAYS
-from lineage_agent.delivery.spool.layout import RELAY_REPORT, SET_ASIDE, Spool
-from lineage_agent.delivery.spool.survey import survey, timestamp
-from lineage_agent.errors import AgentError
-
-_LATE_SECONDS = 300
-_NEARLY_FULL = 0.8
-_RECENT_DROP_SECONDS = 24 * 3600
-_REASONS_SHOWN = 10
+from lineage_agent.base.events import Json
+from lineage_agent.commands._options import add_spool_option, chosen_spools
+from lineage_agent.delivery.spool.status import inspect
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spool_option(parser)
-    parser.add_argument("--json", action="store_true", help='print {"spools": [...]}')
+    parser.add_argument("--json", action="store_true", help="print all figures as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,51 +24,6 @@ def run(args: argparse.Namespace) -> int:
                 # Producers can write to the spool, and must not get to steer root's terminal.
                 print("".join(character if character.isprintable() else "?" for character in line))
     return int(any(status["problems"] for status in statuses))
-
-
-def inspect(path: Path) -> Json:
-    status: Json = {"name": path.absolute().name, "spool": str(path)}
-    try:
-        with Spool(path) as spool:
-            report, shelf = _relay_report(spool), Shelf(spool, SET_ASIDE)
-            status |= {
-                "name": text(report, "name") or status["name"],
-                "url": text(report, "url"),
-                "relay_running": spool.has_relay(),
-                **asdict(survey(spool)),
-                "last_error": mapping(report, "last_error") or None,
-                "set_aside_events": [shelf.note(name) | {"file": name} for name in shelf.events()[-_REASONS_SHOWN:]],
-            }
-    except (OSError, AgentError) as error:
-        return status | {"problems": [f"Cannot read {path}: {explain(error)}"]}
-    return status | {"problems": list(_problems(status))}
-
-
-def _relay_report(spool: Spool) -> Json:
-    try:
-        return parse(spool.top.read(RELAY_REPORT, 64 * 1024)).data
-    except (OSError, InvalidEventError):
-        return {}
-
-
-def _problems(status: Json) -> Iterator[str]:
-    if not status["relay_running"]:
-        yield "The relay is not running. Events wait until its service is started."
-    elif (error := status["last_error"]) and status["backlog"]:
-        yield f"Delivery fails ({error.get('kind')}): {error.get('message')}"
-    if status["oldest_age_seconds"] > _LATE_SECONDS:
-        yield f"The oldest event has waited for {status['oldest_age_seconds'] / 60:.0f} minutes."
-    if status["backlog_bytes"] > status["max_bytes"] * _NEARLY_FULL:
-        yield f"The backlog takes {status['backlog_bytes']} of {status['max_bytes']} bytes. Beyond that, events drop."
-    if status["set_aside"]:
-        yield f"Set aside: {status['set_aside']}. Remove the cause, then run 'lineage-agent replay'."
-    if (status["last_dropped_at"] or "") > timestamp(time.time() - _RECENT_DROP_SECONDS):
-        yield f"Events were dropped, last at {status['last_dropped_at']}. Check the spool's limit and its disk."
-    if (status["unkept_until"] or "") > timestamp(time.time() - LEAST_DAYS * DAY):
-        yield (
-            f"For lack of space, events that were delivered up to {status['unkept_until']} are not kept, "
-            "so a restore of the backend would lose them. Free the disk, or raise openlineage_keep_max_mb."
-        )
 
 
 def _describe(status: Json) -> Iterator[str]:

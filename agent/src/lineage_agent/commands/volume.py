@@ -1,4 +1,4 @@
-"""Check a table's row count against the trailing average."""
+"""Check that a table's row count is near its recent average."""
 
 import argparse
 
@@ -9,11 +9,12 @@ from lineage_agent.commands._checks import add_baseline_options, add_table_optio
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
     add = parser.add_argument
-    add("--column", help="compare windows of this time column (default: the whole table, with earlier runs)")
-    add("--tolerance-percent", type=float, metavar="N", help=f"up or down (default: {Volume.tolerance_percent})")
-    add("--periods", type=int, metavar="N", help=f"windows or runs in the average (default: {Volume.periods})")
-    add("--min-periods", type=int, metavar="N", help=f"fewer give unknown (default: {Volume.min_periods})")
-    add("--window-minutes", type=int, metavar="N", help=f"with --column (default: {Volume.window_minutes})")
+    add("--column", help="count the rows in time windows of this column (default: count all, and compare earlier runs)")
+    change = f"the allowed change, up or down (default: {Volume.tolerance_percent})"
+    add("--tolerance-percent", type=float, metavar="N", help=change)
+    add("--periods", type=int, metavar="N", help=f"how many windows or runs to average (default: {Volume.periods})")
+    add("--min-periods", type=int, metavar="N", help=f"with fewer, it is unknown (default: {Volume.min_periods})")
+    add("--window-minutes", type=int, metavar="N", help=f"the length of a window (default: {Volume.window_minutes})")
     add_timezone_option(parser)
     add_baseline_options(parser)
 

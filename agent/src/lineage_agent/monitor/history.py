@@ -10,6 +10,8 @@ from lineage_agent.monitoring.monitor.journal import Journal
 from lineage_agent.monitoring.monitor.record import Record
 from lineage_agent.monitoring.monitor.store import Store
 
+__all__ = ["History", "Record", "read"]
+
 
 @dataclass(frozen=True)
 class History:

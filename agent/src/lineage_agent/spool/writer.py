@@ -8,6 +8,8 @@ from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
 from lineage_agent.delivery.spool.ledger import FormatError
 from lineage_agent.errors import AgentError
 
+__all__ = ["DroppedError", "write_event"]
+
 
 class DroppedError(AgentError):
     """The event is not in the spool. It has been counted there, if the spool could be opened."""

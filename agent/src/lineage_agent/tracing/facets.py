@@ -8,48 +8,39 @@ from openlineage.client.facet_v2 import JobFacet, OutputDatasetFacet, RunFacet
 from openlineage.client.generated.output_statistics_output_dataset import OutputStatisticsOutputDatasetFacet
 
 PRODUCER = "urn:lineage-stack:airflow"
-_SCHEMAS = "urn:lineage-stack:facets:1-0-0"
+
+
+class _Custom:
+    __slots__ = ()
+
+    @classmethod
+    def _get_schema(cls) -> str:
+        return f"urn:lineage-stack:facets:1-0-0:{cls.__name__}"
 
 
 @attrs.define
-class LineageStackOwnershipJobFacet(JobFacet):
+class LineageStackOwnershipJobFacet(_Custom, JobFacet):
     owners: list[dict[str, str]]
 
-    @staticmethod
-    def _get_schema() -> str:
-        return f"{_SCHEMAS}:LineageStackOwnershipJobFacet"
-
 
 @attrs.define
-class LineageStackTagsJobFacet(JobFacet):
+class LineageStackTagsJobFacet(_Custom, JobFacet):
     tags: list[str]
     labels: dict[str, list[str]]
 
-    @staticmethod
-    def _get_schema() -> str:
-        return f"{_SCHEMAS}:LineageStackTagsJobFacet"
-
 
 @attrs.define
-class LineageStackRowsRunFacet(RunFacet):
+class LineageStackRowsRunFacet(_Custom, RunFacet):
     read: int | None = None
     written: int | None = None
     deleted: int | None = None
 
-    @staticmethod
-    def _get_schema() -> str:
-        return f"{_SCHEMAS}:LineageStackRowsRunFacet"
-
 
 @attrs.define
-class LineageStackPerformanceRunFacet(RunFacet):
+class LineageStackPerformanceRunFacet(_Custom, RunFacet):
     durationSeconds: float
     cpuSeconds: float | None = None
     rowsPerSecond: float | None = None
-
-    @staticmethod
-    def _get_schema() -> str:
-        return f"{_SCHEMAS}:LineageStackPerformanceRunFacet"
 
 
 def of_job(task: Any) -> dict[str, JobFacet]:

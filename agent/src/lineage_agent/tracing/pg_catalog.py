@@ -1,8 +1,10 @@
-"""Reads tables' columns from PostgreSQL's catalog, on a connection of psycopg 2 or 3."""
+"""Finds tables and their columns in PostgreSQL's catalog, on a connection of psycopg 2 or 3."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
+
+from lineage_agent.errors import AgentError
 
 # The types are spelt as Airflow's provider spells them. To Marquez, another spelling is another column.
 _COLUMNS = """
@@ -15,6 +17,16 @@ JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_catalog.pg_type base ON base.oid = t.typbasetype
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname || '.' || c.relname = ANY(%s)
 ORDER BY c.oid, a.attnum"""
+_FIND = """
+SELECT pg_catalog.current_database(), n.nspname, c.relname
+FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+WHERE c.oid = pg_catalog.to_regclass(%s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
+
+
+class Place(NamedTuple):
+    database: str
+    schema: str
+    table: str
 
 
 class Field(NamedTuple):
@@ -46,3 +58,19 @@ def fields(connection: Any, tables: Iterable[str]) -> dict[str, list[Field]]:
     for table, *field in rows(connection, _COLUMNS, [list(tables)]):
         found.setdefault(table, []).append(Field(*field))
     return found
+
+
+def locate(connection: Any, name: str) -> Place:
+    """`name` is written as in SQL: raw.orders, or "Raw"."My table"."""
+    if not (found := rows(connection, _FIND, [name])):
+        raise AgentError(f"The database {connection.info.dbname} has no table or view {name}. Write it as in SQL.")
+    return Place(*found[0])
+
+
+def types(connection: Any, place: Place) -> dict[str, str]:
+    key = f"{place.schema}.{place.table}"
+    return {field.name: field.type for field in fields(connection, [key]).get(key, [])}
+
+
+def quote(*names: str) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)

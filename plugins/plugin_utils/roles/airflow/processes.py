@@ -18,7 +18,7 @@ _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
 RESIDENT = (
     "errors.py",
-    *(f"base/{name}.py" for name in ("events", "files", "masking")),
+    *(f"base/{name}.py" for name in ("events", "files", "folder", "masking")),
     "transport.py",
     "airflow_lineage/extractor.py",
     "airflow_lineage/secrets.py",

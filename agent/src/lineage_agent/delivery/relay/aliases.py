@@ -1,4 +1,4 @@
-"""What dataset aliases mean. The collection loads this file alone to judge an inventory, so it imports no other."""
+"""What dataset aliases mean. The collection loads this file alone to validate an inventory, so it imports no other."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple

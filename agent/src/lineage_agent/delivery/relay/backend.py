@@ -73,14 +73,14 @@ class Backend:
             answer = response.read(_MAX_ANSWER_BYTES)
             if response.will_close or not response.isclosed():
                 self.close()
-        return self._judge(response, answer)
+        return self._classify(response, answer)
 
     def _build_head(self) -> bytes:
         target, headers = self._client.envelope(self._client.url.target, has_body=True)
         lines = [f"POST {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), ""]
         return "\r\n".join(lines).encode()
 
-    def _judge(self, response: http.client.HTTPResponse, answer: bytes) -> Failure | None:
+    def _classify(self, response: http.client.HTTPResponse, answer: bytes) -> Failure | None:
         status = response.status
         if 200 <= status < 300:
             if not _WEB_PAGE.match(answer):

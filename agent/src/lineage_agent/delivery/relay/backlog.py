@@ -14,9 +14,9 @@ from itertools import islice
 import msgspec
 
 from lineage_agent.base.events import Event, InvalidEventError, parse
-from lineage_agent.base.files import TEMPORARY_PREFIX, ForeignFileError
+from lineage_agent.base.folder import TEMPORARY_PREFIX, ForeignFileError
 from lineage_agent.delivery.relay.feeder import Feeder
-from lineage_agent.delivery.relay.outcomes import Outcomes, Parcel
+from lineage_agent.delivery.relay.outcomes import Outcomes, QueuedEvent
 from lineage_agent.delivery.relay.rewrite import Rewriter
 from lineage_agent.delivery.spool import names
 from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
@@ -46,49 +46,49 @@ class Backlog:
         self._feeder = feeder
         self._ready: deque[str] = deque()
         if feeder and feeder.busy:
-            queued = filter(names.is_event, spool.folder(QUEUE).names())
-            self._ready.extend(sorted(filter(names.is_resent, queued)))
-        self._next: Parcel | None = None
+            events = filter(names.is_event, spool.folder(QUEUE).names())
+            self._ready.extend(sorted(filter(names.is_resent, events)))
+        self._next: QueuedEvent | None = None
         self._held: dict[str, list[str]] = {}
         self._listed_version: int | None = None
         self._listed_at = 0.0
         self._newest = 0
 
-    def head(self) -> Parcel | None:
+    def head(self) -> QueuedEvent | None:
         """The oldest event whose run is not held."""
         while self._ready or self._refill():
-            parcel = self.load(self._ready[0])
-            if parcel and parcel.run not in self._held:
-                return parcel
+            queued = self.load(self._ready[0])
+            if queued and queued.run not in self._held:
+                return queued
             name = self._ready.popleft()
-            if parcel:
-                self._held[parcel.run].append(name)
+            if queued:
+                self._held[queued.run].append(name)
         return None
 
-    def others(self, run: str, limit: int) -> Iterator[Parcel]:
+    def others(self, run: str, limit: int) -> Iterator[QueuedEvent]:
         """The events near the head that may overtake a run: the first of each other run that is not held."""
         if len(self._ready) < limit:
             self._refill()
         seen = {run}
         for name in list(islice(self._ready, limit)):
-            parcel = self.load(name)
-            if parcel and parcel.run not in seen and parcel.run not in self._held:
-                seen.add(parcel.run)
-                yield parcel
+            queued = self.load(name)
+            if queued and queued.run not in seen and queued.run not in self._held:
+                seen.add(queued.run)
+                yield queued
 
-    def hold(self, parcel: Parcel) -> None:
+    def hold(self, queued: QueuedEvent) -> None:
         """Let other runs pass this event and the rest of its run."""
-        self._unlist(parcel.name)
-        self._held[parcel.run] = [parcel.name]
+        self._unlist(queued.name)
+        self._held[queued.run] = [queued.name]
 
     def release(self, run: str) -> None:
         self._ready.extendleft(reversed(self._held.pop(run)))
 
-    def remove(self, parcel: Parcel, successor: str | None = None) -> None:
+    def remove(self, queued: QueuedEvent, successor: str | None = None) -> None:
         """Forget an event that has left the queue. Its successor, if it has one, goes next."""
-        if parcel.run in self._held:
-            self.release(parcel.run)
-        self._unlist(parcel.name)
+        if queued.run in self._held:
+            self.release(queued.run)
+        self._unlist(queued.name)
         if successor:
             self._ready.appendleft(successor)
 
@@ -97,13 +97,13 @@ class Backlog:
         if len(self._ready) > 1 and not (self._next and self._next.name == self._ready[1]):
             with suppress(Exception):
                 event = self._read(self._ready[1])
-                self._next = Parcel.of(self._ready[1], event, self._rewriter.apply(event))
+                self._next = QueuedEvent.of(self._ready[1], event, self._rewriter.apply(event))
 
-    def load(self, name: str) -> Parcel | None:
+    def load(self, name: str) -> QueuedEvent | None:
         """None if the file is gone, or was no event and has now been set aside."""
         if self._next and self._next.name == name:
-            parcel, self._next = self._next, None
-            return parcel
+            queued, self._next = self._next, None
+            return queued
         try:
             event = self._read(name)
         except FileNotFoundError:
@@ -116,12 +116,12 @@ class Backlog:
             reason = f"the file cannot be read: {error.strerror}"
         else:
             try:
-                return Parcel.of(name, event, self._rewriter.apply(event))
+                return QueuedEvent.of(name, event, self._rewriter.apply(event))
             except Exception as error:
                 log.exception("Cannot rewrite %s", name)
-                self._outcomes.set_aside(Parcel.of(name, event), f"rewriting it failed: {type(error).__name__}")
+                self._outcomes.set_aside(QueuedEvent.of(name, event), f"rewriting it failed: {type(error).__name__}")
                 return None
-        self._outcomes.set_aside(Parcel.of(name, Event(b"", {})), reason)
+        self._outcomes.set_aside(QueuedEvent.of(name, Event(b"", {})), reason)
         return None
 
     def _read(self, name: str) -> Event:

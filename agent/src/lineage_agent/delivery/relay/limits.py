@@ -23,7 +23,7 @@ class Limits:
     keep_bytes: int | None = None
 
 
-class Upkeep:
+class Limiter:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._dropped: int | None = None

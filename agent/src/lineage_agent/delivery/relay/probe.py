@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from lineage_agent.delivery.relay.outcomes import Parcel
+from lineage_agent.delivery.relay.outcomes import QueuedEvent
 from lineage_agent.delivery.spool.survey import timestamp
 
 NAMESPACE = "lineage-stack"
@@ -17,15 +17,15 @@ class Probe:
     """The last final event that was delivered. Sending it again leaves its run as it is."""
 
     def __init__(self) -> None:
-        self._last: Parcel | None = None
+        self._last: QueuedEvent | None = None
 
-    def note_delivery(self, parcel: Parcel) -> None:
-        if parcel.event.is_final:
-            self._last = parcel
+    def note_delivery(self, queued: QueuedEvent) -> None:
+        if queued.event.is_final:
+            self._last = queued
 
-    def note_attempt(self, parcel: Parcel) -> None:
+    def note_attempt(self, queued: QueuedEvent) -> None:
         """A run that goes on must not get its old end again. Even a write that fails may have been stored."""
-        if self._last and self._last.run == parcel.run:
+        if self._last and self._last.run == queued.run:
             self._last = None
 
     def forget(self) -> None:

@@ -13,7 +13,7 @@ import threading
 import time
 from contextlib import suppress
 
-from lineage_agent.base.files import Folder
+from lineage_agent.base.folder import Folder
 
 _GATHER_SECONDS = 0.02
 _MAX_OPEN = 200

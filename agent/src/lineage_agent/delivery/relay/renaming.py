@@ -74,7 +74,7 @@ def _identity(node: Json) -> Hashable:
 
 
 def _tidy(dataset: Json) -> None:
-    """Twins that one event named side by side are now repeats."""
+    """Duplicate datasets that one event named side by side are now repeats."""
     symlinks = mapping(dataset, "facets", "symlinks")
     if links := objects(symlinks, "identifiers"):
         symlinks["identifiers"] = [link for link in links if _identity(link) != _identity(dataset)]

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from lineage_agent.delivery.relay import probe
 from lineage_agent.delivery.relay.backlog import Backlog
 from lineage_agent.delivery.relay.failure import Blame, Failure
-from lineage_agent.delivery.relay.outcomes import Outcomes, Parcel
+from lineage_agent.delivery.relay.outcomes import Outcomes, QueuedEvent
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class _Suspect:
     rounds: int = 0
 
 
-class Courier:
+class Sender:
     def __init__(
         self,
         backlog: Backlog,
@@ -79,24 +79,24 @@ class Courier:
         self._sent_since_round += 1
         return self._try_head(head)
 
-    def _try_head(self, parcel: Parcel) -> float:
-        if not (failure := self._send(parcel)):
+    def _try_head(self, queued: QueuedEvent) -> float:
+        if not (failure := self._send(queued)):
             return 0
         # Most faults are over in a moment, and then no other run needs to overtake.
-        passing = failure.blame is Blame.UNCLEAR and self._failures[parcel.name] <= _PLAIN_RETRIES
-        if failure.blame is Blame.CONNECTION or (passing and not self._suspects) or not self._witness(parcel):
+        passing = failure.blame is Blame.UNCLEAR and self._failures[queued.name] <= _PLAIN_RETRIES
+        if failure.blame is Blame.CONNECTION or (passing and not self._suspects) or not self._witness(queued):
             return self._back_off()
-        if not (failure := self._send(parcel)):
+        if not (failure := self._send(queued)):
             return 0
         if failure.blame is Blame.CONNECTION:
             return self._back_off()
-        log.warning("Holding back the run of %s, which fails while other writes succeed", parcel)
-        self._backlog.hold(parcel)
-        self._suspects[parcel.run] = _Suspect(parcel.name, self._next_round(0, failure))
+        log.warning("Holding back the run of %s, which fails while other writes succeed", queued)
+        self._backlog.hold(queued)
+        self._suspects[queued.run] = _Suspect(queued.name, self._next_round(0, failure))
         return 0
 
     def _try_suspect(self, run: str, suspect: _Suspect) -> float:
-        if not (parcel := self._backlog.load(suspect.name)):
+        if not (queued := self._backlog.load(suspect.name)):
             del self._suspects[run]
             self._backlog.release(run)
             return 0
@@ -104,10 +104,10 @@ class Courier:
         witnessed = 0
         while min(len(failures), witnessed) < _WRITES_OF_EACH_SIDE:
             if self._coin.random() < 0.5:
-                if not self._witness(parcel):
+                if not self._witness(queued):
                     return self._start_over(suspect)
                 witnessed += 1
-            elif not (failure := self._send(parcel)):
+            elif not (failure := self._send(queued)):
                 return 0
             elif failure.blame is Blame.CONNECTION:
                 return self._start_over(suspect)
@@ -117,8 +117,8 @@ class Courier:
         if suspect.rounds < len(_PAUSES_BEFORE_ROUNDS):
             suspect.due = self._next_round(suspect.rounds, failures[-1])
         else:
-            attempts = self._failures[parcel.name]
-            self._set_aside(parcel, f"It failed {attempts} times while other writes succeeded: {failures[-1].message}")
+            attempts = self._failures[queued.name]
+            self._set_aside(queued, f"It failed {attempts} times while other writes succeeded: {failures[-1].message}")
         return 0
 
     def _next_round(self, rounds: int, failure: Failure) -> float:
@@ -142,38 +142,38 @@ class Courier:
             self._pause = _FIRST_PAUSE
         return failure
 
-    def _send(self, parcel: Parcel) -> Failure | None:
+    def _send(self, queued: QueuedEvent) -> Failure | None:
         """None means that the event has left the queue."""
-        self._probe.note_attempt(parcel)
-        failure = self._write(parcel.event.body)
+        self._probe.note_attempt(queued)
+        failure = self._write(queued.event.body)
         self._report(failure)
         if not failure:
-            if parcel.name in self._in_doubt and not parcel.event.is_final:
+            if queued.name in self._in_doubt and not queued.event.is_final:
                 # A backend that hung may still be working on an earlier copy, which must not land after the run's end.
                 self._settled_at = self._clock() + _SETTLE_SECONDS
-            self._probe.note_delivery(parcel)
-            self._finish(parcel, self._outcomes.delivered(parcel))
+            self._probe.note_delivery(queued)
+            self._finish(queued, self._outcomes.delivered(queued))
         elif failure.blame is Blame.EVENT:
-            self._set_aside(parcel, f"The backend refused it: {failure.message}")
+            self._set_aside(queued, f"The backend refused it: {failure.message}")
             return None
         else:
-            self._failures[parcel.name] += failure.blame is not Blame.CONNECTION
+            self._failures[queued.name] += failure.blame is not Blame.CONNECTION
             if failure.may_still_land:
-                self._in_doubt.add(parcel.name)
-            self._outcomes.waiting(parcel, failure.message)
+                self._in_doubt.add(queued.name)
+            self._outcomes.waiting(queued, failure.message)
         return failure
 
-    def _set_aside(self, parcel: Parcel, reason: str) -> None:
-        self._outcomes.set_aside(parcel, reason)
-        self._finish(parcel)
+    def _set_aside(self, queued: QueuedEvent, reason: str) -> None:
+        self._outcomes.set_aside(queued, reason)
+        self._finish(queued)
 
-    def _finish(self, parcel: Parcel, successor: str | None = None) -> None:
-        self._backlog.remove(parcel, successor)
-        self._suspects.pop(parcel.run, None)
-        self._failures.pop(parcel.name, None)
-        self._in_doubt.discard(parcel.name)
+    def _finish(self, queued: QueuedEvent, successor: str | None = None) -> None:
+        self._backlog.remove(queued, successor)
+        self._suspects.pop(queued.run, None)
+        self._failures.pop(queued.name, None)
+        self._in_doubt.discard(queued.name)
 
-    def _witness(self, accused: Parcel) -> bool:
+    def _witness(self, accused: QueuedEvent) -> bool:
         """Whether another write succeeds. A kind of witness that fails goes last, as it may be at fault itself."""
         for witness in self._witnesses:
             if (succeeded := witness(accused)) is not None:
@@ -183,7 +183,7 @@ class Courier:
                 return succeeded
         return False
 
-    def _repeat_final_event(self, _: Parcel) -> bool | None:
+    def _repeat_final_event(self, _: QueuedEvent) -> bool | None:
         if not (body := self._probe.repeat()):
             return None
         failure = self._write(body)
@@ -192,7 +192,7 @@ class Courier:
             self._probe.forget()
         return not failure
 
-    def _send_other_event(self, accused: Parcel) -> bool | None:
+    def _send_other_event(self, accused: QueuedEvent) -> bool | None:
         if self._clock() < self._settled_at:
             return None
         best = None
@@ -206,5 +206,5 @@ class Courier:
         self._send(best)
         return not self._last_failure
 
-    def _send_synthetic_event(self, _: Parcel) -> bool | None:
+    def _send_synthetic_event(self, _: QueuedEvent) -> bool | None:
         return None if self._probe.repeat() else not self._write(probe.synthetic())

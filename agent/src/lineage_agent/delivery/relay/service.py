@@ -14,11 +14,11 @@ from lineage_agent.delivery.relay.api import Api
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.delivery.relay.backlog import Backlog
 from lineage_agent.delivery.relay.feeder import Feeder
-from lineage_agent.delivery.relay.limits import Limits, Upkeep
-from lineage_agent.delivery.relay.outcomes import Outcomes, shelf_limit
+from lineage_agent.delivery.relay.limits import Limiter, Limits
+from lineage_agent.delivery.relay.outcomes import Outcomes, dead_letter_limit
 from lineage_agent.delivery.relay.receipts import Receipts
 from lineage_agent.delivery.relay.rewrite import Rewriter
-from lineage_agent.delivery.relay.sender import Courier
+from lineage_agent.delivery.relay.sender import Sender
 from lineage_agent.delivery.relay.server import Server
 from lineage_agent.delivery.relay.state import State
 from lineage_agent.delivery.spool.layout import DELIVERED, OPEN_RUNS, QUEUE, REPAIRED, RESEND, SET_ASIDE, Spool
@@ -38,8 +38,8 @@ class Relay:
         self._state = state
         self._backend = backend
         self._rewriter = rewriter
-        self._shelf_bytes = shelf_limit(limits.max_bytes or LEAST_BACKLOG_BYTES)
-        self._upkeep = Upkeep(limits)
+        self._dead_letter_bytes = dead_letter_limit(limits.max_bytes or LEAST_BACKLOG_BYTES)
+        self._limiter = Limiter(limits)
         self._receipts = Receipts()
         self._stop = threading.Event()
         self._wake = threading.Event()
@@ -83,7 +83,7 @@ class Relay:
             ) from None
 
     def _prepare(self, spool: Spool) -> None:
-        self._upkeep.set_limit(spool)
+        self._limiter.set_limit(spool)
         # Made now, because a full disk would have no room for them when they are needed.
         with suppress(OSError):
             for name in (QUEUE, SET_ASIDE, REPAIRED, DELIVERED, RESEND, OPEN_RUNS):
@@ -115,16 +115,16 @@ class Relay:
     def _drain(self, spool: Spool) -> None:
         """Returns when a resend is requested, which has to start ahead of whatever is listed or held."""
         feeder = Feeder(spool, self._state.spool)
-        with closing(Outcomes(spool, self._receipts, self._shelf_bytes)) as outcomes:
+        with closing(Outcomes(spool, self._receipts, self._dead_letter_bytes)) as outcomes:
             backlog = Backlog(spool, self._rewriter, outcomes, feeder=feeder)
-            courier = Courier(backlog, outcomes, self._backend.post, self._state.report)
+            sender = Sender(backlog, outcomes, self._backend.post, self._state.report)
             next_check = 0.0
             while not self._stop.is_set():
                 if time.monotonic() >= next_check:
                     next_check = time.monotonic() + _POLL_SECONDS
                     if feeder.has_news():
                         return
-                pause = courier.step()
+                pause = sender.step()
                 if pause is None:
                     self._wake.wait(_POLL_SECONDS)
                     self._wake.clear()
@@ -135,7 +135,7 @@ class Relay:
         while not self._stop.is_set():
             try:
                 with Spool(self._state.spool) as spool:
-                    self._upkeep.step(spool)
+                    self._limiter.step(spool)
             except OSError as error:
                 log.error("Cannot keep the spool %s within its limits: %s", self._state.spool, error)
             self._stop.wait(1)

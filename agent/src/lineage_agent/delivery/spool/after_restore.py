@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.base.answer import serve
-from lineage_agent.base.events import InvalidEventError, parse, text
+from lineage_agent.base.events import text
 from lineage_agent.delivery.spool import delivered, resend
-from lineage_agent.delivery.spool.layout import RELAY_REPORT, Spool
+from lineage_agent.delivery.spool.layout import Spool
+from lineage_agent.delivery.spool.status import relay_report
 from lineage_agent.delivery.spool.survey import timestamp
 
 _LAST_NOTICE = "restored"
@@ -44,8 +45,8 @@ def _earlier_names(path: Path) -> list[str]:
 def _url(path: Path) -> str | None:
     try:
         with Spool(path) as spool:
-            return text(parse(spool.top.read(RELAY_REPORT, 64 * 1024)).data, "url")
-    except (OSError, InvalidEventError):
+            return text(relay_report(spool), "url")
+    except OSError:
         return None
 
 

@@ -1,4 +1,4 @@
-"""Events that are kept after they leave the queue, each with a note that says why."""
+"""Events that left the queue without being sent as they were: refused or repaired. Each has a note that says why."""
 
 import json
 import os
@@ -13,7 +13,7 @@ NOTE_SUFFIX = ".note"
 _MAX_NOTE_BYTES = 64 * 1024
 
 
-class Shelf:
+class DeadLetters:
     def __init__(self, spool: Spool, name: str) -> None:
         self._spool = spool
         self._name = name
@@ -72,7 +72,7 @@ class Shelf:
 def replay(spool: Spool) -> int:
     """Put every set-aside event back at its old place in the queue, and say how many there were."""
     moved = 0
-    for name in Shelf(spool, SET_ASIDE).events():
+    for name in DeadLetters(spool, SET_ASIDE).events():
         with suppress(FileNotFoundError):
             spool.folder(SET_ASIDE).move(name, spool.folder(QUEUE))
             moved += 1

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from lineage_agent.base.events import InvalidEventError, parse
-from lineage_agent.base.files import Folder, ForeignFileError, write_all
+from lineage_agent.base.folder import Folder, ForeignFileError, write_all
 from lineage_agent.delivery.spool.layout import DELIVERED, MAX_EVENT_BYTES, Spool
 
 DAY = 24 * 3600

@@ -2,12 +2,12 @@
 
 import fcntl
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
-from lineage_agent.base.files import Folder, ForeignFileError
+from lineage_agent.base.files import try_lock
+from lineage_agent.base.folder import Folder, ForeignFileError
 from lineage_agent.delivery.spool import ledger
 from lineage_agent.delivery.spool.ledger import Ledger
 
@@ -149,16 +149,3 @@ class Spool:
     def _unlock(self, locked: bool) -> None:
         if locked:
             fcntl.flock(self.top.fd, fcntl.LOCK_UN)
-
-
-def try_lock(fd: int, patience: float, kind: int = fcntl.LOCK_EX) -> bool:
-    deadline = time.monotonic() + patience
-    while True:
-        try:
-            fcntl.flock(fd, kind | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.0005)
-        else:
-            return True

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lineage_agent.base.events import InvalidEventError, parse
-from lineage_agent.base.files import ForeignFileError
+from lineage_agent.base.folder import ForeignFileError
 from lineage_agent.delivery.spool.layout import RESEND, Spool
 
 RETIRED = ".retired"

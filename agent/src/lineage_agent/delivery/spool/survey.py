@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from lineage_agent.delivery.spool import delivered, names, resend
-from lineage_agent.delivery.spool.dead_letters import Shelf
+from lineage_agent.delivery.spool.dead_letters import DeadLetters
 from lineage_agent.delivery.spool.layout import QUEUE, SET_ASIDE, Spool
 
 
@@ -34,7 +34,7 @@ def survey(spool: Spool) -> Survey:
                 oldest = name
         if oldest:
             age = time.time() - (queue.modified_at(oldest) or names.stamp(oldest) / 1e9)
-    set_aside = len(Shelf(spool, SET_ASIDE).events())
+    set_aside = len(DeadLetters(spool, SET_ASIDE).events())
     ledger = spool.read_ledger()
     return Survey(
         backlog=count,

@@ -7,15 +7,12 @@ import re
 from pathlib import Path
 from string import Template
 
+from lineage_agent.base import paths
 from lineage_agent.base.events import Json
 from lineage_agent.errors import AgentError
 
 # By their Debian package.
-LIBRARIES = {
-    "libjs-chart.js": Path("/usr/share/javascript/chart.js/chart.min.js"),
-    "python3-xstatic-dagre": Path("/usr/lib/python3/dist-packages/xstatic/pkg/dagre/data/dagre.min.js"),
-}
-
+LIBRARIES = {"libjs-chart.js": paths.CHART_JS, "python3-xstatic-dagre": paths.DAGRE_JS}
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("text.js", "table.js", "layout.js", "graph.js", "details.js", "charts.js", "sections.js", "main.js")
 

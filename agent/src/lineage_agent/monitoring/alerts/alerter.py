@@ -74,8 +74,8 @@ class _Turn:
                 self._open = {item["source"]: Alert(**item) for item in stored["open"]}
                 self._watermarks = {source: str(mark) for source, mark in stored.get("watermarks", {}).items()}
                 for item in stored["pending"]:
-                    owed = [name for name in item["channels"] if name in self._channels]
-                    self._pending.append(_Pending(Alert(**item["alert"]), owed))
+                    pending = [name for name in item["channels"] if name in self._channels]
+                    self._pending.append(_Pending(Alert(**item["alert"]), pending))
             except (KeyError, TypeError, AttributeError):
                 raise self._file.damaged() from None
         except StateError as error:
@@ -102,8 +102,8 @@ class _Turn:
             self._watermarks.pop(condition.source, None)
         else:
             return
-        owed = [name for name in self._channels if name != "email" or known.severity == "critical"]
-        self._pending.append(_Pending(alert, owed))
+        pending = [name for name in self._channels if name != "email" or known.severity == "critical"]
+        self._pending.append(_Pending(alert, pending))
         self._changed = True
 
     def deliver(self) -> None:

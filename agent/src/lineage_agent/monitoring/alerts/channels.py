@@ -1,9 +1,7 @@
 """Sends one alert to one place. A failure is an AgentError that holds neither the webhook's URL nor a password."""
 
-import fcntl
 import html
 import json
-import os
 import smtplib
 import sys
 from collections.abc import Callable
@@ -14,10 +12,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
 from functools import partial
 
-from lineage_agent.base.files import write_all
+from lineage_agent.base.files import append_line
 from lineage_agent.base.shapes import StrPath, read_secret
 from lineage_agent.base.web import Client, NoAnswerError, Url, tls_context
-from lineage_agent.delivery.spool.layout import try_lock
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.alerts.conditions import Alert
 from lineage_agent.monitoring.alerts.config import AlertConfig, Email, Webhook, need_private, need_url
@@ -39,20 +36,12 @@ def channels(config: AlertConfig) -> dict[str, Callable[[Alert], None]]:
 
 
 def _log(path: StrPath | None, alert: Alert) -> None:
-    line = json.dumps(asdict(alert)) + "\n"
+    line = json.dumps(asdict(alert))
     try:
         if path is None:
-            print(line, end="", file=sys.stderr, flush=True)
-            return
-        fd = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o660)
-        try:
-            # A full disk leaves half a line, which must not spoil this one.
-            if try_lock(fd, 1.0) and (size := os.fstat(fd).st_size) and os.pread(fd, 1, size - 1) != b"\n":
-                line = "\n" + line
-            write_all(fd, line.encode())
-        finally:
-            fcntl.flock(fd, fcntl.LOCK_UN)
-            os.close(fd)
+            print(line, file=sys.stderr, flush=True)
+        else:
+            append_line(path, line.encode())
     except OSError as error:
         raise AgentError(f"Cannot write to {path or 'standard error'}: {error.strerror}.") from None
 

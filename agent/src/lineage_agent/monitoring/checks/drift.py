@@ -5,7 +5,8 @@ import json
 
 from lineage_agent.monitoring.checks.baseline import Baseline
 from lineage_agent.monitoring.checks.result import Finding, Status
-from lineage_agent.monitoring.checks.table import Table, quote
+from lineage_agent.monitoring.checks.table import Table
+from lineage_agent.tracing.pg_catalog import quote
 
 
 def measure(table: Table, baseline: Baseline, accept: bool) -> Finding:

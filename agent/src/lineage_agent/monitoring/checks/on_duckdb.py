@@ -8,12 +8,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from lineage_agent.base import paths
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import Check
-from lineage_agent.monitoring.checks.table import Column, Table, no_such_table, quote, readings, too_slow
+from lineage_agent.monitoring.checks.table import Column, Table, no_such_table, readings, too_slow
+from lineage_agent.tracing.pg_catalog import quote
 
 # The monitor's role installs the driver here, on the hosts that need it.
-_ON_HOSTS = Path("/opt/lineage-agent/duckdb/current/lib/python{}.{}/site-packages".format(*sys.version_info))
+_ON_HOSTS = paths.AGENT / "duckdb/current/lib/python{}.{}/site-packages".format(*sys.version_info)
 # Without the last, a large query would spill into a folder beside the file.
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
 _ZONE = "SELECT current_setting('TimeZone')"

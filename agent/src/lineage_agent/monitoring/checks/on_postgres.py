@@ -9,7 +9,8 @@ from typing import Any
 
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import Check
-from lineage_agent.monitoring.checks.table import Column, Table, no_such_table, quote, readings, too_slow
+from lineage_agent.monitoring.checks.table import Column, Table, no_such_table, readings, too_slow
+from lineage_agent.tracing.pg_catalog import quote
 
 _IDLE = 0
 _QUERY_CANCELED = "57014"

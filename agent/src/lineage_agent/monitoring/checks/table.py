@@ -7,6 +7,7 @@ from typing import Any
 
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import Check
+from lineage_agent.tracing.pg_catalog import quote
 
 _NAME = r'"(?:[^"]|"")+"|[^."]+'
 
@@ -48,10 +49,6 @@ class Table:
                 return column
         known = ", ".join(column.sql for column in self.columns[:30]) + (", ..." if len(self.columns) > 30 else "")
         raise AgentError(f"The table has no column {quote(name)}. It has {known or 'none'}.")
-
-
-def quote(*names: str) -> str:
-    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
 def readings(check: Check, database: str) -> list[tuple[str | None, str]]:

@@ -9,7 +9,7 @@ from lineage_agent.graph.catalog import Catalog, Job, Key
 from lineage_agent.monitoring.checks.result import Result, Status
 from lineage_agent.monitoring.monitor import airflow_runs
 from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.finding import guarded, judged
+from lineage_agent.monitoring.monitor.finding import guarded, outcome
 from lineage_agent.monitoring.monitor.postgres import Server
 
 NAMES = ("jobs", "datasets", "stale-datasets")
@@ -75,12 +75,12 @@ def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:
     updated = sum(moment >= limit for moment in every.values())
     values = {"total": len(every), "updated": updated, "hours": hours}
     if not every:
-        return judged(name, True, f"Marquez has no {name} yet, apart from ignored ones.", "critical", **values)
+        return outcome(name, True, f"Marquez has no {name} yet, apart from ignored ones.", "critical", **values)
     message = f"{updated:,} of {len(every):,} {name} were updated in the last {hours} hours."
     quiet, watermark = _older({group: max(updates.values()) for group, updates in groups.items() if updates}, limit)
     if quiet:
         message += f" These namespaces had no update: {_some(quiet)}. {_IF_INTENDED}"
-    return judged(name, not quiet, message, "critical", **values, **watermark)
+    return outcome(name, not quiet, message, "critical", **values, **watermark)
 
 
 def _stale(datasets: Updates, hours: int) -> Result:
@@ -89,7 +89,7 @@ def _stale(datasets: Updates, hours: int) -> Result:
     message = f"{len(stale):,} of {len(datasets):,} datasets had no update for {hours} hours"
     message += f": {_some(stale)}. {_IF_INTENDED}" if stale else "."
     values = {"total": len(datasets), "stale": len(stale), "hours": hours, "names": stale[:_NAMES_KEPT]}
-    return judged("stale-datasets", not stale, message, "warning", **values, **watermark)
+    return outcome("stale-datasets", not stale, message, "warning", **values, **watermark)
 
 
 def _older(updates: dict[str, datetime], limit: datetime) -> tuple[list[str], dict[str, str]]:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from prometheus_client import CollectorRegistry, Gauge, write_to_textfile
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
+from lineage_agent.base import files
 from lineage_agent.base.state_file import StateError, StateFile
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.result import Status
@@ -69,8 +70,7 @@ def _export(config: Config, latest: list[Record], path: Path) -> None:
             if isinstance(number, int | float):
                 value.labels(record.name, measure).set(number)
     try:
-        write_to_textfile(str(path), registry)
-        path.chmod(0o644)
+        files.write(path, generate_latest(registry), 0o644)
     except OSError as error:
         raise AgentError(f"Cannot write {path}: {error.strerror}. Check lineage_monitor_metrics_dir.") from None
 

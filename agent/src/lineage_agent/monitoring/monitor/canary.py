@@ -9,7 +9,7 @@ from lineage_agent.errors import AgentError
 from lineage_agent.graph.catalog import Catalog, CatalogError
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.finding import judged, put_off
+from lineage_agent.monitoring.monitor.finding import outcome, put_off
 from lineage_agent.monitoring.monitor.postgres import Server, literal
 
 DAG = "lineage_canary"
@@ -30,7 +30,7 @@ def prove(settings: Block, airflow: Server, marquez: Catalog | None) -> Result:
         return put_off("canary", "scheduler", "The canary was not started, as no scheduler has a heartbeat.")
     if ready["paused"] is not False:
         state = "paused. Unpause it" if ready["paused"] else "missing. Run site.yml"
-        return judged("canary", False, f"The DAG {DAG} is {state}, or set lineage_monitor_canary to false.")
+        return outcome("canary", False, f"The DAG {DAG} is {state}, or set lineage_monitor_canary to false.")
     start, run_id = time.monotonic(), f"monitor_{datetime.now(UTC):%Y%m%dT%H%M%S_%f}"
     _trigger(settings["airflow"], run_id, settings["timeout"])
     query = _RUN.format(this=f"dag_id = '{DAG}' AND run_id = {literal(run_id)}")
@@ -45,10 +45,10 @@ def prove(settings: Block, airflow: Server, marquez: Catalog | None) -> Result:
         seconds = round(time.monotonic() - start, 1)
         if not lack:
             message = "its lineage is in Marquez" if marquez else "there is no Marquez to read it back from"
-            return judged("canary", True, f"The canary ran, and {message}.", seconds=seconds, run_id=run_id)
+            return outcome("canary", True, f"The canary ran, and {message}.", seconds=seconds, run_id=run_id)
         if run["state"] == "failed" or seconds > settings["timeout"]:
             message = f"After {seconds:.0f} s, the canary's run {run_id} {lack}. {_ADVICE}"
-            return judged("canary", False, message, seconds=seconds, run_id=run_id)
+            return outcome("canary", False, message, seconds=seconds, run_id=run_id)
         time.sleep(_POLL_SECONDS)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lineage_agent.commands._config import read_config
+from lineage_agent.base import paths
+from lineage_agent.base.shapes import read_config
 
-PATH = Path("/etc/lineage-stack/monitor.json")
-STATE = "/var/lib/lineage-monitor"
+PATH = paths.SETTINGS / "monitor.json"
 
 Block = dict[str, Any]
 
@@ -17,7 +17,7 @@ Block = dict[str, Any]
 class Config:
     host: str
     alerts: str
-    state_dir: str = STATE
+    state_dir: str = str(paths.MONITOR_STATE)
     keep_days: int = 30
     # How long a service may fail before that counts, so that a restart wakes nobody.
     patience_seconds: float = 60

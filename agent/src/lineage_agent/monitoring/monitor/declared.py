@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lineage_agent.base import paths
 from lineage_agent.base.shapes import build
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import KINDS, Check
@@ -51,7 +52,7 @@ def _as_owner(entry: Block, baselines: Path, accept: bool) -> Result:
         if baselines.stat().st_uid != uid:
             for path in (*baselines.iterdir(), baselines):
                 os.chown(path, uid, gid, follow_symlinks=False)
-    environment = {"HOME": str(baselines), "PYTHONPATH": str(Path(__file__).parents[3]), "LANG": "C.UTF-8"}
+    environment = {"HOME": str(baselines), "PYTHONPATH": str(paths.SOURCE), "LANG": "C.UTF-8"}
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", __name__],

@@ -27,7 +27,7 @@ def result(name: str, status: Status, message: str, severity: Severity = "critic
     )
 
 
-def judged(name: str, ok: bool, message: str, severity: Severity = "critical", **values: Any) -> Result:
+def outcome(name: str, ok: bool, message: str, severity: Severity = "critical", **values: Any) -> Result:
     return result(name, Status.OK if ok else Status.BREACH, message, severity, **values)
 
 

@@ -2,22 +2,21 @@
 
 import json
 import os
-import subprocess
 import time
 from datetime import datetime
 from pathlib import Path
 
 from cryptography import x509
 
+from lineage_agent.base import systemd
 from lineage_agent.base.web import Client, NoAnswerError, Url
-from lineage_agent.commands.status import inspect
+from lineage_agent.delivery.spool.status import LATE_SECONDS, inspect
 from lineage_agent.delivery.spool.survey import timestamp
 from lineage_agent.monitoring.checks.result import Result, Status
-from lineage_agent.monitoring.monitor.finding import judged, result
+from lineage_agent.monitoring.monitor.finding import outcome, result
 
 _DAY = 86400
 _LAST_DAYS = 3
-_LATE_SECONDS = 300
 
 
 def scheduler(url: str) -> Result:
@@ -26,10 +25,10 @@ def scheduler(url: str) -> Result:
     try:
         answer = Client(Url.parse(url, "The scheduler's URL"), timeout=15).request("GET", limit=0)
     except NoAnswerError:
-        return judged("scheduler", False, f"Airflow's scheduler does not answer, so no task starts. {advice}")
+        return outcome("scheduler", False, f"Airflow's scheduler does not answer, so no task starts. {advice}")
     if answer.status != 200:
-        return judged("scheduler", False, f"Airflow's scheduler has no recent heartbeat, or no database. {advice}")
-    return judged("scheduler", True, "Airflow's scheduler has a heartbeat.")
+        return outcome("scheduler", False, f"Airflow's scheduler has no recent heartbeat, or no database. {advice}")
+    return outcome("scheduler", True, "Airflow's scheduler has a heartbeat.")
 
 
 def backlog(name: str, spool: str) -> Result:
@@ -38,13 +37,13 @@ def backlog(name: str, spool: str) -> Result:
     if "backlog" not in status:
         return result(name, Status.UNKNOWN, " ".join(problems))
     values = {key: status[key] for key in ("backlog", "oldest_age_seconds", "set_aside", "dropped")}
-    urgent = not status["relay_running"] or status["oldest_age_seconds"] > _LATE_SECONDS
+    urgent = not status["relay_running"] or status["oldest_age_seconds"] > LATE_SECONDS
     if not urgent and status["last_error"] and status["backlog"]:
         # The first problem is then a failed delivery, which the spool is there to outlast.
         problems = problems[1:]
     lost = (status["last_dropped_at"] or "") > timestamp(time.time() - _DAY)
     message = " ".join([f"{status['backlog']:,} events wait.", *problems])
-    return judged(name, not problems, message, "critical" if urgent or lost else "warning", **values)
+    return outcome(name, not problems, message, "critical" if urgent or lost else "warning", **values)
 
 
 def mount_points(paths: list[str]) -> list[Path]:
@@ -67,7 +66,7 @@ def disk(name: str, mount: Path, warning_percent: int, critical_percent: int) ->
     message = f"{mount} is {space:.0f}% full, with {free / 2**30:,.1f} GiB free."
     message += f" It has used {inodes:.0f}% of its inodes." if inodes >= warning_percent else ""
     values = {"used_percent": round(space, 1), "inodes_percent": round(inodes, 1), "free_bytes": free}
-    return judged(
+    return outcome(
         name, worst < warning_percent, message, "critical" if worst >= critical_percent else "warning", **values
     )
 
@@ -76,7 +75,7 @@ def certificate(name: str, path: str, days: int) -> Result:
     end = min(item.not_valid_after_utc for item in x509.load_pem_x509_certificates(Path(path).read_bytes()))
     left = (end.timestamp() - time.time()) / _DAY
     message = f"{path} {'expires' if left > 0 else 'expired'} on {end:%Y-%m-%d}."
-    return judged(name, left > days, message, "warning" if left > _LAST_DAYS else "critical", days_left=round(left, 1))
+    return outcome(name, left > days, message, "warning" if left > _LAST_DAYS else "critical", days_left=round(left, 1))
 
 
 def backup(name: str, record: str, timer: str, hours: int) -> Result:
@@ -89,21 +88,16 @@ def backup(name: str, record: str, timer: str, hours: int) -> Result:
     age = max(time.time() - since, 0) / 3600
     message, advice = message.format(age), "Read: journalctl -u lineage-backup"
     if age > hours:
-        return judged(name, False, f"{message} The limit is {hours}. {advice}", age_hours=round(age, 2))
+        return outcome(name, False, f"{message} The limit is {hours}. {advice}", age_hours=round(age, 2))
     # A backup that could not be copied away has a record all the same.
-    if unit_is("failed", Path(timer).with_suffix(".service").name):
+    if systemd.unit_is("failed", Path(timer).with_suffix(".service").name):
         message += f" The last run or its copy failed. {advice}, and then run: systemctl start lineage-backup"
-        return judged(name, False, message, age_hours=round(age, 2))
-    return judged(name, True, message, age_hours=round(age, 2))
+        return outcome(name, False, message, age_hours=round(age, 2))
+    return outcome(name, True, message, age_hours=round(age, 2))
 
 
 def retention(name: str, unit: str) -> Result:
-    if unit_is("failed", unit):
+    if systemd.unit_is("failed", unit):
         advice = f"Read: journalctl -u {unit}, and then run: systemctl start {unit}"
-        return judged(name, False, f"The last pass that deletes Marquez's old lineage failed. {advice}")
-    return judged(name, True, "No pass that deletes Marquez's old lineage has failed.")
-
-
-def unit_is(state: str, unit: str) -> bool:
-    command = ["systemctl", f"is-{state}", "--quiet", "--", unit]
-    return subprocess.run(command, capture_output=True, timeout=30).returncode == 0
+        return outcome(name, False, f"The last pass that deletes Marquez's old lineage failed. {advice}")
+    return outcome(name, True, "No pass that deletes Marquez's old lineage has failed.")

@@ -8,7 +8,7 @@ from lineage_agent.errors import AgentError
 from lineage_agent.graph.catalog import Catalog, CatalogError
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.finding import judged
+from lineage_agent.monitoring.monitor.finding import outcome
 
 
 def catalog(marquez: Block, timeout: float = 60) -> Catalog:
@@ -29,8 +29,8 @@ def health(marquez: Block) -> Result:
     try:
         answer = reader.get("namespaces", limit=1)
     except CatalogError as error:
-        return judged("marquez", False, f"Marquez cannot be read. {error}")
+        return outcome("marquez", False, f"Marquez cannot be read. {error}")
     if "namespaces" not in answer:
-        return judged("marquez", False, "Something other than Marquez answers at its URL.")
+        return outcome("marquez", False, "Something other than Marquez answers at its URL.")
     seconds = round(time.monotonic() - start, 3)
-    return judged("marquez", True, "Marquez and its database answer.", seconds=seconds)
+    return outcome("marquez", True, "Marquez and its database answer.", seconds=seconds)

@@ -2,20 +2,20 @@
 
 import json
 import re
-import subprocess
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 import psycopg
 
+from lineage_agent.base import systemd
+from lineage_agent.base.psql import Psql
 from lineage_agent.base.shapes import read_secret
 from lineage_agent.base.web import is_loopback
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.host import unit_is
 
-_SECONDS = 60
-_LIMITS = f"SET LOCAL statement_timeout = '{_SECONDS // 2}s'; SET LOCAL lock_timeout = '5s';"
+_SECONDS = 30
+_LIMITS = f"SET LOCAL statement_timeout = '{_SECONDS}s'; SET LOCAL lock_timeout = '5s';"
 
 
 class Server:
@@ -42,18 +42,9 @@ class Server:
 
     def _through_psql(self, script: str) -> Any:
         # Asking a Docker engine that is stopped would start it.
-        if not unit_is("active", self._access["unit"]):
+        if not systemd.unit_is("active", self._access["unit"]):
             raise AgentError(f"{self._access['unit']} is not running.")
-        command = [*self._access["psql"], "-XAtq", "--single-transaction", "-vON_ERROR_STOP=1", "--file=-"]
-        try:
-            done = subprocess.run(command, input=script.encode(), capture_output=True, timeout=_SECONDS)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise AgentError(f"PostgreSQL: psql gave no answer ({type(error).__name__}).") from None
-        if done.returncode:
-            lines = done.stderr.decode(errors="replace").splitlines()
-            reason = next((line for line in lines if "NOTICE" not in line), f"psql ended with {done.returncode}.")
-            raise AgentError(f"PostgreSQL: {reason}")
-        return json.loads(done.stdout)
+        return json.loads("".join(Psql(self._access["psql"]).run(f"BEGIN; {script} COMMIT;", "PostgreSQL", _SECONDS)))
 
 
 def url_of(access: Block) -> str:

@@ -21,7 +21,7 @@ from lineage_agent.monitoring.checks.result import Result, Status
 from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
-from lineage_agent.monitoring.monitor.finding import WAITS_FOR, explain, guarded, judged, put_off, result
+from lineage_agent.monitoring.monitor.finding import WAITS_FOR, explain, guarded, outcome, put_off, result
 from lineage_agent.monitoring.monitor.journal import Journal
 from lineage_agent.monitoring.monitor.postgres import Server
 from lineage_agent.monitoring.monitor.record import Record, Round
@@ -165,10 +165,10 @@ class Monitor:
         try:
             store.catch_up(self._journal, self._first_day())
         except BusyError as error:
-            return judged("store", True, f"{error} Results wait on the host.", "warning")
+            return outcome("store", True, f"{error} Results wait on the host.", "warning")
         except AgentError as error:
-            return judged("store", False, f"Results cannot be stored, and wait on the host. {error}", "warning")
-        return judged("store", True, "The database takes the results.", "warning")
+            return outcome("store", False, f"Results cannot be stored, and wait on the host. {error}", "warning")
+        return outcome("store", True, "The database takes the results.", "warning")
 
     def _first_day(self) -> date:
         return datetime.now(UTC).date() - timedelta(days=self._config.keep_days)

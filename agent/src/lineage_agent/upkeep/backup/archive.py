@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ import tarfile
 from pathlib import Path
 from typing import Any
 
+from lineage_agent.base.files import publish
 from lineage_agent.errors import AgentError
 
 FORMAT = 1
@@ -51,10 +51,7 @@ def pack(folder: Path, facts: dict[str, Any], recipients: list[str], path: Path)
     if recipients:
         plain, packed = packed, folder / "archive.age"
         encrypt(plain, recipients, packed)
-    packed.chmod(0o600)
-    sync(packed)
-    packed.replace(path)
-    sync(path.parent)
+    publish(packed, path)
 
 
 def unpack(path: Path, folder: Path, identity: str | None = None, name: str | None = None) -> dict[str, Any]:
@@ -128,11 +125,3 @@ def _age(arguments: list[str], failure: str, stdin: str = "") -> None:
         raise AgentError(
             f"{failure}\n{'That file holds no age key.' if stdin and 'reading' in reason[:22] else reason}"
         )
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from lineage_agent.base.files import locked
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup import archive
-from lineage_agent.upkeep.backup.job import Job, locked, workspace
+from lineage_agent.upkeep.backup.job import Job, workspace
 
 ACCOUNT = "lineage-backup"
 _SSH_OPTIONS = (

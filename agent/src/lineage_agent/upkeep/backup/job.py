@@ -1,8 +1,6 @@
 """One component's data on the host that keeps its secrets, and how an archive is made of it."""
 
-import fcntl
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lineage_agent.errors import AgentError
+from lineage_agent.base import paths
 from lineage_agent.upkeep.backup import archive
 from lineage_agent.upkeep.backup.postgres import Database
 
@@ -39,11 +37,11 @@ class Job:
 
     @property
     def state(self) -> Path:
-        return Path(self.root, "var/lib/lineage-stack")
+        return paths.under(self.root, paths.STATE)
 
     @property
     def authority(self) -> Path:
-        return Path(self.root, "etc/lineage-stack/tls/authority.pem")
+        return paths.under(self.root, paths.TLS / "authority.pem")
 
     @property
     def image_record(self) -> Path:
@@ -52,7 +50,7 @@ class Job:
     @property
     def access(self) -> Path:
         """What a play has found out about keys and the peer. The inventory alone does not tell it."""
-        return Path(self.root, "etc/lineage-stack/backup")
+        return paths.under(self.root, paths.SETTINGS / "backup")
 
     def login_keys(self) -> list[str]:
         path = self.access / "login-keys"
@@ -98,20 +96,6 @@ class Job:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Creates the folder for root alone, and waits for the timer or another play to leave it."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    except OSError as error:
-        raise AgentError(f"Cannot work in {folder}: {error}") from error
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def workspace(folder: Path) -> Iterator[Path]:
     """A fixed name lets the next run clear what a killed one left."""
     shutil.rmtree(folder, ignore_errors=True)
@@ -120,13 +104,3 @@ def workspace(folder: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def write(path: Path, content: bytes, mode: int = 0o600) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.unlink(missing_ok=True)
-    with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-        file.write(content)
-    archive.sync(partial)
-    partial.replace(path)
-    archive.sync(path.parent)

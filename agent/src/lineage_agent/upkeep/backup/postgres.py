@@ -1,21 +1,21 @@
 """Dumps and replaces one database through PostgreSQL's own programs, on the host or in a container."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from lineage_agent.base.psql import Psql, Running, Stream, running
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup.replacement import OURS, Replacement
 
-_PSQL = ("psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "-vON_ERROR_STOP=1", "-vVERBOSITY=terse")
 # A migration holds this lock, also one that a killed play left running.
 _AWAIT_MIGRATION = "SELECT pg_advisory_xact_lock(hashtext('lineage_stack_state'));"
 # pg_restore 17 writes this whatever the server is, and older servers refuse it.
@@ -33,14 +33,13 @@ class Database:
 
     def ask(self, query: str) -> Any:
         """The one value that the query selects."""
-        with self._running([*_PSQL, *self._address], "Cannot read", subprocess.PIPE, subprocess.PIPE) as psql:
+        with self._psql("Cannot read", subprocess.PIPE) as psql:
             output, _ = psql.communicate(f"SELECT coalesce(to_jsonb(({query})), 'null');".encode())
         return json.loads(output)
 
     def export(self, query: str, file: IO[bytes]) -> None:
         """Writes each row as a line, however many there are."""
-        command = [*_PSQL, "-vFETCH_COUNT=100", *self._address]
-        with self._running(command, "Cannot read", subprocess.PIPE, file) as psql:
+        with self._psql("Cannot read", file, FETCH_COUNT=100) as psql:
             psql.communicate(f"SET client_encoding = UTF8;\n{query};".encode())
 
     def tables(self) -> set[str]:
@@ -51,7 +50,7 @@ class Database:
         return int(self.ask("current_setting('server_version_num')")) // 10000
 
     def client_version(self) -> int:
-        with self._running(["pg_dump", "--version"], "Cannot dump", stdout=subprocess.PIPE) as process:
+        with self._running(["pg_dump", "--version"], "Cannot dump") as process:
             output, _ = process.communicate()
         return int(re.findall(rb"\d+", output)[0])
 
@@ -74,21 +73,15 @@ class Database:
         """Swaps the content for the dump's in one transaction. That ends with ``then``, whose JSON is returned."""
         convert = ["pg_restore", "--no-owner", "--no-comments", "--no-tablespaces", "--file=-"]
         failure = "Nothing was changed. Cannot load the dump into"
-        with (
-            path.open("rb") as file,
-            self._running([*convert, "--schema-only"], failure, file, subprocess.PIPE) as text,
-        ):
+        with path.open("rb") as file, self._running([*convert, "--schema-only"], failure, file) as text:
             definitions, _ = text.communicate()
         plan = Replacement.of(definitions.decode(errors="replace"), self.owner)
         with path.open("rb") as file, tempfile.TemporaryFile() as output:
             # A broken pipe means that psql has ended, and it says why.
-            with (
-                self._running([*_PSQL, *self._address], failure, subprocess.PIPE, output) as psql,
-                suppress(BrokenPipeError),
-            ):
+            with self._psql(failure, output) as psql, suppress(BrokenPipeError):
                 assert psql.stdin
                 psql.stdin.write(f"BEGIN; {_AWAIT_MIGRATION} {plan.before()}".encode())
-                with self._running([*convert, "--no-privileges"], failure, file, subprocess.PIPE) as script:
+                with self._running([*convert, "--no-privileges"], failure, file) as script:
                     assert script.stdout
                     psql.stdin.writelines(_opening(script.stdout))
                     shutil.copyfileobj(script.stdout, psql.stdin)
@@ -101,37 +94,26 @@ class Database:
     def _address(self) -> list[str]:
         return [*self.login, "--no-password", f"--dbname={self.name}"]
 
-    @contextmanager
+    @cached_property
+    def _trust(self) -> IO[str]:
+        """libpq takes a CA only from a file. This one goes when the object does."""
+        file = tempfile.NamedTemporaryFile("w")  # noqa: SIM115
+        print(self.ca_cert, file=file, flush=True)
+        return file
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        return self.environment | ({"PGSSLROOTCERT": self._trust.name} if self.ca_cert else {})
+
+    def _psql(self, failure: str, stdout: Stream, **values: object) -> Running:
+        psql = Psql([*self.through, "psql", *self._address], self._environment)
+        return psql.session(f"{failure} the database {self.name}", stdout, **values)
+
     def _running(
-        self,
-        command: list[str],
-        failure: str,
-        stdin: int | IO[bytes] = subprocess.DEVNULL,
-        stdout: int | IO[bytes] = subprocess.DEVNULL,
-    ) -> Iterator[subprocess.Popen[bytes]]:
-        with ExitStack() as stack:
-            environment = {**os.environ, "LC_ALL": "C.UTF-8", "PGCONNECT_TIMEOUT": "20", **self.environment}
-            if self.ca_cert:
-                trust = stack.enter_context(tempfile.NamedTemporaryFile("w", buffering=1))
-                trust.write(f"{self.ca_cert}\n")
-                environment["PGSSLROOTCERT"] = trust.name
-            errors = stack.enter_context(tempfile.TemporaryFile())
-            words = [*self.through, *command]
-            try:
-                process = subprocess.Popen(words, stdin=stdin, stdout=stdout, stderr=errors, env=environment, cwd="/")
-            except FileNotFoundError:
-                raise AgentError(f"{failure} the database {self.name}: {words[0]} is not installed.") from None
-            try:
-                yield process
-            finally:
-                for pipe in filter(None, (process.stdin, process.stdout)):
-                    with suppress(BrokenPipeError):
-                        pipe.close()
-                process.wait()
-            if process.returncode:
-                errors.seek(0)
-                lines = errors.read().decode(errors="replace").strip().splitlines()[-10:]
-                raise AgentError("\n".join([f"{failure} the database {self.name}:", *lines]))
+        self, command: list[str], failure: str, stdin: Stream = subprocess.DEVNULL, stdout: Stream = subprocess.PIPE
+    ) -> Running:
+        failure = f"{failure} the database {self.name}"
+        return running([*self.through, *command], self._environment, failure, stdin, stdout)
 
 
 def _opening(script: IO[bytes]) -> Iterator[bytes]:

@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO
 
+from lineage_agent.base.files import locked, publish
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup import archive, retention
-from lineage_agent.upkeep.backup.job import locked, workspace
+from lineage_agent.upkeep.backup.job import workspace
 
 # With any date allowed, a sender could push every good copy out at once.
 _CLOCK_TOLERANCE = timedelta(days=1)
@@ -37,9 +38,6 @@ def receive(offer: str, source: IO[bytes], folder: Path, environment: str, days:
             raise AgentError(f"{path.name} did not arrive whole: its checksum differs.")
         if not archive.is_encrypted(partial):
             raise AgentError(f"{path.name} is not encrypted with age.")
-        partial.chmod(0o600)
-        archive.sync(partial)
-        partial.replace(path)
-        archive.sync(folder)
+        publish(partial, path)
         retention.thin(path, words[2], environment, days, max_mb)
     return path

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.base.answer import serve
+from lineage_agent.base.files import locked, write
 from lineage_agent.base.web import Client, NoAnswerError, Url
 from lineage_agent.errors import AgentError
-from lineage_agent.upkeep.backup.job import locked, write
 
 # Marquez answers 500 both to an event that it can never store and for some seconds after its database is back.
 _PAUSES = (1, 2, 4, 8)
@@ -62,7 +62,7 @@ def main(state: str, port: int, admin_port: int) -> dict[str, Any]:
                             file.write(event)
                     write(progress, str(events.tell()).encode())
             path.unlink()
-        for leftover in folder.glob("*.offset*"):
+        for leftover in folder.iterdir():
             leftover.unlink()
     warnings = [f"Marquez refused {skipped} of the events since the dump. They are in {refused}."] if skipped else []
     return {"changed": bool(sent or skipped), "sent": sent, "refused": skipped, "warnings": warnings}

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.base.answer import serve
+from lineage_agent.base.files import locked, write
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup import archive, take
-from lineage_agent.upkeep.backup.job import Job, locked, workspace, write
+from lineage_agent.upkeep.backup.job import Job, workspace
 from lineage_agent.upkeep.backup.salvage import salvaged
 
 _FERNET_KEY = "airflow_fernet_key"

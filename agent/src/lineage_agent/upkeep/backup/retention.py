@@ -27,7 +27,7 @@ def thin(newest: Path, component: str, environment: str, days: int, max_mb: int 
     sizes = {path: path.stat().st_size for path in kept}
     limit = max_mb * 2**20 if max_mb else (shutil.disk_usage(newest.parent).free + sum(sizes.values())) // 3
     while len(kept) > 1 and sum(sizes[path] for path in kept) > limit:
-        # The oldest is the only way back from damage that was noticed late, so the one that leaves the least gap goes.
+        # The oldest is the only cure for damage that was noticed late, so the one that leaves the least gap goes.
         gaps = {
             path: times[after] - times[before] for before, path, after in zip(kept, kept[1:], kept[2:], strict=False)
         }

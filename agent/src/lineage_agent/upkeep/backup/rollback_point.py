@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.base.answer import serve
+from lineage_agent.base.files import locked, write
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup import archive, restore, take
-from lineage_agent.upkeep.backup.job import Job, locked, workspace, write
+from lineage_agent.upkeep.backup.job import Job, workspace
 
 _SHOWN = 50
 _LATER_RUNS = {

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from lineage_agent.base.files import locked, sync, write
 from lineage_agent.errors import AgentError
-from lineage_agent.upkeep.backup import archive
-from lineage_agent.upkeep.backup.job import Job, locked, write
+from lineage_agent.upkeep.backup.job import Job
 
 # An event that was being stored as the dump began is in it only in part.
 _IN_FLIGHT = timedelta(seconds=10)
@@ -52,8 +52,8 @@ def _save(job: Job, dumped: datetime, path: Path) -> float | None:
     path.touch(mode=0o600)
     with path.open("wb") as file:
         job.database.export(f"SELECT event FROM lineage_events WHERE {later} ORDER BY created_at, event_time", file)
-    archive.sync(path)
-    archive.sync(path.parent)
+    sync(path)
+    sync(path.parent)
     newest: float | None = job.database.ask(
         f"SELECT extract(epoch FROM max(created_at)) FROM lineage_events "
         f"HAVING min(created_at) <= '{dumped.isoformat()}'"

@@ -1,35 +1,32 @@
 """Takes a backup, thins out the old ones, and sends copies away."""
 
 import json
-import os
-import shutil
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from lineage_agent.base.answer import serve
+from lineage_agent.base.files import locked, write
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.backup import archive, copies, retention
-from lineage_agent.upkeep.backup.job import Job, locked, write
+from lineage_agent.upkeep.backup.job import Job
 
 
 def main(
-    job: dict[str, Any], check_mode: bool, peer_only: bool = False, hand_over: str | None = None
+    job: dict[str, Any], check_mode: bool, peer_only: bool = False, encrypted_copy: bool = False
 ) -> dict[str, Any]:
+    """With ``encrypted_copy``, the answer names a file that may leave the host. The caller removes a copy."""
     parsed = Job(**job)
     if check_mode:
         check(parsed)
         return {"changed": True}
     path = take(parsed, peer_only)
     result = {"changed": True, "path": str(path), "sha256": archive.checksum(path)}
-    if hand_over:
-        with copies.encrypted(parsed, path, parsed.login_keys()) as copy, copy.open("rb") as source:
-            with open(os.open(hand_over, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as target:
-                shutil.copyfileobj(source, target)
-                # Files leave a host as the login user, who cannot read the archive. The folder is that user's own.
-                os.fchown(target.fileno(), Path(hand_over).parent.stat().st_uid, -1)
-            result["handed_over"] = {"name": copy.name, "sha256": archive.checksum(copy)}
+    if encrypted_copy:
+        with copies.encrypted(parsed, path, parsed.login_keys()) as copy:
+            # Under an archive's name, retention removes a copy that a killed play left.
+            result["encrypted"] = str(copy.rename(path.with_name(copy.name)))
     return result
 
 

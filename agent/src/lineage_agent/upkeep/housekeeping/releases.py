@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from lineage_agent.base.paths import AGENT, AIRFLOW, STATE, UV_CACHE, under
 from lineage_agent.upkeep.housekeeping import usage
 
 _DAY = 86400
-_CODE = "opt/airflow/code"
-_ENVIRONMENTS = ("opt/airflow/releases", "opt/lineage-agent/releases")
+_CODE = AIRFLOW / "code"
+_ENVIRONMENTS = (AIRFLOW / "releases", AGENT / "releases")
 # The code comes before git's exports, which stay for as long as the code that was made from them.
-_FOLDERS = (*_ENVIRONMENTS, "opt/lineage-agent/sources", _CODE, "opt/airflow/git")
-_LIVE = ("opt/airflow/current", f"{_CODE}/current", "opt/lineage-agent/env", "opt/lineage-agent/src")
-_ROLLBACK = "var/lib/lineage-stack/rollback"
-_CACHE = "var/cache/lineage-stack/uv"
+_FOLDERS = (*_ENVIRONMENTS, AGENT / "sources", _CODE, AIRFLOW / "git")
+_LIVE = (AIRFLOW / "current", _CODE / "current", AGENT / "env", AGENT / "src")
 _TRASH = ".removing"
 
 
@@ -25,19 +24,19 @@ def prune(root: Path, keep: int, now: float, dry_run: bool = False, foreign_airf
     """Yields a line for each thing that it does. ``root`` is the top of the file system."""
     environment_removed = False
     for name in _FOLDERS:
-        if foreign_airflow and name.startswith("opt/airflow/"):
+        if foreign_airflow and name.parent == AIRFLOW:
             continue
-        with _unless_building(root / name) as free:
+        with _unless_building(under(root, name)) as free:
             if not free:
-                yield f"Skipped {root / name}: a play is building there."
+                yield f"Skipped {under(root, name)}: a play is building there."
                 continue
             for path in _unneeded(root, name, keep, now):
                 yield _remove(path, dry_run)
                 environment_removed |= name in _ENVIRONMENTS
     # Environments hold hard links into the cache. They do not need it, and their space is free only once it is gone.
-    cache = root / _CACHE
+    cache = under(root, UV_CACHE)
     with ExitStack() as locks:
-        if all(locks.enter_context(_unless_building(root / name)) for name in _ENVIRONMENTS) and cache.is_dir():
+        if all(locks.enter_context(_unless_building(under(root, name))) for name in _ENVIRONMENTS) and cache.is_dir():
             changes = [path.lstat().st_mtime for path in cache.iterdir()]
             if changes and (environment_removed or max(changes) < now - 7 * _DAY):
                 yield _remove(cache, dry_run)
@@ -58,8 +57,8 @@ def _unless_building(folder: Path) -> Iterator[bool]:
         yield free
 
 
-def _unneeded(root: Path, name: str, keep: int, now: float) -> list[Path]:
-    found = sorted(_subfolders(root / name), key=lambda path: path.stat().st_mtime, reverse=True)
+def _unneeded(root: Path, name: Path, keep: int, now: float) -> list[Path]:
+    found = sorted(_subfolders(under(root, name)), key=lambda path: path.stat().st_mtime, reverse=True)
     # What a killed build left must not push a whole release out of the newest.
     whole = [p for p in found if p.name[0] != "." and (name not in _ENVIRONMENTS or (p / ".complete").exists())]
     old = [p for p in found if p not in whole[:keep] and p.name != _TRASH and p.stat().st_mtime < now - _DAY]
@@ -72,9 +71,11 @@ def _subfolders(folder: Path) -> list[Path]:
 
 
 def _references(root: Path) -> str:
-    found = [os.path.realpath(root / link) for link in _LIVE]
-    found += usage.link_targets(root / _ROLLBACK)
-    found += (source for code in _subfolders(root / _CODE) if code.name[0] != "." for source in usage.sources(code))
+    found = [os.path.realpath(under(root, link)) for link in _LIVE]
+    found += usage.link_targets(under(root, STATE / "rollback"))
+    found += (
+        source for code in _subfolders(under(root, _CODE)) if code.name[0] != "." for source in usage.sources(code)
+    )
     return "\n".join([*found, *usage.of_processes()])
 
 

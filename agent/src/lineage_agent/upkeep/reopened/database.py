@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from lineage_agent.base.psql import MarquezSql
+from lineage_agent.base.psql import Psql
 
 _FINISHED = "coalesce(r.current_run_state, '') IN ('COMPLETED', 'FAILED', 'ABORTED')"
 # The event that decides the state of the run r. Only event times are compared, as runs.transitioned_at has no zone.
@@ -31,7 +31,7 @@ class Run:
     event: str
 
 
-class Database(MarquezSql):
+class Database(Psql):
     def newest_arrival(self) -> datetime | None:
         (row,) = self._rows("SELECT max(created_at) AS at FROM lineage_events")
         return datetime.fromisoformat(row["at"]) if row["at"] else None

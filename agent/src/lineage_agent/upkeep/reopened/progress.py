@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from lineage_agent.base import files
+
 ATTEMPTS = 6
 _FORGET_SECONDS = 30 * 86400
 
@@ -31,9 +33,7 @@ class Progress:
             return cls(path)
 
     def save(self) -> None:
-        partial = self.path.with_suffix(".partial")
-        partial.write_text(json.dumps({"read_until": self.read_until, "tries": self.tries}, default=str))
-        partial.replace(self.path)
+        files.write(self.path, json.dumps({"read_until": self.read_until, "tries": self.tries}, default=str).encode())
 
     def due(self, now: float) -> list[str]:
         """The waits are 1, 4, 16, 64 and 256 minutes."""

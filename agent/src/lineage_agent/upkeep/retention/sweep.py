@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 
-from lineage_agent.base.psql import MarquezSql
+from lineage_agent.base.psql import Psql
 from lineage_agent.errors import AgentError
 from lineage_agent.upkeep.retention.steps import DRY_RUN_PRELUDE, INDEXES, Step, steps
 
@@ -16,7 +16,7 @@ _BY_INDEX = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mer
 log = logging.getLogger(__name__)
 
 
-def sweep(database: MarquezSql, days: int, dry_run: bool) -> Iterator[tuple[str, int]]:
+def sweep(database: Psql, days: int, dry_run: bool) -> Iterator[tuple[str, int]]:
     """What was deleted, or would be, as each step ends."""
     query = "SELECT now() - make_interval(days => :days);"
     (cutoff,) = database.run(query, "Cannot read Marquez's database", _BATCH_SECONDS, days=days)
@@ -26,7 +26,7 @@ def sweep(database: MarquezSql, days: int, dry_run: bool) -> Iterator[tuple[str,
         yield step.name, (_count if dry_run else _delete)(database, step, cutoff)
 
 
-def _create_indexes(database: MarquezSql) -> None:
+def _create_indexes(database: Psql) -> None:
     for name, columns in INDEXES.items():
         # A build that broke off leaves an index that is never used.
         script = f"""
@@ -37,7 +37,7 @@ def _create_indexes(database: MarquezSql) -> None:
         database.run(script, f"Cannot create the index on {columns}", _WHOLE_TABLE_SECONDS)
 
 
-def _count(database: MarquezSql, step: Step, cutoff: str) -> int:
+def _count(database: Psql, step: Step, cutoff: str) -> int:
     script = f"""
         SET default_transaction_read_only = on; SET work_mem = '256MB'; {_BY_INDEX}
         {DRY_RUN_PRELUDE} SELECT count(*) FROM {step.table} WHERE {step.condition};
@@ -45,7 +45,7 @@ def _count(database: MarquezSql, step: Step, cutoff: str) -> int:
     return int(database.run(script, f"Cannot count old {step.name}", _WHOLE_TABLE_SECONDS, cutoff=cutoff)[0])
 
 
-def _delete(database: MarquezSql, step: Step, cutoff: str) -> int:
+def _delete(database: Psql, step: Step, cutoff: str) -> int:
     keys = f"SELECT coalesce(array_agg({step.key}), '{{}}') AS batch"
     # The second look sees what Marquez committed before the lock was granted. From then on it can attach nothing.
     script = f"""
