@@ -5,7 +5,6 @@ from typing import TypedDict
 from ...module_utils.host import platform
 from ..inventory.hosts import Host
 from . import databases, secrets
-from .databases import Database
 from .role import Document
 
 NAMES = ("airflow", "marquez")
@@ -84,7 +83,7 @@ def password(host: Host, component: str) -> str:
     return str(owner(host, component)[f"{component}_database"]["password"] or "")
 
 
-def database(host: Host, component: str) -> Database:
+def database(host: Host, component: str) -> databases.Database:
     return databases.airflow(host) if component == "airflow" else databases.marquez(host)
 
 

@@ -5,7 +5,6 @@ from typing import TypedDict
 from ..inventory.hosts import Host
 from . import lineage, relays
 from .connections import Connection
-from .lineage import Lineage
 from .role import Document
 
 _HOPS_AFTER_THE_RUN = ["emission", "task_emission", "scheduler_emission", "delivery", "namespace"]
@@ -25,13 +24,13 @@ class RemoteRelays(TypedDict):
     read_back_is_enough: bool
 
 
-def provable(block: Lineage) -> list[Connection]:
+def provable(block: lineage.Lineage) -> list[Connection]:
     """A relay has a record of what it delivered, and a Marquez can be read back."""
     wanted = (connection for connection in block["connections"] if connection["prove"])
     return [connection for connection in wanted if block["delivery"] == "relay" or connection["type"] == "marquez"]
 
 
-def of(host: Host, variable: str, block: Lineage, producer: str) -> Coverage:
+def of(host: Host, variable: str, block: lineage.Lineage, producer: str) -> Coverage:
     problems, notices = [], []
     if not host[variable]["enabled"] or (variable == "airflow_lineage" and lineage.is_disabled_by_environment(host)):
         notices.append(f"Lineage is off for {producer}, so nothing was proven.")

@@ -1,1 +1,1 @@
-"""One module for each role. ``registry`` describes what such a module holds."""
+"""One module or package for each role. ``registry`` describes what it holds."""

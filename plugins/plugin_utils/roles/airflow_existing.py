@@ -9,9 +9,7 @@ from ...module_utils.host import paths
 from ..inventory.hosts import Host
 from ..inventory.topology import AIRFLOW_GROUPS
 from ..model import components, connections, coverage, lineage, network, secrets
-from ..model.components import Drain
 from ..model.coverage import Coverage, RemoteRelays
-from ..model.lineage import Lineage
 from ..model.producers import BY_ROLE
 from ..model.role import Document, Environment, File, Role
 from . import lineage_agent, openlineage
@@ -28,7 +26,7 @@ class Settings(TypedDict):
     airflow: Document | None
     run_as_users: list[str]
     restart: bool
-    drain: Drain
+    drain: components.Drain
     gateway_secrets: secrets.Store | None
     unused: list[str]
     coverage: Coverage
@@ -78,11 +76,8 @@ def settings(host: Host) -> Settings:
 
 def environments(host: Host) -> list[Environment]:
     """What a bundle holds for this role. What is installed is unknown there, so it is the newest provider."""
-    return (
-        [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}]
-        if lineage.of_airflow(host)["enabled"]
-        else []
-    )
+    enabled = lineage.of_airflow(host)["enabled"]
+    return [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if enabled else []
 
 
 def _airflow(host: Host) -> Document:
@@ -93,16 +88,16 @@ def _airflow(host: Host) -> Document:
     advice = "Write the name of one systemd service, with no pattern, path or target."
     units = [host.require("airflow_existing_units", name, _UNIT, advice) for name in host["airflow_existing_units"]]
     variables = {key: f"airflow_existing_{key}" for key in ("virtualenv", "home")}
-    paths = {key: host.host_path(name, host[name]) if host[name] else None for key, name in variables.items()}
+    folders = {key: host.host_path(name, host[name]) if host[name] else None for key, name in variables.items()}
     return {
-        **paths,
+        **folders,
         "units": list(dict.fromkeys(f"{name.removesuffix('.service')}.service" for name in units)),
         "keep_namespace": not host["airflow_lineage"]["namespace"],
         "replace_transport": host["airflow_existing_replace_transport"],
     }
 
 
-def _gateway_secrets(host: Host, block: Lineage) -> secrets.Store | None:
+def _gateway_secrets(host: Host, block: lineage.Lineage) -> secrets.Store | None:
     if not (store := connections.gateway_secrets(host, block["connections"])):
         return None
     wanted = [item for item in store["wanted"] if item["name"].startswith(("gateway_token", "gateway_verify"))]
@@ -121,7 +116,6 @@ def provider(host: Host, gateway: secrets.Fetched) -> Provider:
     options = provider_options(host, [])
     # Providers that fit an older Airflow lack emission_policy. The host chooses between it and what it replaces.
     options |= {"config_path": f"{_FOLDER}/openlineage.yml", "disable_source_code": not block["source_code"]}
-    options["spark_inject_parent_job_info"] = True
     if block["disabled_operators"]:
         options["disabled_for_operators"] = ";".join(block["disabled_operators"])
     config: File = {

@@ -83,9 +83,7 @@ def peer(host: Host) -> str | None:
 def link(host: Host, mine: Keys, theirs: Keys | None) -> Link:
     """The files with which the host reaches its peer, from what the module backup_keys found on both."""
     name = peer(host)
-    off: list[File] = [
-        {"path": f"{paths.BACKUP_ACCESS}/{file}", "state": "absent"} for file in ("peer.json", "known_hosts")
-    ]
+    off = [File(path=f"{paths.BACKUP_ACCESS}/{file}", state="absent") for file in ("peer.json", "known_hosts")]
     if not name:
         return {"files": off, "on": False, "notices": []}
     if not theirs:  # it is away, or left out by --limit
@@ -105,14 +103,9 @@ def link(host: Host, mine: Keys, theirs: Keys | None) -> Link:
     # ansible_port belongs to ansible_host. It may be a forwarded port, which stack_address does not have.
     if port not in theirs["ports"] and (other["stack_address"] or not other.raw.get("ansible_port")):
         port = theirs["ports"][0]
-    contents = {
-        "known_hosts": "".join(f"peer {key}\n" for key in theirs["host_keys"]),
-        "peer.json": json.dumps({"name": name, "address": other.address, "port": port, "recipients": recipients})
-        + "\n",
-    }
-    files: list[File] = [
-        {"path": f"{paths.BACKUP_ACCESS}/{file}", "content": text, "mode": "0600"} for file, text in contents.items()
-    ]
+    access = json.dumps({"name": name, "address": other.address, "port": port, "recipients": recipients})
+    contents = {"known_hosts": "".join(f"peer {key}\n" for key in theirs["host_keys"]), "peer.json": access + "\n"}
+    files = [File(path=f"{paths.BACKUP_ACCESS}/{file}", content=text, mode="0600") for file, text in contents.items()]
     return {"files": files, "on": True, "notices": []}
 
 

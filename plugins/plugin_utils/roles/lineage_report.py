@@ -7,11 +7,8 @@ from typing import TypedDict
 from ..inventory.hosts import Host, Stack
 from ..inventory.schema import shown
 from ..model import connections, lineage, network
-from ..model.connections import Connection
 from ..model.role import Document, Role
 from . import lineage_monitor
-
-_LIMITS = {"lineage_report_days": 31, "lineage_report_stale_hours": 100_000}
 
 
 class Settings(TypedDict):
@@ -28,14 +25,12 @@ class Settings(TypedDict):
 
 def check(stack: Stack) -> None:
     for host in stack.members():
-        _check_numbers(host)
+        _numbers(host)
 
 
 def settings(host: Host) -> Settings | None:
-    _check_numbers(host)
-    stack = host.stack
-    source = _source(host)
-    if source is None:
+    days, stale_hours = _numbers(host)
+    if not (source := _source(host)):
         return None
     reader, connection = source
     login = {key: connection[key] for key in ("url", "token", "ca_cert", "reader")}
@@ -43,23 +38,22 @@ def settings(host: Host) -> Settings | None:
         "host": reader.name,
         "marquez": {**login, "proxy": network.proxy(reader)},
         "network": network.environment(reader),
-        "monitors": [name for name in stack.topology.members if lineage_monitor.applies(stack.host(name))],
+        "monitors": [member.name for member in host.stack.members() if lineage_monitor.applies(member)],
         # Not from the inventory's folder, as other paths are: there Ansible would read the page as an inventory.
         "path": os.path.abspath(os.path.expanduser(host["lineage_report_path"])),
-        "days": host["lineage_report_days"],
+        "days": days,
         # One moment for all hosts, so that they count the same days even at midnight.
         "end": time.time(),
-        "stale_hours": host["lineage_report_stale_hours"],
+        "stale_hours": stale_hours,
         "environment": host.environment,
     }
 
 
-def _check_numbers(host: Host) -> None:
-    for variable, highest in _LIMITS.items():
-        host.within(variable, 1, highest)
+def _numbers(host: Host) -> tuple[int, int]:
+    return host.within("lineage_report_days", 1, 31), host.within("lineage_report_stale_hours", 1, 100_000)
 
 
-def _source(host: Host) -> tuple[Host, Connection] | None:
+def _source(host: Host) -> tuple[Host, connections.Connection] | None:
     """A Marquez connection, and a host that reaches it. On Marquez's own host that takes no login."""
     stack, wanted = host.stack, host["lineage_report_connection"]
     found = [(server, connections.declared(server)["marquez"]) for server in map(stack.host, stack.topology.marquez)]

@@ -9,7 +9,6 @@ from ...module_utils.releases import bundle_layout as layout
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
 from ..model import databases, secrets
-from ..model.databases import MARQUEZ_CA
 from ..model.role import Document, Needs, Port, Role
 
 _UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
@@ -95,7 +94,7 @@ def settings(host: Host) -> Settings:
         images["web"] = _image(host, "marquez_web_image")
     server, query, trust = "marquez-db:5432", "", None
     if db["external"]:
-        secured = databases.tls(db, MARQUEZ_CA)
+        secured = databases.tls(db, databases.MARQUEZ_CA)
         server, query = f"{addresses.bracketed(db['host'])}:{db['port']}", f"?{urlencode(secured, safe='/')}"
         trust = secured.get("sslrootcert")
         if addresses.is_loopback(db["host"]):

@@ -7,14 +7,13 @@ from ...module_utils.host import paths, platform
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
 from ..model import aliases, connections, lineage, network, relays, secrets
-from ..model.connections import Connection
-from ..model.relays import Relay
 from ..model.role import Document, File, Needs, Port, Role
 
 # The relays are not among them: tasks/retire.yml removes one once it has delivered its backlog.
 UNITS = ("lineage-intake-*",)
 # A relay or an intake, as one pattern. Ports pass between them, and an earlier relay holds the engines' too.
 _PORT_HOLDERS = "lineage-[ri][en][lt]a[yk]*"
+_AGENT = str(paths.AGENT_COMMAND)
 _AGENT_FILES = [str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE)]
 _LEAST_KEEP_DAYS = 2
 
@@ -66,7 +65,7 @@ def resend(host: Host) -> Resend:
     return {"spools": spools, "marquez_host": host.stack.topology.marquez[0] if spools else None}
 
 
-def _is_own(host: Host, relay: Relay) -> bool:
+def _is_own(host: Host, relay: relays.Relay) -> bool:
     """On Marquez's host, any connection to its loopback port is one."""
     local = host.name in host.stack.topology.marquez
     own_url = addresses.loopback_url(host["marquez_port"]) if local else None
@@ -109,14 +108,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
     for relay in found:
         access = connections.with_gateway_access(host, relay, gateway)
         folder = f"{paths.RELAYS}/{relay['name']}"
-        command: list[str | int] = [
-            str(paths.AGENT_COMMAND),
-            "relay",
-            "--name",
-            relay["name"],
-            "--spool",
-            relay["spool"],
-        ]
+        command: list[str | int] = [_AGENT, "relay", "--name", relay["name"], "--spool", relay["spool"]]
         command += ["--listen", f"{addresses.LOOPBACK}:{relay['port']}", "--url", relay["url"]]
         command += ["--endpoint", relay["endpoint"], *(["--allow-http"] if relay["allow_http"] else [])]
         command += ["--backend", relay["type"], "--timeout", relay["timeout"], *_limits(host)]
@@ -152,25 +144,25 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
     }
 
 
-def _intake(relay: Relay, port: int) -> Document:
+def _intake(relay: relays.Relay, port: int) -> Document:
     return {
         "name": f"lineage-intake-{port}.service",
         "socket": f"lineage-intake-{port}.socket",
         "address": f"{addresses.LOOPBACK}:{port}",
         "spool": relay["spool"],
-        "command": [str(paths.AGENT_COMMAND), "intake", "--spool", relay["spool"]],
+        "command": [_AGENT, "intake", "--spool", relay["spool"]],
         "watch": list(_AGENT_FILES),
     }
 
 
 # With Marquez's host unread, the last play's token and CA stay. A new relay gets stand-ins, and spools until the next.
-def _token(relay: Connection) -> File | None:
+def _token(relay: connections.Connection) -> File | None:
     if relay["token"]:
         return {"content": relay["token"]}
     return {"content": "unknown", "keep": True} if relay["through_gateway"] else None
 
 
-def _ca(host: Host, relay: Connection) -> File | None:
+def _ca(host: Host, relay: connections.Connection) -> File | None:
     if relay["ca_cert"]:
         return {"content": relay["ca_cert"]}
     if relay["through_gateway"] and not host.stack.host(host.stack.topology.marquez[0])["gateway_tls"]["cert"]:

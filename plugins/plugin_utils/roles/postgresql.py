@@ -50,11 +50,7 @@ def settings(host: Host, managed: Sequence[NewDatabase] = ()) -> Settings:
         "max_connections": 500 if remote else 200,
     }
     if remote:
-        config |= {
-            "ssl": "on",
-            "ssl_cert_file": str(paths.HOST_CERTIFICATE),
-            "ssl_key_file": str(paths.HOST_CERTIFICATE),
-        }
+        config |= {"ssl": "on", **dict.fromkeys(("ssl_cert_file", "ssl_key_file"), str(paths.HOST_CERTIFICATE))}
     for name, value in host["postgresql_config"].items():
         host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
         name = name.lower()
@@ -90,10 +86,9 @@ def _databases(host: Host, needed: list[NewDatabase]) -> list[NewDatabase]:
 
 def _check_apart(host: Host, where: str, database: NewDatabase, needed: list[NewDatabase]) -> None:
     """A second password for one login would lock Airflow out."""
+    taken = (host.stack.topology.first_scheduler["airflow_database"], *needed)
     for key in ("name", "user"):
-        if any(
-            database[key] == other[key] for other in (host.stack.topology.first_scheduler["airflow_database"], *needed)
-        ):
+        if any(database[key] == other[key] for other in taken):
             host.fault(f"{where}.{key} is {schema.shown(database[key])}, which Airflow uses. Choose another.")
 
 

@@ -4,7 +4,6 @@ from typing import TypedDict
 
 from ..inventory.hosts import Host, Stack
 from ..model import components, network
-from ..model.components import Drain
 from ..model.role import Document, Role
 from . import backup
 
@@ -17,7 +16,7 @@ class Upgrade(TypedDict):
     packages: list[str]
     network: dict[str, str]
     turns: list[list[str]]
-    drain: Drain
+    drain: components.Drain
 
 
 class Settings(Upgrade):

@@ -62,7 +62,7 @@ def settings(host: Host) -> Settings:
 
 
 def check(stack: Stack) -> None:
-    environments = {stack.host(name).environment: name for name in stack.topology.members}
+    environments = {host.environment: host.name for host in stack.members()}
     if len(environments) > 1:
         found = ", ".join(f"{environment} on {name}" for environment, name in environments.items())
         stack.fault(f"stack_environment differs between hosts: {found}. Set it once, for all.")

@@ -5,7 +5,6 @@ from typing import TypedDict
 from ...module_utils.host import paths
 from ..inventory.hosts import Host
 from ..model import components, databases
-from ..model.components import Drain
 from ..model.producers import ATTACHED
 from ..model.role import Document, Role
 from . import backup
@@ -26,7 +25,7 @@ class Settings(TypedDict):
     turns: list[list[str]]
     engines: list[str]
     restart: bool
-    drain: Drain
+    drain: components.Drain
 
 
 def settings(host: Host) -> Settings:

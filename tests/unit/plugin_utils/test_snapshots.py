@@ -2,7 +2,9 @@
 
 After a change that you mean, rewrite the snapshots and review their diff:
 
-    UPDATE_SNAPSHOTS=1 pytest -k test_snapshots tests/unit
+    UPDATE_SNAPSHOTS=1 pytest tests/unit/plugin_utils/test_snapshots.py
+
+single_host.txt is complete. The other files list what differs from it, and count the rest.
 """
 
 import copy
@@ -10,7 +12,8 @@ import hashlib
 import json
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -114,16 +117,17 @@ def requests(stack, name, roles):
         yield "stack_state", "compared", {"memories": {name: MEMORY}, "restoring": False}
 
 
-def derive(stack):
+def derive(path, folder):
     """By view and key, each value with the hosts that have it."""
+    stack = read_inventory(path, folder)
     validated = stack()
     plan = validate(validated)
     assert validated.faults() == []
     found = defaultdict(lambda: defaultdict(list))
 
     def note(name, label, value):
-        for key, item in value.items() if isinstance(value, dict) else [("", value)]:
-            found[f"{label}.{key}".rstrip(".")][json.dumps(unquoted.typed(item))].append(name)
+        for path, text in flattened(label, readable(unquoted.typed(value), folder)):
+            found[path][text].append(name.partition(".")[0])
 
     restores = {f"restore_{name}": f"/srv/{name}.tar" for name in ("airflow", "marquez") if validated.group(name)}
     given = stack(
@@ -135,10 +139,10 @@ def derive(stack):
     for name, roles in plan.items():
         note(name, "roles", roles)
         for role, view, inputs in requests(given, name, roles):
-            note(name, f"{role}.{view}", getattr(registry.role(role), view)(given.host(name), **inputs))
+            value = getattr(registry.role(role), view)(given.host(name), **inputs)
+            note(name, f"{role}.{view}", value | {"end": "<now>"} if role == "lineage_report" else value)
     assert given.faults() == []
     note("all", "warnings", list(validated.warnings))
-    del found["lineage_report.settings.end"]  # the present time
     # The same as stack_host's, to which it adds.
     return {label: values for label, values in found.items() if not is_repeated(label, found)}
 
@@ -147,46 +151,53 @@ def is_repeated(label, found):
     return label.startswith("stack_state.") and found.get(label.replace("stack_state", "stack_host")) == found[label]
 
 
-def rendered(found, folder, known):
-    """A long value that the inventory single_host has too stands only there."""
-    standins = {
-        str(folder): "<inventory>",
-        str(schema.COLLECTION): "<collection>",
-        read_file("production-ca.pem"): "<CA>",
-    }
-    standins[read_file(str(EXAMPLES / "warehouse.sql"))] = "<warehouse.sql>"
-    standins |= {hashlib.sha256(dag.read_bytes()).hexdigest(): f"<{dag.name}>" for dag in EXAMPLES.glob("dags/*.py")}
+@cache
+def standins(folder):
+    found = {str(folder): "<inventory>", str(schema.COLLECTION): "<collection>", read_file("production-ca.pem"): "<CA>"}
+    found[read_file(str(EXAMPLES / "warehouse.sql"))] = "<warehouse.sql>"
+    return found | {hashlib.sha256(dag.read_bytes()).hexdigest(): f"<{dag.name}>" for dag in EXAMPLES.glob("dags/*.py")}
 
-    def readable(value):
-        if isinstance(value, dict):
-            return {key: readable(item) for key, item in sorted(value.items())}
-        if isinstance(value, list):
-            return [readable(item) for item in value]
-        if not isinstance(value, str):
-            return value
-        for text, standin in standins.items():
-            value = value.replace(text, standin)
-        return {"<json>": readable(json.loads(value))} if value.startswith(("{\n", "[\n")) else value
 
-    def shown(label, text):
-        return "<as in single_host>" if len(text) > 80 and text in known.get(label, ()) else readable(json.loads(text))
+def readable(value, folder):
+    if isinstance(value, dict):
+        return {key: readable(item, folder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [readable(item, folder) for item in value]
+    if not isinstance(value, str):
+        return value
+    for text, standin in standins(folder).items():
+        value = value.replace(text, standin)
+    return {"<json>": json.loads(value)} if value.startswith(("{\n", "[\n")) else value
 
-    entries = (
-        {f"{label} on {' '.join(name.partition('.')[0] for name in names)}": shown(label, text)}
-        for label in sorted(found)
-        for text, names in found[label].items()
-    )
-    style = {"default_flow_style": True, "width": 160, "allow_unicode": True, "sort_keys": False}
-    return "".join(yaml.safe_dump(entry, **style)[1:-2] + "\n" for entry in entries)
+
+def flattened(label, value):
+    """A value that is too long for a line is taken apart."""
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False)
+    if len(text) > 100 and (isinstance(value, dict) or (isinstance(value, list) and isinstance(value[0], dict))):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flattened(f"{label}.{key}", item)
+    else:
+        yield label, text
+
+
+def rendered(found, known):
+    lines, usual = [], defaultdict(Counter)
+    for label in sorted(found):
+        for text, names in found[label].items():
+            if text in known.get(label, ()):
+                usual[" ".join(names)][label.partition(".")[0]] += 1
+            else:
+                lines.append(f"{label} on {' '.join(names)}: {text}")
+    return lines + [f"As in single_host, on {names}: {json.dumps(counts)}" for names, counts in usual.items()]
 
 
 @pytest.mark.parametrize("name", sorted(INVENTORIES))
 def test_the_settings_are_as_they_were(name, tmp_path):
     folder = tmp_path / "project" / "inventory"
     (folder / "dags").mkdir(parents=True)
-    found, plain = (derive(read_inventory(INVENTORIES[each], folder)) for each in (name, "single_host"))
-    text = rendered(found, folder, {} if name == "single_host" else plain)
+    known = {} if name == "single_host" else derive(INVENTORIES["single_host"], folder)
+    lines = rendered(derive(INVENTORIES[name], folder), known)
     snapshot = SNAPSHOTS / f"{name}.txt"
     if os.environ.get("UPDATE_SNAPSHOTS"):
-        snapshot.write_text(text, encoding="utf-8")
-    assert text.splitlines() == snapshot.read_text(encoding="utf-8").splitlines()
+        snapshot.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    assert lines == snapshot.read_text(encoding="utf-8").splitlines()

@@ -5,7 +5,6 @@ from typing import TypedDict
 from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack
 from ...model import components, lineage, secrets
-from ...model.components import Drain
 from ...model.databases import NewDatabase
 from ...model.databases import airflow as airflow_database
 from ...model.role import Document, Environment, File, Needs, Role
@@ -40,7 +39,7 @@ class Settings(TypedDict):
     lineage: bool
     writable_paths: list[File]
     run_as_users: list[str]
-    drain: Drain
+    drain: components.Drain
     restart_turn: str
 
 
@@ -70,10 +69,8 @@ def keys(host: Host) -> secrets.Store:
 
 
 def databases(host: Host, values: dict[str, str]) -> list[NewDatabase]:
-    logins = [
-        *database.logins(host, values).values(),
-        *([examples.login(host, values)] if examples.enabled(host) else []),
-    ]
+    logins = list(database.logins(host, values).values())
+    logins += [examples.login(host, values)] if examples.enabled(host) else []
     return [{"name": each["dbname"], "user": each["user"], "password": each["password"]} for each in logins]
 
 

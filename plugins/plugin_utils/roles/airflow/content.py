@@ -5,17 +5,16 @@ from typing import TypedDict
 
 from ...inventory import schema
 from ...inventory.hosts import Host
-from ...inventory.schema import Block
 from ...model.role import Document
 from ...model.secrets import VERIFIER
 from . import examples
 
 
 class Content(TypedDict):
-    users: list[Block]
+    users: list[schema.Block]
     connections: list[Document]
     variables: dict[str, str]
-    pools: list[Block]
+    pools: list[schema.Block]
     prune: list[str]
 
 
@@ -27,7 +26,7 @@ def variables_in_use(host: Host) -> list[str]:
 
 def declared(host: Host, values: dict[str, str]) -> Content:
     admin = host["airflow_admin"]
-    users: list[Block] = [
+    users: list[schema.Block] = [
         {
             "username": admin["username"],
             "password": values.get("airflow_admin_password"),

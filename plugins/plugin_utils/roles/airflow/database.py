@@ -5,10 +5,9 @@ from urllib.parse import quote, urlencode
 from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases
-from ...model.databases import Login
 
 
-def logins(host: Host, values: dict[str, str]) -> dict[str, Login]:
+def logins(host: Host, values: dict[str, str]) -> dict[str, databases.Login]:
     """Of the metadata database and of the canary's."""
     db = databases.airflow(host)
     own = databases.login(db, db["tls"], values["airflow_db_password"])
@@ -18,7 +17,7 @@ def logins(host: Host, values: dict[str, str]) -> dict[str, Login]:
     return {"metadata": own, "canary": canary}
 
 
-def url(scheme: str, login: Login) -> str:
+def url(scheme: str, login: databases.Login) -> str:
     query = urlencode({key: value for key, value in login.items() if key.startswith("ssl")})
     credentials = f"{quote(login['user'], safe='')}:{quote(login['password'], safe='')}"
     server = f"{addresses.bracketed(login['host'])}:{login['port']}"

@@ -5,7 +5,6 @@ from pathlib import Path
 from ...inventory.hosts import Host
 from ...inventory.schema import COLLECTION
 from ...model import databases
-from ...model.databases import Login
 from ...model.role import Document
 from ...model.secrets import Secret
 
@@ -31,7 +30,7 @@ def wanted_secrets(host: Host) -> list[Secret]:
     )
 
 
-def login(host: Host, values: dict[str, str]) -> Login:
+def login(host: Host, values: dict[str, str]) -> databases.Login:
     """Of the warehouse."""
     db, own = databases.airflow(host), host.stack.topology.first_scheduler[_VARIABLE]
     return {**databases.login(db, db["tls"], values.get(SECRET, "")), "dbname": own["name"], "user": own["user"]}

@@ -10,7 +10,6 @@ from ....module_utils.host.masking import is_secret_name, mask_text
 from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases, lineage, secrets
-from ...model.databases import Login
 from ...model.role import Document
 from . import catalog, code, config, content, database, login, provider, release, services
 
@@ -102,7 +101,7 @@ def _applied(host: Host, options: config.Options) -> list[dict[str, str]]:
     return [{"name": name, "content": hashlib.sha256(text.encode()).hexdigest() + "\n"} for name, text in texts.items()]
 
 
-def _generated(host: Host, values: dict[str, str], metadata: Login, fernet_keys: list[str]) -> config.Options:
+def _generated(host: Host, values: dict[str, str], metadata: databases.Login, fernet_keys: list[str]) -> config.Options:
     """Options that Airflow reads from a command's output, the one source in which it expands nothing."""
     found = {
         ("core", "fernet_key"): ",".join(fernet_keys),
@@ -132,10 +131,10 @@ def _as_variables(options: config.Options) -> dict[str, str]:
     return {name: value for name, value in named.items() if re.fullmatch(r"\w+", name)}
 
 
-def _environment(host: Host, canary: Login) -> dict[str, str]:
+def _environment(host: Host, canary: databases.Login) -> dict[str, str]:
     found = {
         "AIRFLOW_HOME": str(paths.AIRFLOW_HOME),
-        "AIRFLOW_CONFIG": f"{paths.AIRFLOW_CONFIG}/airflow.cfg",
+        "AIRFLOW_CONFIG": str(paths.AIRFLOW_CFG),
         "HOME": str(paths.AIRFLOW_HOME),
         "LANG": "C.UTF-8",
         "PATH": f"{paths.AIRFLOW_RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",

@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 from ....module_utils.host import paths
 from ...inventory.hosts import Host
 from ...model import connections, lineage, secrets
-from ...model.connections import Connection
 from ...model.role import Document, File
 
 _NOTE_PARAMS = "lineage_agent.airflow_lineage.secrets.note_params"
@@ -53,11 +52,11 @@ def client_config(host: Host, gateway: secrets.Fetched, folder: str = str(paths.
     }
 
 
-def _ca_file(connection: Connection, folder: str) -> str:
+def _ca_file(connection: connections.Connection, folder: str) -> str:
     return f"{folder}/ca-{connection['name']}.pem"
 
 
-def _http(connection: Connection, folder: str) -> Document:
+def _http(connection: connections.Connection, folder: str) -> Document:
     # The client joins these two as URLs: a prefix survives only with the slash on the first.
     transport: Document = {
         "url": f"{connection['post_url']}/",

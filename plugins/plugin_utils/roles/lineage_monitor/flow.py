@@ -7,7 +7,6 @@ from urllib.parse import quote
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
 from ...model import connections, coverage, lineage, secrets
-from ...model.connections import Connection
 from ...model.role import File
 from ..airflow import code
 from . import placement
@@ -16,7 +15,7 @@ from .files import file
 
 @dataclass(frozen=True)
 class Duty:
-    marquez: Connection | None = None  # the connection that it reads
+    marquez: connections.Connection | None = None  # the connection that it reads
     watches_marquez: bool = False
     lists: bool = False
     canary: bool = False
@@ -71,5 +70,5 @@ def _home(stack: Stack) -> Host | None:
     return next((host for host in ours if lineage.of_airflow(host)["connections"]), None)
 
 
-def _stored(host: Host) -> Connection | None:
+def _stored(host: Host) -> connections.Connection | None:
     return coverage.stored(lineage.of_airflow(host)["connections"])

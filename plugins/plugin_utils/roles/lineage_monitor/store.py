@@ -4,7 +4,6 @@ from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import components, databases
-from ...model.databases import MARQUEZ_CA
 from ...model.role import Document
 from . import checks, placement
 
@@ -40,4 +39,8 @@ def _marquez(host: Host) -> Document:
     db = databases.marquez(host)
     if not db["external"]:
         return {"psql": databases.marquez_psql(host)["psql"], "unit": "marquez-db.service"}
-    return {"url": checks.url({**db, "password": components.password(host, "marquez")}, databases.tls(db, MARQUEZ_CA))}
+    return {
+        "url": checks.url(
+            {**db, "password": components.password(host, "marquez")}, databases.tls(db, databases.MARQUEZ_CA)
+        )
+    }

@@ -102,27 +102,16 @@ def _airflow(host: Host) -> Document:
         return host["airflow_env"].get(f"AIRFLOW__OPENLINEAGE__{name.upper()}", options.get(("openlineage", name)))
 
     selective = boolean(option("selective_enable")) or option("emission_policy") not in (None, "", "[]")
-    return {
-        "access": store.AIRFLOW_ACCESS,
-        "namespace": lineage.of_airflow(host)["namespace"],
-        "selective": bool(selective),
-    }
+    namespace = lineage.of_airflow(host)["namespace"]
+    return {"access": store.AIRFLOW_ACCESS, "namespace": namespace, "selective": bool(selective)}
 
 
 def _disks(host: Host) -> Document:
     given = host["lineage_monitor_disk"]
     if not 0 < given["warning_percent"] <= given["critical_percent"] <= 100:
         host.fault("lineage_monitor_disk needs percents from 1 to 100, with warning_percent at most critical_percent.")
-    found = [
-        "/",
-        "/opt",
-        str(paths.MONITOR_STATE),
-        "/var/log",
-        str(paths.SPOOLS),
-        str(paths.AIRFLOW_HOME),
-        str(paths.AIRFLOW_LOGS),
-        "/var/lib/postgresql",
-    ]
+    ours = (paths.SPOOLS, paths.AIRFLOW_HOME, paths.AIRFLOW_LOGS)
+    found = ["/", "/opt", str(paths.MONITOR_STATE), "/var/log", *map(str, ours), "/var/lib/postgresql"]
     if host.name in host.stack.topology.marquez:
         found += [host["marquez_data_dir"], "/var/lib/docker"]
     if backup.applies(host):

@@ -8,7 +8,6 @@ from ...inventory.hosts import Host, Stack
 from ...inventory.schema import Block
 from ...inventory.topology import ATTACHED_GROUPS
 from ...model import aliases, connections, coverage, databases, lineage, secrets
-from ...model.connections import Connection
 from ...model.coverage import Coverage, RemoteRelays
 from ...model.role import Document, Role
 from ..airflow import code, config
@@ -52,17 +51,15 @@ def settings(host: Host) -> Settings:
 
 
 def check(stack: Stack) -> None:
-    for host in stack.members():
-        if host["lineage_verify_survey_timeout"] < 0:
-            host.fault("lineage_verify_survey_timeout is below 0. Write seconds, or 0 to switch the search off.")
+    dags = []
     if stack.topology.airflow:
-        _dags(stack.topology.first_scheduler)
+        dags = _dags(stack.topology.first_scheduler)
         for problem in _coverage(stack.topology.first_scheduler)["problems"]:
             stack.warn(f"site.yml and verify.yml will fail. {problem}")
     for host in stack.members():
-        if host["lineage_verify_dags"] and not (
-            stack.topology.airflow and stack.topology.first_scheduler["lineage_verify_dags"]
-        ):
+        if host["lineage_verify_survey_timeout"] < 0:
+            host.fault("lineage_verify_survey_timeout is below 0. Write seconds, or 0 to switch the search off.")
+        if host["lineage_verify_dags"] and not dags:
             stack.warn(
                 "lineage_verify_dags has no effect here: it is read from the first scheduler of the Airflow that "
                 "this collection installs. Set it for all hosts."
@@ -148,7 +145,7 @@ def _reader(host: Host) -> Host:
     return host.stack.host(host.stack.topology.webservers[0])
 
 
-def _connections(host: Host) -> list[Connection]:
+def _connections(host: Host) -> list[connections.Connection]:
     """The first scheduler's connections, as the reader's host reaches them."""
     own = connections.declared(_reader(host))
     provable = coverage.provable(lineage.of_airflow(host.stack.topology.first_scheduler))

@@ -5,11 +5,9 @@ from typing import NotRequired, TypedDict
 from ... import verdict
 from ...inventory.hosts import Host
 from ...model import components, relays
-from ...model.components import Drain
 from ...model.role import Document, Role
 from .. import backup, bundle, marquez, openlineage, stack_host
 from . import installation
-from .installation import Memories
 
 summary = verdict.summary
 
@@ -22,7 +20,7 @@ class Settings(stack_host.Settings):
     absent: list[str]
     relays: list[str]
     sends_backups: bool
-    drain: Drain
+    drain: components.Drain
 
 
 class Installation(TypedDict):
@@ -45,12 +43,12 @@ def settings(host: Host, in_play: list[str]) -> Settings:
     }
 
 
-def recalled(host: Host, memories: Memories) -> Installation:
+def recalled(host: Host, memories: installation.Memories) -> Installation:
     installation.refuse_strangers(host, memories)
     return {"installed": installation.installed(host.stack, memories)}
 
 
-def compared(host: Host, memories: Memories, restoring: bool) -> Installation:
+def compared(host: Host, memories: installation.Memories, restoring: bool) -> Installation:
     """Refuses what would lose something. ``memories`` lacks the hosts that are away."""
     installation.refuse_losses(host, memories, restoring)
     for name, memory in memories.items():
