@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypedDict
 
@@ -35,10 +36,14 @@ def canary_schema(host: Host) -> str:
     return "env_" + re.sub(r"\W", "_", host.environment.lower())
 
 
+def canary_workers(stack: Stack) -> Iterator[str]:
+    """A worker whose lineage is off has no canary task."""
+    return (name for name in stack.topology.workers if lineage.of_airflow(stack.host(name))["enabled"])
+
+
 def canary_tasks(stack: Stack) -> dict[str, str]:
-    """The worker of each canary task. A worker whose lineage is off has none."""
-    emitting = [name for name in stack.topology.workers if lineage.of_airflow(stack.host(name))["enabled"]]
-    return {f"copy_on_{slug(name).replace('.', '_')}": name for name in emitting}
+    """The worker of each canary task."""
+    return {f"copy_on_{slug(name).replace('.', '_')}": name for name in canary_workers(stack)}
 
 
 def settings(host: Host) -> Code:

@@ -37,7 +37,7 @@ def duty(host: Host) -> Duty:
     unwatched = host.name in topology.marquez and not (covered and host.name == topology.marquez[0])
     if host is home or (home and placement.runs_tasks(host) and lineage.of_airflow(host)["connections"]):
         stored = _stored(host)
-        canary = host["lineage_monitor_canary"] and (not topology.workers or bool(code.canary_tasks(stack)))
+        canary = host["lineage_monitor_canary"] and (not topology.workers or any(code.canary_workers(stack)))
         timer = host is home and bool(stored or canary)
         return Duty(stored, host is home or unwatched, bool(stored), canary, timer, has_airflow=True)
     if unwatched:

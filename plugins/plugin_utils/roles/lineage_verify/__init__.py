@@ -167,7 +167,7 @@ def _coverage(host: Host) -> Coverage:
         notices = [] if engines else ["This inventory has no Airflow, so there is no DAG run to prove."]
         return {"runs": False, "problems": [], "notices": notices}
     scheduler = topology.first_scheduler
-    if topology.workers and lineage.of_airflow(scheduler)["connections"] and not code.canary_tasks(host.stack):
+    if topology.workers and lineage.of_airflow(scheduler)["connections"] and not any(code.canary_workers(host.stack)):
         return {"runs": False, "problems": [], "notices": ["Lineage is off on every worker, so nothing was proven."]}
     return coverage.of(scheduler, "airflow_lineage", lineage.of_airflow(scheduler), "Airflow")
 
