@@ -5,54 +5,26 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup
-short_description: Write an archive of one database and its secrets
-version_added: 0.1.0
+short_description: "Internal: write an archive of one database and its secrets"
 author: Lineage Stack contributors
-description:
-  - Also applies the retention, and sends encrypted copies off the host.
-extends_documentation_fragment:
-  - lineage.stack.modes
-  - lineage.stack.backup_job
+description: Also applies the retention, and sends encrypted copies off the host.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:
-  fetch_to:
-    description: Folder on the controller that gets an encrypted copy.
-    type: str
-  peer_only:
-    description: Send a copy to the peer, and nowhere else.
-    type: bool
-    default: false
-  hand_over:
-    description: Set by the action plugin. Path of a copy for the login user.
-    type: str
+  fetch_to: {description: Folder on the controller that gets an encrypted copy., type: str}
+  peer_only: {description: 'Send a copy to the peer, and nowhere else.', type: bool, default: false}
+  hand_over: {description: Set by the action plugin. Path of a copy for the login user., type: str}
 """
-
-EXAMPLES = r"""
-- name: Write an archive of one database and its secrets
-  lineage.stack.backup:
-    job: '{{ settings.value.jobs.airflow }}'
-    fetch_to: /srv/backups
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-path:
-  description: The archive on the host.
-  returned: outside check mode
-  type: str
-sha256:
-  description: Its checksum.
-  returned: outside check mode
-  type: str
-fetched:
-  description: The copy on the controller.
-  returned: with O(fetch_to)
-  type: str
+path: {description: The archive on the host., returned: outside check mode, type: str}
+fetched: {description: The copy on the controller., returned: with O(fetch_to), type: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import take
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, take
 
 ARGUMENTS = {
-    "job": {"type": "dict", "required": True, "no_log": True},
+    "job": JOB,
     "peer_only": {"type": "bool", "default": False},
     "hand_over": {"type": "str"},
 }

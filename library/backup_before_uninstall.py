@@ -5,48 +5,32 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_before_uninstall
-short_description: Write the archive that an uninstall leaves behind
-version_added: 0.1.0
+short_description: "Internal: write the archive that an uninstall leaves behind"
 author: Lineage Stack contributors
-description:
-  - Where none can be written any more, that of an earlier uninstall counts.
-extends_documentation_fragment:
-  - lineage.stack.modes
-  - lineage.stack.backup_job
+description: Where none can be written any more, that of an earlier uninstall counts.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:
   state:
     description: V(possible) only refuses what V(saved) would refuse.
     type: str
     required: true
-    choices:
-      - possible
-      - saved
+    choices: [possible, saved]
   at_stake:
     description: Patterns of the paths whose data the uninstall deletes. If any exists, an archive is required.
     type: list
     elements: str
     default: []
 """
-
-EXAMPLES = r"""
-- name: Write the archive that an uninstall leaves behind
-  lineage.stack.backup_before_uninstall:
-    job: '{{ settings.value.jobs.airflow }}'
-    state: saved
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-path:
-  description: The archive, or null.
-  returned: success
-  type: str
+path: {description: 'The archive, or null.', returned: success, type: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import before_uninstall
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, before_uninstall
 
 ARGUMENTS = {
-    "job": {"type": "dict", "required": True, "no_log": True},
+    "job": JOB,
     "state": {"type": "str", "required": True, "choices": ["possible", "saved"]},
     "at_stake": {"type": "list", "elements": "str", "default": []},
 }

@@ -5,46 +5,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_copy
-short_description: Bring a copy of another host's archive to the controller
-version_added: 0.1.0
+short_description: "Internal: bring a copy of another host's archive to the controller"
 author: Lineage Stack contributors
-description:
-  - It lies in the play's temporary folder, which Ansible deletes at the end.
-extends_documentation_fragment:
-  - lineage.stack.modes
+description: It lies in the play's temporary folder, which Ansible deletes at the end.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  folder:
-    description: Where that host's copies lie.
-    type: str
-    required: true
-  component:
-    description: Whose archive.
-    type: str
-    required: true
-  name:
-    description: The file's name. By default, the newest.
-    type: str
-  hand_over:
-    description: Set by the action plugin. Path of a copy for the login user.
-    type: str
+  folder: {description: Where that host's copies lie., type: str, required: true}
+  component: {description: Whose archive., type: str, required: true}
+  name: {description: 'The file''s name. By default, the newest.', type: str}
+  hand_over: {description: Set by the action plugin. Path of a copy for the login user., type: str}
 """
-
-EXAMPLES = r"""
-- name: Bring a copy of another host's archive to the controller
-  lineage.stack.backup_copy:
-    folder: /var/backups/lineage-stack-copies/lineage
-    component: marquez
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-path:
-  description: The copy on the host.
-  returned: success
-  type: str
-fetched:
-  description: The copy on the controller.
-  returned: success
-  type: str
+path: {description: The copy on the host., returned: success, type: str}
+fetched: {description: The copy on the controller., returned: success, type: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute

@@ -5,43 +5,46 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_receiver
-short_description: Let other hosts store copies of their archives
-version_added: 0.1.0
+short_description: "Internal: let other hosts store copies of their archives"
 author: Lineage Stack contributors
-description:
-  - Each sender's key can only add archives to a folder of its own.
-extends_documentation_fragment:
-  - lineage.stack.modes
+description: Each sender's key can only add archives to a folder of its own.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   senders:
-    description: C(senders) in the settings of the role C(backup). Any other loses its access.
+    description: Any other host loses its access.
     type: list
     elements: dict
     required: true
+    suboptions:
+      name: {description: The host., type: str, required: true}
+      folder: {description: Where its copies go., type: str, required: true}
+      components: {description: What it backs up., type: list, required: true, elements: str}
+      environment: {description: Its environment., type: str, required: true}
+      keep: {description: How many copies stay., type: int, required: true}
+      max_mb: {description: How much space they may take., type: int}
   public:
     description: The senders' public keys by name. A sender without one keeps the key that it has.
     type: dict
     default: {}
 """
-
-EXAMPLES = r"""
-- name: Let other hosts store copies of their archives
-  lineage.stack.backup_receiver:
-    senders: '{{ settings.value.senders }}'
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-held:
-  description: For each sender, the components of which a copy is here.
-  returned: success
-  type: dict
+held: {description: 'For each sender, the components of which a copy is here.', returned: success, type: dict}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_peer import receive
 
+_SENDERS = {
+    "name": {"type": "str", "required": True},
+    "folder": {"type": "str", "required": True},
+    "components": {"type": "list", "required": True, "elements": "str"},
+    "environment": {"type": "str", "required": True},
+    "keep": {"type": "int", "required": True},
+    "max_mb": {"type": "int"},
+}
 ARGUMENTS = {
-    "senders": {"type": "list", "elements": "dict", "required": True},
+    "senders": {"type": "list", "elements": "dict", "required": True, "options": _SENDERS},
     "public": {"type": "dict", "default": {}},
 }
 

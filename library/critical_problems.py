@@ -5,24 +5,17 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: critical_problems
-short_description: List the critical problems that a host's monitor has open
-version_added: 0.1.0
+short_description: "Internal: list the critical problems that a host's monitor has open"
 author: Lineage Stack contributors
-description:
-  - A host without a monitor has none.
-extends_documentation_fragment: lineage.stack.modes
+description: A host without a monitor has none.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   recheck:
     description: Measure them again first, since a play may have cured them. Check mode does not.
     type: bool
     default: true
 """
-
-EXAMPLES = r"""
-- name: List the critical problems that a host's monitor has open
-  lineage.stack.critical_problems:
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
 critical:
   description: Each has C(name), C(message) and C(checked_at).

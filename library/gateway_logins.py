@@ -5,41 +5,18 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: gateway_logins
-short_description: Write nginx's file of readers
-version_added: 0.1.0
+short_description: "Internal: write nginx's file of readers"
 author: Lineage Stack contributors
-description:
-  - Passwords are stored as salted SHA-512 crypt hashes.
-extends_documentation_fragment: lineage.stack.modes
+description: Passwords are stored as salted SHA-512 crypt hashes.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  path:
-    description: The file.
-    type: str
-    required: true
-  group:
-    description: The group that may read it.
-    type: str
-    required: true
-  logins:
-    description: Passwords by name.
-    type: dict
-    required: true
+  path: {description: The file., type: str, required: true}
+  group: {description: The group that may read it., type: str, required: true}
+  logins: {description: Passwords by name., type: dict, required: true}
 """
-
-EXAMPLES = r"""
-- name: Write nginx's file of readers
-  lineage.stack.gateway_logins:
-    path: /etc/lineage-gateway/readers
-    group: lineage-gateway
-    logins:
-      ada: '{{ vault_ada_password }}'
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-paths:
-  description: The file, if it changed.
-  returned: success
-  type: list
+paths: {description: 'The file, if it changed.', returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.htpasswd import reconcile

@@ -5,59 +5,23 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: git_snapshot
-short_description: Export one commit of a git repository
-version_added: 0.1.0
+short_description: "Internal: export one commit of a git repository"
 author: Lineage Stack contributors
-description:
-  - The key is on the host only while the module runs. Submodules are not fetched.
-extends_documentation_fragment:
-  - lineage.stack.modes
-  - lineage.stack.network
+description: The key is on the host only while the module runs. Submodules are not fetched.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network]
 options:
-  root:
-    description: Folder of the exports.
-    type: str
-    required: true
-  url:
-    description: The repository.
-    type: str
-    required: true
-  version:
-    description: A branch, a tag or a full commit id.
-    type: str
-    required: true
-  subdir:
-    description: The folder to return.
-    type: str
-    default: .
-  deploy_key:
-    description: Text of an SSH private key.
-    type: str
-  known_hosts:
-    description: The server's host keys. Unset, the first key seen is kept.
-    type: str
-  replaces:
-    description: The folder of the live DAGs. If it has some, an export without any is refused.
-    type: str
+  root: {description: Folder of the exports., type: str, required: true}
+  url: {description: The repository., type: str, required: true}
+  version: {description: 'A branch, a tag or a full commit id.', type: str, required: true}
+  subdir: {description: The folder to return., type: str, default: .}
+  deploy_key: {description: Text of an SSH private key., type: str}
+  known_hosts: {description: 'The server''s host keys. Unset, the first key seen is kept.', type: str}
+  replaces: {description: 'The folder of the live DAGs. If it has some, an export without any is refused.', type: str}
 """
-
-EXAMPLES = r"""
-- name: Export one commit of a git repository
-  lineage.stack.git_snapshot:
-    root: /opt/app/git
-    url: https://git.example.com/dags.git
-    version: v1.2
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-commit:
-  description: The commit.
-  returned: success
-  type: str
-path:
-  description: Where O(subdir) is.
-  returned: success
-  type: str
+commit: {description: The commit., returned: success, type: str}
+path: {description: Where O(subdir) is., returned: success, type: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute

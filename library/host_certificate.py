@@ -5,36 +5,17 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: host_certificate
-short_description: Issue or renew the host's private CA and certificate
-version_added: 0.1.0
+short_description: "Internal: issue or renew the host's private CA and certificate"
 author: Lineage Stack contributors
-description:
-  - The keys never leave the host.
-extends_documentation_fragment: lineage.stack.modes
+description: The keys never leave the host.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  names:
-    description: Names and addresses of the host.
-    type: list
-    required: true
-    elements: str
-  generation:
-    description: Another number replaces the CA.
-    type: int
-    default: 1
+  names: {description: Names and addresses of the host., type: list, required: true, elements: str}
+  generation: {description: Another number replaces the CA., type: int, default: 1}
 """
-
-EXAMPLES = r"""
-- name: Issue or renew the host's private CA and certificate
-  lineage.stack.host_certificate:
-    names:
-      - marquez.example.com
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-paths:
-  description: The files that changed.
-  returned: success
-  type: list
+paths: {description: The files that changed., returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.agent import certificate

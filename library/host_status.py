@@ -34,10 +34,11 @@ rows:
   description: Each has C(section), C(name), C(value), and C(ok), which is false if it needs attention.
   returned: success
   type: list
-text:
-  description: The rows as a block to read.
+lines:
+  description: The rows as a table to read. Only a long path makes a line wider than 110 characters.
   returned: success
-  type: str
+  type: list
+  elements: str
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute

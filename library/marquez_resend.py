@@ -5,40 +5,18 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: marquez_resend
-short_description: Send Marquez the events that a restore or a rollback took from it
-version_added: 0.1.0
+short_description: "Internal: send Marquez the events that a restore or a rollback took from it"
 author: Lineage Stack contributors
-description:
-  - Then has the runs closed that the late events opened again.
-extends_documentation_fragment:
-  - lineage.stack.modes
+description: Then has the runs closed that the late events opened again.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  port:
-    description: Marquez's port on loopback.
-    type: int
-    required: true
-  admin_port:
-    description: The port of its health check.
-    type: int
-    required: true
+  port: {description: Marquez's port on loopback., type: int, required: true}
+  admin_port: {description: The port of its health check., type: int, required: true}
 """
-
-EXAMPLES = r"""
-- name: Send Marquez the events that a restore or a rollback took from it
-  lineage.stack.marquez_resend:
-    port: 5000
-    admin_port: 5001
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-sent:
-  description: How many events Marquez took.
-  returned: success
-  type: int
-refused:
-  description: How many it kept refusing.
-  returned: success
-  type: int
+sent: {description: How many events Marquez took., returned: success, type: int}
+refused: {description: How many it kept refusing., returned: success, type: int}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute

@@ -5,42 +5,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: paused_units
-short_description: Stop and disable units, or start them again
-version_added: 0.1.0
+short_description: "Internal: stop and disable units, or start them again"
 author: Lineage Stack contributors
-description:
-  - A stop first waits for Airflow's running tasks. If they do not end, no unit is stopped.
-extends_documentation_fragment:
-  - lineage.stack.modes
-  - lineage.stack.drain
+description: A stop first waits for Airflow's running tasks. If they do not end, no unit is stopped.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.drain]
 options:
   units:
     description: Patterns of unit names. Those that match nothing are left out.
     type: list
     elements: str
     required: true
-  state:
-    description: What the units are afterwards.
-    type: str
-    required: true
-    choices:
-      - stopped
-      - started
+  state: {description: What the units are afterwards., type: str, required: true, choices: [stopped, started]}
 """
-
-EXAMPLES = r"""
-- name: Stop and disable units, or start them again
-  lineage.stack.paused_units:
-    units:
-      - airflow-scheduler.service
-    state: stopped
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-units:
-  description: The units that changed.
-  returned: success
-  type: list
+units: {description: The units that changed., returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain

@@ -5,41 +5,22 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: relay_resend
-short_description: Have relays send their delivered events again after a restore
-version_added: 0.1.0
+short_description: "Internal: have relays send their delivered events again after a restore"
 author: Lineage Stack contributors
-description:
-  - Writes a request into each spool, once for each O(notice). The relays do the sending.
-extends_documentation_fragment: lineage.stack.modes
+description: Writes a request into each spool, once for each O(notice). The relays do the sending.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   spools:
     description: The spools of the relays to the backend that was restored.
     type: list
     elements: str
     required: true
-  notice:
-    description: The id of the restore.
-    type: str
-    required: true
-  since:
-    description: The time of the restored dump, in seconds since 1970.
-    type: float
-    required: true
+  notice: {description: The id of the restore., type: str, required: true}
+  since: {description: 'The time of the restored dump, in seconds since 1970.', type: float, required: true}
 """
-
-EXAMPLES = r"""
-- name: Have relays send their delivered events again after a restore
-  lineage.stack.relay_resend:
-    spools: [/var/spool/lineage/marquez]
-    notice: 5d1c0a7e
-    since: 1772460000
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-spools:
-  description: The spools that got a request.
-  returned: success
-  type: list
+spools: {description: The spools that got a request., returned: success, type: list}
 """
 
 from typing import Any
@@ -47,6 +28,7 @@ from typing import Any
 from ansible_collections.lineage.stack.plugins.module_utils.host import agent
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
+_PROGRAM = "delivery.spool.after_restore"
 ARGUMENTS = {
     "spools": {"type": "list", "elements": "str", "required": True},
     "notice": {"type": "str", "required": True},
@@ -56,9 +38,9 @@ ARGUMENTS = {
 
 def request(**options: Any) -> dict[str, Any]:
     # A host that is new, or whose agent awaits its upgrade, has kept no events. The next site.yml asks again.
-    if not (agent.is_ready() and (agent.SOURCE / "lineage_agent/delivery/spool/after_restore.py").exists()):
+    if not agent.is_ready(program=_PROGRAM):
         return {"changed": False, "spools": []}
-    return agent.ask("delivery.spool.after_restore", options)
+    return agent.ask(_PROGRAM, options)
 
 
 def main() -> None:

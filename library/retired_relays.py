@@ -5,46 +5,24 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: retired_relays
-short_description: Drain and remove the relays of connections that are gone
-version_added: 0.1.0
+short_description: "Internal: drain and remove the relays of connections that are gone"
 author: Lineage Stack contributors
-description:
-  - A relay is removed once its backlog is delivered and no producer names its spool. The spool moves to
-    C(/var/spool/lineage/.retired).
-extends_documentation_fragment: lineage.stack.modes
+description: A relay is removed once its backlog is delivered and no producer names its spool. The spool moves to
+  C(/var/spool/lineage/.retired).
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  wanted:
-    description: The connections that keep their relay.
-    type: list
-    elements: str
-    required: true
+  wanted: {description: The connections that keep their relay., type: list, elements: str, required: true}
   state:
     description: With V(draining), the other relays give up their ports and run on. With V(absent), they go.
     type: str
     choices: [draining, absent]
     required: true
-  keep_days:
-    description: How long a retired spool's files stay.
-    type: int
-    default: 14
-  drop_backlog:
-    description: Remove a relay even if it cannot deliver its backlog.
-    type: bool
-    default: false
+  keep_days: {description: How long a retired spool's files stay., type: int, default: 14}
+  drop_backlog: {description: Remove a relay even if it cannot deliver its backlog., type: bool, default: false}
 """
-
-EXAMPLES = r"""
-- name: Drain and remove the relays of connections that are gone
-  lineage.stack.retired_relays:
-    wanted: [marquez]
-    state: absent
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-removed:
-  description: The connections whose relay was removed.
-  returned: with O(state=absent)
-  type: list
+removed: {description: The connections whose relay was removed., returned: with O(state=absent), type: list}
 problems:
   description: A sentence for each relay that could not deliver its backlog, and runs on.
   returned: with O(state=absent)

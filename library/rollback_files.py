@@ -5,58 +5,28 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: rollback_files
-short_description: Save a host's files from before an upgrade, or return to them
-version_added: 0.1.0
+short_description: "Internal: save a host's files from before an upgrade, or return to them"
 author: Lineage Stack contributors
-description:
-  - These are the configuration, the units and the links to the release.
-extends_documentation_fragment: lineage.stack.modes
+description: These are the configuration, the units and the links to the release.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  component:
-    description: Whose files.
-    type: str
-    required: true
-    choices:
-      - airflow
-      - marquez
+  component: {description: Whose files., type: str, required: true, choices: [airflow, marquez]}
   state:
     description: V(restored) does nothing on a host that has no files of O(attempt).
     type: str
     required: true
-    choices:
-      - surveyed
-      - saved
-      - restored
-      - absent
-  attempt:
-    description: Name of the upgrade. What was saved under this name is not saved again.
-    type: str
+    choices: [surveyed, saved, restored, absent]
+  attempt: {description: Name of the upgrade. What was saved under this name is not saved again., type: str}
 """
-
-EXAMPLES = r"""
-- name: Save a host's files from before an upgrade, or return to them
-  lineage.stack.rollback_files:
-    component: airflow
-    state: surveyed
-"""
-
+EXAMPLES = "# The roles call it."
 RETURN = r"""
-attempt:
-  description: The upgrade whose files the host had, or null.
-  returned: success
-  type: str
+attempt: {description: 'The upgrade whose files the host had, or null.', returned: success, type: str}
 unfinished:
   description: The same if no play has started the services since, else null.
   returned: success
   type: str
-next:
-  description: A name for a new upgrade.
-  returned: success
-  type: str
-startable:
-  description: Whether the files include a release that is still there.
-  returned: success
-  type: bool
+next: {description: A name for a new upgrade., returned: success, type: str}
+startable: {description: Whether the files include a release that is still there., returned: success, type: bool}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute

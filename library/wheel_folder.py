@@ -5,36 +5,16 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: wheel_folder
-short_description: Keep a bundle's wheels in a folder on the host
-version_added: 0.1.0
+short_description: "Internal: keep a bundle's wheels in a folder on the host"
 author: Lineage Stack contributors
-description:
-  - Nothing is sent while the host has every file. Other wheels in the folder are removed.
-extends_documentation_fragment:
-  - lineage.stack.modes
-  - lineage.stack.upload
+description: Nothing is sent while the host has every file. Other wheels in the folder are removed.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:
-  path:
-    description: The folder on the host.
-    type: str
-    required: true
-  source:
-    description: The folder on the controller.
-    type: str
-  files:
-    description: The size in bytes of each file, by its name.
-    type: dict
-    required: true
+  path: {description: The folder on the host., type: str, required: true}
+  source: {description: The folder on the controller., type: str}
+  files: {description: 'The size in bytes of each file, by its name.', type: dict, required: true}
 """
-
-EXAMPLES = r"""
-- name: The host has one wheel
-  lineage.stack.wheel_folder:
-    path: /var/cache/wheels
-    source: /srv/bundle/wheels
-    files:
-      idna-3.10-py3-none-any.whl: 70442
-"""
+EXAMPLES = "# The roles call it."
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.wheel_folder import fill

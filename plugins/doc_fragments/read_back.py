@@ -10,13 +10,13 @@ options:
     description: Airflow's REST API. Its version is detected.
     type: dict
     required: true
-    suboptions:
+    suboptions: &service
       url:
-        description: The address of Airflow's UI, with any path prefix.
+        description: The address, with any path prefix and without C(/api).
         type: str
         required: true
       username:
-        description: A user who may read and trigger the DAG.
+        description: A user who may read, and in Airflow trigger the DAG.
         type: str
       password:
         description: That user's password.
@@ -34,27 +34,7 @@ options:
   marquez:
     description: Where the run is read back.
     type: dict
-    suboptions:
-      url:
-        description: The address of Marquez's API, without C(/api/v1).
-        type: str
-        required: true
-      username:
-        description: A user for basic authentication at a gateway.
-        type: str
-      password:
-        description: That user's password.
-        type: str
-      token:
-        description: A bearer token that may read, used in place of the login.
-        type: str
-      ca_cert:
-        description: The CA to trust, as PEM text or as a path on the host that runs the module.
-        type: str
-      allow_http:
-        description: Lets the login or token travel over C(http://) beyond loopback, which is otherwise refused.
-        type: bool
-        default: false
+    suboptions: *service
   namespace:
     description: The job namespace in which the run must appear.
     type: str

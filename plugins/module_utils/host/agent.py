@@ -13,17 +13,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from . import paths
 from .task import TaskError, run, tail
 
-ENVIRONMENT = Path("/opt/lineage-agent/env")
-SOURCE = Path("/opt/lineage-agent/src")
 MARK = "lineage-agent answer: "
 
 
 def ask(
     program: str,
     request: Mapping[str, Any],
-    release: Path = ENVIRONMENT,
+    release: Path = paths.AGENT_ENVIRONMENT,
     user: str | None = None,
     env: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
@@ -34,7 +33,8 @@ def ask(
         groups = os.getgrouplist(user, account.pw_gid)
         identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": groups, "umask": 0o027}
     command = [str(release / "bin/python"), "-m", f"lineage_agent.{program}"]
-    done = run(command, stdin=json.dumps(request), env={"PYTHONPATH": str(SOURCE), **(env or {})}, cwd="/", **identity)
+    env = {"PYTHONPATH": str(paths.AGENT_SOURCE), **(env or {})}
+    done = run(command, stdin=json.dumps(request), env=env, cwd="/", **identity)
     answers = [line.removeprefix(MARK) for line in done.stdout.splitlines() if line.startswith(MARK)]
     if not answers:
         raise TaskError(f"{program} ended with status {done.returncode}:\n{tail(done.stderr or done.stdout)}")
@@ -44,9 +44,10 @@ def ask(
     return answer
 
 
-def is_ready(release: Path = ENVIRONMENT) -> bool:
+def is_ready(release: Path = paths.AGENT_ENVIRONMENT, program: str = "__init__") -> bool:
     """In check mode, the tasks before may only have said that they would install these."""
-    return (release / "bin/python").exists() and SOURCE.is_dir()
+    source = paths.AGENT_SOURCE / "lineage_agent" / f"{program.replace('.', '/')}.py"
+    return (release / "bin/python").exists() and source.exists()
 
 
 def certificate(names: list[str], generation: int, check_mode: bool) -> dict[str, Any]:

@@ -14,21 +14,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from . import agent, systemd
-from .task import TaskError, run
+from . import agent, paths, systemd
+from .task import TaskError
 
 UNITS = ("airflow-worker.service", "airflow-scheduler.service")  # in the order of their stop
 TIMEOUT = 3600
 ARGUMENTS = {"drain_timeout": {"type": "int", "default": TIMEOUT}, "kill_tasks": {"type": "bool", "default": False}}
 DROP_INS = Path("/run/systemd/system")
-_STOPPED = ("inactive", "failed")
 # The titles of a task's processes in Airflow 2 and 3. With run_as_user, Airflow 3 starts the last one through sudo.
 _TASK = re.compile(
     r"airflow tasks? (run|supervisor|runner)|airflow worker -- (LocalExecutor[^:]*: (?!<idle>)|[0-9a-f]{8}-)"
     r"|from airflow\.sdk\.execution_time\.task_runner import"
 )
 _LOG = re.compile(r"/dag_id=([^/]+)/run_id=(.+)/task_id=([^/]+)/(?:map_index=(\d+)/)?attempt=\d+\.log$")
-_HOLD = "set -a; . /etc/airflow/airflow.env; exec /opt/airflow/current/bin/python -m lineage_agent.airflow_admin.hold"
+_HOLD = (
+    f"set -a; . {paths.AIRFLOW_CONFIG}/airflow.env; "
+    f'exec {paths.AIRFLOW_RELEASE}/bin/python -m lineage_agent.airflow_admin.hold "$@"'
+)
 _IDLE_SECONDS = 60
 
 
@@ -58,8 +60,8 @@ def stop(name: str, timeout: int, kill: bool, deadline: float | None = None) -> 
     patience = DROP_INS / f"{name}.d/zz-lineage-stack-drain.conf"
     patience.parent.mkdir(exist_ok=True)
     patience.write_text("[Service]\nKillMode=mixed\nTimeoutStopSec=infinity\n")
-    run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
-    run(["systemctl", "stop", "--no-block", "--", name], f"Cannot stop {name}:")
+    systemd.reload()
+    systemd.control("stop --no-block", name, failure=f"Cannot stop {name}:")
     killed: list[str] = []
     last_busy = time.monotonic()
     while not _is_stopped(name):
@@ -67,16 +69,16 @@ def stop(name: str, timeout: int, kill: bool, deadline: float | None = None) -> 
             last_busy = time.monotonic()
         overdue = bool(running) and last_busy > deadline
         if overdue and not kill:
-            run(["systemctl", "start", "--no-block", "--", name])
+            systemd.control("start --no-block", name)
             raise refusal(name, running, timeout, "It takes no new task, and starts again when these have ended.")
         if overdue or time.monotonic() - last_busy > _IDLE_SECONDS:
             killed = killed or running
-            run(["systemctl", "kill", "--signal=KILL", "--", name])
+            systemd.control("kill --signal=KILL", name)
         time.sleep(0.2)
     patience.unlink(missing_ok=True)
     with suppress(OSError):  # it may hold others' files
         patience.parent.rmdir()
-    run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
+    systemd.reload()
     return [f"{name} was killed after {timeout} s, with these tasks: {', '.join(killed)}."] if killed else []
 
 
@@ -107,17 +109,17 @@ def _processes(name: str) -> Iterator[Path]:
 
 
 def _is_stopped(name: str) -> bool:
-    return systemd.show([name])[name]["ActiveState"] in _STOPPED
+    return systemd.show([name])[name]["ActiveState"] in systemd.STOPPED
 
 
 @contextmanager
 def _held(name: str) -> Iterator[None]:
     """The hold ends with its input, so also if this process is killed. If it fails, the wait is for a quiet moment."""
-    command = run(["systemctl", "show", "--value", "--property=ExecStart", "--", name]).stdout
+    command = " ".join(systemd.properties(name, "ExecStart").get("ExecStart", ()))
     worker = re.findall(r"--celery-hostname (\S+)", command)[:1]
     account = ["setpriv", "--reuid=airflow", "--regid=airflow", "--init-groups"]
     with subprocess.Popen(
-        [*account, "sh", "-c", f'{_HOLD} "$@"', "-", *worker],
+        [*account, "sh", "-c", _HOLD, "-", *worker],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

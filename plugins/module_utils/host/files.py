@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import grp
+import hashlib
 import json
 import os
 import pwd
@@ -102,6 +103,22 @@ def read(path: Path) -> str:
 
 def read_json(path: Path) -> Any:
     return json.loads(read(path) or "null")
+
+
+def walk(paths: list[str]) -> Iterator[Path]:
+    for path in map(Path, paths):
+        if path.is_dir() and not path.is_symlink():
+            yield from walk(sorted(map(str, path.iterdir())))
+        elif os.path.lexists(path):
+            yield path
+
+
+def fingerprint(paths: list[str], digest: str = "") -> str:
+    total = hashlib.sha256(digest.encode())
+    for path in walk(paths):
+        content = os.readlink(path).encode() if path.is_symlink() else path.read_bytes()
+        total.update(os.fsencode(path) + hashlib.sha256(content).digest())
+    return total.hexdigest()
 
 
 def is_ours(path: Path) -> bool:

@@ -11,7 +11,7 @@ from .task import run
 
 
 def reconcile(path: str, group: str, logins: dict[str, str], check_mode: bool) -> dict[str, Any]:
-    lines = Path(path).read_text().splitlines() if Path(path).exists() else []
+    lines = files.read(Path(path)).splitlines()
     salts = {
         name: hashed.split("$")[2] for name, _, hashed in (line.partition(":") for line in lines) if "$6$" in hashed
     }

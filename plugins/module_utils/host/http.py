@@ -17,7 +17,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
-from .task import excerpt
+from .text import excerpt
 
 _PAUSES = (1, 4)
 _REDIRECTS = 10

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import pwd
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from . import files
+from . import files, paths, systemd
 from .task import run
 
-RULES = Path("/etc/marquez/firewall.rules")
+RULES = paths.MARQUEZ_CONFIG / "firewall.rules"
 _CHAINS = ("MARQUEZ", "MARQUEZ-USERS")
 _JUMP = "OUTPUT -m conntrack --ctstate NEW -j MARQUEZ"
 # From 1000, without systemd's dynamic users and nobody. Directories such as LDAP give people very high numbers.
@@ -26,7 +25,7 @@ def reconcile(
     denied_units: list[str],
     check_mode: bool,
 ) -> dict[str, Any]:
-    barred = _uids([*denied, *map(_user_of, denied_units)])
+    barred = _uids([*denied, *map(systemd.user, denied_units)])
     wanted = rules(ports, _uids([*allowed, login, os.environ.get("SUDO_USER")]), barred)
     if not check_mode:
         RULES.parent.mkdir(mode=0o700, exist_ok=True)
@@ -78,26 +77,17 @@ def _is_person(uid: int) -> bool:
 
 
 def _table(lines: list[str]) -> str:
-    return "\n".join(
-        ["# Managed by lineage.stack.", "*filter", *(f":{chain} - [0:0]" for chain in _CHAINS), *lines, "COMMIT\n"]
-    )
+    return "\n".join([f"{files.MARK}.", "*filter", *(f":{chain} - [0:0]" for chain in _CHAINS), *lines, "COMMIT\n"])
 
 
 def _in_force(wanted: list[str], live: list[str]) -> bool:
-    """iptables rewords the rules that it lists, so it is asked about each."""
+    """iptables rewords the rules that it lists, so it is asked whether it has each."""
     ours = [line for line in live if line.startswith(tuple(f"-A {chain} " for chain in _CHAINS))]
     output = [line for line in live if line.startswith("-A OUTPUT ")]
-    return (
-        output[:1] == [f"-A {_JUMP}"]
-        and len(ours) == len(wanted)
-        and not any(run(["iptables", "-w", "-C", *rule.split()[1:]]).returncode for rule in wanted)
-    )
-
-
-def _user_of(unit: str) -> str | None:
-    shown = run(["systemctl", "show", "--property=LoadState,User", "--", unit]).stdout
-    found = dict(line.split("=", 1) for line in shown.splitlines())
-    return (found.get("User") or "root") if found.get("LoadState") == "loaded" else None
+    if output[:1] != [f"-A {_JUMP}"] or len(ours) != len(wanted):
+        return False
+    checks = "\n".join(["*filter", *(f"-C{rule.removeprefix('-A')}" for rule in wanted), "COMMIT\n"])
+    return not run(["iptables-restore", "-w", "--noflush"], stdin=checks).returncode
 
 
 def _uids(names: Iterable[str | None]) -> set[int]:

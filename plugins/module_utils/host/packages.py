@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import fcntl
-import os
 import time
 from pathlib import Path
 from typing import Any
 
+from . import systemd
 from .task import TaskError, run, tail
 
 _APT = ["apt-get", "--quiet", "--yes", "-o", "DPkg::Lock::Timeout=300", "-o", "Acquire::Retries=3"]
@@ -15,38 +14,20 @@ _LOCK_SECONDS = 300
 # One play installs packages several times, and needs to read apt's lists only once.
 _UPDATED = Path("/run/lineage-stack-apt-updated")
 _FRESH_SECONDS = 600
-_TURN = Path("/run/lineage-stack-apt.lock")
 
 
 def install(names: list[str], mask: list[str], network: dict[str, str], check_mode: bool) -> dict[str, Any]:
-    missing = _missing(names)
+    present = installed() if names else set()
+    missing = [name for name in dict.fromkeys(names) if name not in present]
     if missing and not check_mode:
         env = {**network, "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
         if mask:
-            run(["systemctl", "mask", "--", *mask], f"Cannot mask {', '.join(mask)}:")
-        with os.fdopen(os.open(_TURN, os.O_WRONLY | os.O_CREAT, 0o600), "w") as turn:
-            # A head start may be installing these. Once they are there, its further packages are no reason to wait.
-            while not _take(turn.fileno()) and _missing(missing):
-                time.sleep(0.5)
-            if left := _missing(missing):
-                # A killed play can leave dpkg half-way.
-                run(["dpkg", "--configure", "--pending"], env=env)
-                _install(left, env)
+            systemd.control("mask", *mask, failure=f"Cannot mask {', '.join(mask)}:")
+        # A killed play can leave dpkg half-way. If it is still at work, this fails, and apt waits for its lock.
+        run(["dpkg", "--configure", "--pending"], env=env)
+        _install(missing, env)
     diff = {"prepared": f"install {', '.join(missing)}"} if missing else {}
     return {"changed": bool(missing), "installed": missing, "diff": diff}
-
-
-def _missing(names: list[str]) -> list[str]:
-    present = installed()
-    return [name for name in dict.fromkeys(names) if name not in present]
-
-
-def _take(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _install(names: list[str], env: dict[str, str]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 ROOT = Path("/")
 UNITS = Path("/etc/systemd/system")
+MANIFEST = ".manifest.json"  # in each release of folders
 
 STATE = Path("/var/lib/lineage-stack")
 CLAIM = STATE / "environment"
@@ -67,6 +68,7 @@ SPOOLS = Path("/var/spool/lineage")
 SPOOL_AGEING = Path("/etc/tmpfiles.d/lineage-spool.conf")
 
 BACKUP_ACCESS = SETTINGS / "backup"
+LAST_BACKUPS = STATE / "last-backup-*.json"
 BACKUP_HOME = Path("/var/lib/lineage-backup")
 BACKUP_AUTHORIZED_KEYS = BACKUP_HOME / ".ssh/authorized_keys"
 
@@ -83,4 +85,5 @@ def under(root: Path, path: Path | str) -> Path:
 def matching(root: Path, *patterns: Path | str) -> list[Path]:
     """What exists of these absolute paths, which may hold wildcards. A link to nothing counts."""
     top = Path(glob.escape(str(root)))
-    return [Path(name) for pattern in patterns for name in sorted(glob.glob(str(under(top, pattern))))]
+    found = (glob.glob(str(under(top, pattern)), include_hidden=True) for pattern in patterns)
+    return [Path(name) for names in found for name in sorted(names)]

@@ -5,14 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from . import drain, systemd
-from .task import run
-
-_STOPPED = ("inactive", "failed")
 
 
 def reconcile(units: list[str], state: str, drain_timeout: int, kill_tasks: bool, check_mode: bool) -> dict[str, Any]:
     found = systemd.show(systemd.unit_files(units))
-    running = [name for name, unit in found.items() if unit["ActiveState"] not in _STOPPED]
+    running = [name for name, unit in found.items() if unit["ActiveState"] not in systemd.STOPPED]
     enabled = [name for name, unit in found.items() if unit["UnitFileState"] == "enabled"]
     if state == "stopped":
         chosen = [name for name in found if name in running or name in enabled]
@@ -23,6 +20,6 @@ def reconcile(units: list[str], state: str, drain_timeout: int, kill_tasks: bool
         # Disabled, they stay down if the host restarts half-way. The next site.yml enables them.
         action = "disable" if state == "stopped" else "enable"
         with drain.stopped(running if state == "stopped" else [], drain_timeout, kill_tasks) as warnings:
-            run(["systemctl", action, "--now", "--", *chosen], f"Cannot {action} {', '.join(chosen)}:")
+            systemd.control(f"{action} --now", *chosen, failure=f"Cannot {action} {', '.join(chosen)}:")
     diff = {"prepared": f"{state}: {', '.join(chosen)}"} if chosen else {}
     return {"changed": bool(chosen), "units": chosen, "diff": diff, "warnings": warnings}

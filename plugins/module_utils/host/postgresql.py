@@ -10,9 +10,10 @@ import os
 import re
 import stringprep
 import unicodedata
+from functools import partial
 from typing import Any
 
-from .task import run
+from . import psql
 
 _SURVEY = """SELECT json_build_object(
   'logins', (SELECT json_object_agg(rolname, rolpassword) FROM pg_authid),
@@ -23,13 +24,12 @@ _PROHIBITED = ("a1", "c12", "c21_c22", "c3", "c4", "c5", "c6", "c7", "c8", "c9")
 def reconcile(
     databases: list[dict[str, str]], port: int, container: str | None, superuser: str, check_mode: bool
 ) -> dict[str, Any]:
-    through = ["docker", "exec", "--interactive", container] if container else ["runuser", "-u", superuser, "--"]
-    psql = [*through, "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-p", str(port), "-U", superuser, "-d", "postgres"]
-    survey = run(psql, None if check_mode else "PostgreSQL does not answer:", stdin=_SURVEY, cwd="/")
-    found = {"logins": {}, "databases": []} if survey.returncode else json.loads(survey.stdout)
+    query = partial(psql.query, port=port, container=container, superuser=superuser)
+    survey = query(_SURVEY, None if check_mode else "PostgreSQL does not answer:")
+    found = json.loads(survey) if survey else {"logins": {}, "databases": []}
     steps: dict[str, str] = {}
     for item in databases:
-        user, name = identifier(item["user"]), identifier(item["name"])
+        user, name = psql.identifier(item["user"]), psql.identifier(item["name"])
         # Only the verifier reaches the server, so that its log never sees the password.
         if not matches(item["password"], found["logins"].get(item["user"])):
             verb = "ALTER" if item["user"] in found["logins"] else "CREATE"
@@ -43,12 +43,8 @@ def reconcile(
                 f"\nREVOKE ALL ON DATABASE {name} FROM PUBLIC;"
             )
     if steps and not check_mode:
-        run(psql, f"Cannot {', '.join(steps)}:", stdin="\n".join(steps.values()), cwd="/")
+        query("\n".join(steps.values()), f"Cannot {', '.join(steps)}:")
     return {"changed": bool(steps), "diff": {"prepared": "\n".join(steps)} if steps else {}}
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def verifier(password: str, salt: bytes, rounds: int = 4096) -> str:

@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import base64
 import glob
-import json
 import secrets
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from . import files
-from .task import STATE, locked
-
-FOLDER = STATE / "secrets"
-HOST_CA = Path("/etc/lineage-stack/tls/ca.pem")
+from . import files, paths
+from .task import locked
 
 
 def reconcile(wanted: list[dict[str, Any]], data: list[str], generate: bool, check_mode: bool) -> dict[str, Any]:
     writing = generate and not check_mode
     if writing:
-        FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(FOLDER) if writing else nullcontext():
-        stored = {item["name"]: _read(FOLDER / item["name"]) for item in wanted}
+        paths.SECRETS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with locked(paths.SECRETS) if writing else nullcontext():
+        stored = {item["name"]: _read(paths.SECRETS / item["name"]) for item in wanted}
         missing = [item for item in wanted if not (stored[item["name"]] or item.get("value"))]
         problem = _problem(missing, data, generate or check_mode)
         if problem:
@@ -36,15 +32,10 @@ def reconcile(wanted: list[dict[str, Any]], data: list[str], generate: bool, che
             if item.get("kind") == "fernet":
                 earlier[name] = _earlier_keys(name, stored[name], values[name], writing)
             if writing and values[name] != stored[name]:
-                files.write(FOLDER / name, f"{values[name]}\n", 0o600)
+                files.write(paths.SECRETS / name, f"{values[name]}\n", 0o600)
     changed = generate and values != stored
-    public = {"ca_cert": _ca_cert(), "restored": restore_notice()}
+    public = {"ca_cert": files.read(paths.HOST_CA) or None, "restored": files.read_json(paths.MARQUEZ_RESTORED)}
     return {"changed": changed, "problem": None, "secrets": values, "earlier": earlier, **public}
-
-
-def restore_notice() -> Any:
-    """Since when Marquez lacks events, after its last restore or rollback."""
-    return json.loads(_read(STATE / "marquez-restored.json") or "null")
 
 
 def _problem(missing: list[dict[str, Any]], data: list[str], may_generate: bool) -> str | None:
@@ -52,18 +43,18 @@ def _problem(missing: list[dict[str, Any]], data: list[str], may_generate: bool)
     found = [path for pattern in data for path in glob.glob(pattern)]
     if lost and found:
         return (
-            f"{', '.join(lost)}: missing from {FOLDER}, although {found[0]} shows that this host has data. "
+            f"{', '.join(lost)}: missing from {paths.SECRETS}, although {found[0]} shows that this host has data. "
             "A new secret would lock that data away. Put the files back from a backup, "
             "or give the values in the inventory."
         )
     if missing and not may_generate:
-        return f"{missing[0]['name']} is missing from {FOLDER}. Run site.yml on this host first."
+        return f"{missing[0]['name']} is missing from {paths.SECRETS}. Run site.yml on this host first."
     return None
 
 
 def _earlier_keys(name: str, stored: str | None, current: str, writing: bool) -> list[str]:
     """Replaced keys still decrypt, so that a rotation that stops half-way, and older dumps, lose nothing."""
-    path = FOLDER / f"{name}.earlier"
+    path = paths.SECRETS / f"{name}.earlier"
     known = (_read(path) or "").split()
     if stored and stored != current and stored not in known:
         known.insert(0, stored)
@@ -74,10 +65,6 @@ def _earlier_keys(name: str, stored: str | None, current: str, writing: bool) ->
 
 def _read(path: Path) -> str | None:
     return path.read_bytes().decode().removesuffix("\n") if path.is_file() else None
-
-
-def _ca_cert() -> str | None:
-    return HOST_CA.read_text() if HOST_CA.is_file() else None
 
 
 def _generate(kind: str | None) -> str:

@@ -1,24 +1,20 @@
 """Keeps units running on their current inputs.
 
 A handler is lost when a play ends between a change and its restart. So each unit has a stamp instead: the fingerprint
-of the inputs with which it last started. Any later play sees that a restart is owed.
+of the inputs with which it last started. Any later play sees that a restart is pending.
 """
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import drain, files, http, systemd
-from .task import STATE, TaskError, run
+from . import drain, files, paths, systemd
+from .task import TaskError
 
-STAMPS = STATE / "started"
-UNIT_FOLDER = Path("/etc/systemd/system")
-_RUNNING = ("active", "reloading")
+_KINDS = (".service", ".socket", ".timer", ".path", ".target")
 _CRASHES = 3
 
 Unit = dict[str, Any]
@@ -35,15 +31,16 @@ def reconcile(
     kill_tasks: bool = False,
 ) -> dict[str, Any]:
     names = [unit["name"] for unit in units]
-    removed = [name for name in systemd.unit_files(exclusive) if name not in names and (UNIT_FOLDER / name).is_file()]
+    claimed = {path.name for pattern in exclusive for path in paths.UNITS.glob(pattern) if path.is_file()}
+    removed = sorted(name for name in claimed if name not in names and name.endswith(_KINDS))
     # A timer's service is of no use without it.
     orphans = [name.removesuffix(".timer") + ".service" for name in removed if name.endswith(".timer")]
-    removed += [name for name in orphans if name not in (*names, *removed) and (UNIT_FOLDER / name).is_file()]
+    removed += [name for name in orphans if name not in (*names, *removed) and (paths.UNITS / name).is_file()]
     states = systemd.show(names)
     enabled = [name for name in names if states[name]["UnitFileState"] in ("disabled", "")]
     plan: dict[str, list[Unit]] = {"start": [], "restart": [], "reload": []}
     for unit in units:
-        if action := _owed(unit, states[unit["name"]], pending if check_mode else [], restart):
+        if action := _pending_action(unit, states[unit["name"]], pending if check_mode else [], restart):
             plan[action].append(unit)
     stale = [unit["name"] for unit in plan["restart"]]
     if not restart:
@@ -55,9 +52,9 @@ def reconcile(
         with drain.stopped(ending, drain_timeout, kill_tasks) as warnings:
             _remove(removed)
             if removed or any(state["NeedDaemonReload"] == "yes" for state in states.values()) or plan["start"]:
-                run(["systemctl", "daemon-reload"], "systemd cannot read its units:")
+                systemd.reload()
             if enabled:
-                run(["systemctl", "enable", "--", *enabled], f"Cannot enable {', '.join(enabled)}:")
+                systemd.control("enable", *enabled, failure=f"Cannot enable {', '.join(enabled)}:")
             _apply(plan, timeout)
         for unit in units:
             if unit["name"] not in stale or restart:
@@ -68,33 +65,17 @@ def reconcile(
 
 
 def _inputs(unit: Unit) -> list[str]:
-    return [str(UNIT_FOLDER / unit["name"]), *(unit.get("watch") or [])]
-
-
-def _walk(paths: list[str]) -> Iterator[Path]:
-    for path in map(Path, paths):
-        if path.is_dir() and not path.is_symlink():
-            yield from _walk(sorted(map(str, path.iterdir())))
-        elif os.path.lexists(path):
-            yield path
-
-
-def fingerprint(paths: list[str], digest: str = "") -> str:
-    total = hashlib.sha256(digest.encode())
-    for path in _walk(paths):
-        content = os.readlink(path).encode() if path.is_symlink() else path.read_bytes()
-        total.update(os.fsencode(path) + hashlib.sha256(content).digest())
-    return total.hexdigest()
+    return [str(paths.UNITS / unit["name"]), *(unit.get("watch") or [])]
 
 
 def _fingerprints(unit: Unit) -> list[str]:
-    return [fingerprint(_inputs(unit), unit.get("digest") or ""), fingerprint(unit.get("reload_on") or [])]
+    return [files.fingerprint(_inputs(unit), unit.get("digest") or ""), files.fingerprint(unit.get("reload_on") or [])]
 
 
-def _owed(unit: Unit, state: dict[str, str], pending: list[str], restart: bool) -> str | None:
-    if state["ActiveState"] not in _RUNNING:
+def _pending_action(unit: Unit, state: dict[str, str], pending: list[str], restart: bool) -> str | None:
+    if state["ActiveState"] not in systemd.RUNNING:
         return "start"
-    stamp = STAMPS / unit["name"]
+    stamp = paths.STAMPS / unit["name"]
     current = _fingerprints(unit)
     last = stamp.read_text().split() if stamp.exists() else ["", ""]
     # Something else may have started it: its package, or an admin who made the restart that a play left pending.
@@ -114,8 +95,8 @@ def _started_after_its_files(unit: Unit, state: dict[str, str], absent_too: bool
     started = time.time() - time.monotonic() + int(state["InactiveExitTimestampMonotonic"]) / 1e6
     watched = [*_inputs(unit), *(unit.get("reload_on") or [])]
     folders = [Path(path).parent for path in unit.get("watch") or [] if absent_too and not os.path.lexists(path)]
-    paths = [*_walk(watched), *filter(Path.exists, folders)]
-    return not unit.get("digest") and all(path.lstat().st_mtime <= started for path in paths)
+    found = [*files.walk(watched), *filter(Path.exists, folders)]
+    return not unit.get("digest") and all(path.lstat().st_mtime <= started for path in found)
 
 
 def _touches(changed: list[str], watched: list[str]) -> bool:
@@ -123,19 +104,17 @@ def _touches(changed: list[str], watched: list[str]) -> bool:
 
 
 def _stamp(unit: Unit) -> None:
-    stamp, content = STAMPS / unit["name"], "\n".join(_fingerprints(unit)) + "\n"
-    if not stamp.exists() or stamp.read_text() != content:
-        STAMPS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    stamp, content = paths.STAMPS / unit["name"], "\n".join(_fingerprints(unit)) + "\n"
+    if files.read(stamp) != content:
+        paths.STAMPS.mkdir(mode=0o700, parents=True, exist_ok=True)
         files.write(stamp, content, 0o600)
 
 
 def _remove(names: list[str]) -> None:
-    if names:
-        run(["systemctl", "disable", "--now", "--", *names], f"Cannot stop {', '.join(names)}:")
-        run(["systemctl", "reset-failed", "--", *names])
+    systemd.retire(names)
     for name in names:
-        (UNIT_FOLDER / name).unlink(missing_ok=True)
-        (STAMPS / name).unlink(missing_ok=True)
+        (paths.UNITS / name).unlink(missing_ok=True)
+        (paths.STAMPS / name).unlink(missing_ok=True)
 
 
 def _apply(plan: dict[str, list[Unit]], timeout: int) -> None:
@@ -144,9 +123,9 @@ def _apply(plan: dict[str, list[Unit]], timeout: int) -> None:
     services = [unit["name"] for unit in units if not unit["name"].endswith(".target")]
     targets = [unit["name"] for unit in units if unit["name"].endswith(".target")]
     for action, names in (("restart", services), ("start", targets), ("reload", [u["name"] for u in plan["reload"]])):
-        if names and (done := run(["systemctl", action, "--", *names])).returncode:
+        if names and (done := systemd.control(action, *names)).returncode:
             states = systemd.show(names)
-            broken = next((name for name in names if states[name]["ActiveState"] not in _RUNNING), names[0])
+            broken = next((name for name in names if states[name]["ActiveState"] not in systemd.RUNNING), names[0])
             raise TaskError(f"{broken} did not {action}. {done.stderr.strip()}\n{systemd.journal(broken)}")
     _await(units, timeout)
 
@@ -158,7 +137,9 @@ def _await(units: list[Unit], timeout: int) -> None:
     waiting = [unit for unit in units if unit.get("url")]
     while units:
         waiting = [unit for unit in waiting if not _answers(unit["url"])]
-        down = {name: state for name, state in systemd.show(names).items() if state["ActiveState"] not in _RUNNING}
+        down = {
+            name: state for name, state in systemd.show(names).items() if state["ActiveState"] not in systemd.RUNNING
+        }
         for name, state in down.items():
             # systemd mends a single crash, such as that of two DAG processors that store the same new DAG.
             if state["SubState"] == "auto-restart":
@@ -174,6 +155,8 @@ def _await(units: list[Unit], timeout: int) -> None:
 
 
 def _answers(url: str) -> bool:
+    from . import http  # slow to import, and a play with nothing to change has no use for it
+
     try:
         return http.request(url, timeout=5, proxies={}).status < 400
     except http.HttpError:

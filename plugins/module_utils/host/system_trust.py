@@ -5,25 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from . import files, packages
-from .services import fingerprint
-from .task import STATE, run
-
-OUR_CAS = "/usr/local/share/ca-certificates/lineage-stack.crt"
-_STAMP = STATE / "trusted"
-
-
-def is_current(source: str) -> bool:
-    return fingerprint([source]) == (_STAMP.read_text() if _STAMP.exists() else fingerprint([]))
+from . import files, packages, paths
+from .task import run
 
 
 def update(source: str, network: dict[str, str], check_mode: bool) -> dict[str, Any]:
     installed = packages.install(["ca-certificates"], [], network, check_mode)["changed"]
-    current = fingerprint([source])
-    stale = not is_current(source)
+    current, last = files.fingerprint([source]), files.read(paths.TRUSTED)
+    stale = current != (last or files.fingerprint([]))
     if stale and not check_mode:
         # Only a fresh run drops a CA that has left the file.
-        fresh = ["--fresh"] if _STAMP.exists() or not Path(source).exists() else []
+        fresh = ["--fresh"] if last or not Path(source).exists() else []
         run(["update-ca-certificates", *fresh], "Cannot update the system's CAs:")
-        files.write(_STAMP, current, 0o644)
+        files.write(paths.TRUSTED, current, 0o644)
     return {"changed": installed or stale}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     Result = dict[str, Any]
 
 HIDDEN = "********"
-STATE = Path("/var/lib/lineage-stack")
+DOWNLOAD_ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
 SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -126,12 +126,6 @@ def run(
 
 def tail(text: str, lines: int = 25) -> str:
     return "\n".join(text.strip().splitlines()[-lines:])
-
-
-def excerpt(text: str, length: int = 400) -> str:
-    """One line, cut between words: half a secret would escape Ansible's masking."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[:length].rpartition(" ")[0] + " ..."
 
 
 @contextmanager

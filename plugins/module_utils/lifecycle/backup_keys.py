@@ -11,11 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..host import files
+from ..host import files, paths
+from ..host.paths import under
 from ..host.task import TaskError, run
-from .backup_peer import AUTHORIZED
 
-FOLDER = "etc/lineage-stack/backup"
 _ENTRY = re.compile(
     r'(?:(?P<options>(?:[^\s"]|"(?:\\.|[^"\\])*")+)\s+)??(?P<type>ssh-(?:ed25519|rsa))\s+(?P<blob>\S+).*'
 )
@@ -23,7 +22,7 @@ _LEAST_RSA_BYTES = 256  # age refuses less than 2048 bits
 
 
 def survey(
-    login_user: str | None, keeps: bool, sends: bool, needed_by: list[str], check_mode: bool, root: Path = Path("/")
+    login_user: str | None, keeps: bool, sends: bool, needed_by: list[str], check_mode: bool, root: Path = paths.ROOT
 ) -> dict[str, Any]:
     names = dict.fromkeys([login_user or os.environ.get("SUDO_USER") or "root", "root"])
     accounts = [account for name in names for account in _accounts(name)]
@@ -36,7 +35,7 @@ def survey(
             f"{' and '.join(needed_by)} would send this host's secrets away, and there is no key to encrypt them with: "
             f"no plain ed25519 or RSA key logs in as {' or '.join(names)}. Set backup_recipients to a public key."
         )
-    folder = root / FOLDER
+    folder = under(root, paths.BACKUP_ACCESS)
     listed = {"path": str(folder / "login-keys"), "content": "".join(f"{key}\n" for key in keys), "mode": "0600"}
     result = files.reconcile([listed] if keeps else [], check_mode)
     if sends and not (folder / "key.pub").exists():
@@ -48,12 +47,12 @@ def survey(
     servers = server.get("hostkey") or [f"/etc/ssh/ssh_host_{kind}_key" for kind in ("ed25519", "ecdsa", "rsa")]
     return result | {
         "login_keys": keys,
-        "held_keys": sorted({key for home in homes for key in _held(root / home.lstrip("/") / ".ssh")}),
-        "host_keys": sorted({key for path in servers if (key := _public_half(root / path.lstrip("/")))}),
+        "held_keys": sorted({key for home in homes for key in _held(under(root, home) / ".ssh")}),
+        "host_keys": sorted({key for path in servers if (key := _public_half(under(root, path)))}),
         "ports": [int(port) for port in server.get("port", ["22"])],
-        "own_key": _text(root, f"{FOLDER}/key.pub").strip() or None,
+        "own_key": files.read(folder / "key.pub").strip() or None,
         "linked": (folder / "peer.json").exists(),
-        "receives": (root / AUTHORIZED).exists(),
+        "receives": under(root, paths.BACKUP_AUTHORIZED_KEYS).exists(),
     }
 
 
@@ -119,8 +118,7 @@ def _expanded(pattern: str, account: pwd.struct_passwd) -> str:
     return str(Path(account.pw_dir, re.sub(r"%[huU%]", lambda token: tokens[token[0]], pattern)))
 
 
-def _text(root: Path, path: str) -> str:
-    try:
-        return (root / path.lstrip("/")).read_text(errors="replace")
-    except OSError:
-        return ""
+def _text(root: Path, path: Path | str) -> str:
+    with suppress(OSError):
+        return files.read(under(root, path))
+    return ""

@@ -11,28 +11,24 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ..host import files
+from ..host import files, paths
 from ..host.task import TaskError, run
 
 ACCOUNT = "lineage-backup"
-HOME = "var/lib/lineage-backup"
-AUTHORIZED = f"{HOME}/.ssh/authorized_keys"
 
 
 def receive(
-    senders: list[dict[str, Any]], public: dict[str, str | None], check_mode: bool, root: Path = Path("/")
+    senders: list[dict[str, Any]], public: dict[str, str | None], check_mode: bool, root: Path = paths.ROOT
 ) -> dict[str, Any]:
-    path = root / AUTHORIZED
-    known = {
-        name: key for key, name in re.findall(r'(?m)" (\S+ \S+) (\S+)$', path.read_text() if path.exists() else "")
-    }
+    home, path = paths.under(root, paths.BACKUP_HOME), paths.under(root, paths.BACKUP_AUTHORIZED_KEYS)
+    known = {name: key for key, name in re.findall(r'(?m)" (\S+ \S+) (\S+)$', files.read(path))}
     keys = {sender["name"]: public.get(sender["name"]) or known.get(sender["name"]) for sender in senders}
     allowed = [sender for sender in senders if keys[sender["name"]]]
     new = bool(allowed) and _add_account(check_mode)
-    wanted: list[dict[str, Any]] = [{"path": str(root / HOME), "state": "absent"}]
+    wanted: list[dict[str, Any]] = [{"path": str(home), "state": "absent"}]
     if allowed:
         # All of it is root's, so that the account cannot give itself another key.
-        wanted = [{"path": str(folder), "state": "directory"} for folder in (root / HOME, path.parent)]
+        wanted = [{"path": str(folder), "state": "directory"} for folder in (home, path.parent)]
         wanted.append({"path": str(path), "content": "".join(_entry(one, keys[one["name"]]) for one in allowed)})
     for sender in allowed:
         folder = Path(sender["folder"])
@@ -52,7 +48,7 @@ def _entry(sender: dict[str, Any], key: str | None) -> str:
         for name in ("folder", "environment", "keep", "max_mb")
         if sender[name]
     ]
-    command = shlex.join(["/usr/local/bin/lineage-agent", "receive-backup", *options])
+    command = shlex.join([str(paths.AGENT_COMMAND), "receive-backup", *options])
     return f'restrict,command="{command}" {key} {sender["name"]}\n'
 
 
@@ -62,7 +58,13 @@ def _add_account(check_mode: bool) -> bool:
     except KeyError:
         if not check_mode:
             # sshd runs the forced command through the shell. "*" is no password, where "!" would lock keys out too.
-            options = ["--system", "--user-group", "--no-create-home", f"--home-dir=/{HOME}", "--shell=/bin/sh"]
+            options = [
+                "--system",
+                "--user-group",
+                "--no-create-home",
+                f"--home-dir={paths.BACKUP_HOME}",
+                "--shell=/bin/sh",
+            ]
             run(["useradd", *options, "--password=*", ACCOUNT], f"Cannot add the account {ACCOUNT}:")
         return True
     return False
@@ -80,11 +82,14 @@ def hand_out(folder: str, component: str, name: str | None, hand_over: str, chec
     if not chosen:
         there = f"It has {', '.join(path.name for path in copies)}." if copies else "Check backup_peer and backup_dir."
         raise TaskError(f"restore_{component} asks for {name or 'a copy'}, but {folder} on the peer has none. {there}")
-    # Files leave a host as the login user, who cannot read the copy. The folder is that user's own.
-    descriptor = os.open(hand_over, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    with open(descriptor, "wb") as copy, chosen[-1].open("rb") as original:
+    return {"changed": False, "path": str(chosen[-1]), "handed_over": give(chosen[-1], hand_over)}
+
+
+def give(archive: Path, target: str) -> dict[str, str]:
+    """Files leave a host as the login user, who cannot read an archive. The target's folder is that user's own."""
+    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    with open(descriptor, "wb") as copy, archive.open("rb") as original:
         shutil.copyfileobj(original, copy)
-        os.fchown(descriptor, Path(hand_over).parent.stat().st_uid, -1)
+        os.fchown(descriptor, Path(target).parent.stat().st_uid, -1)
         original.seek(0)
-        checksum = hashlib.file_digest(original, "sha256").hexdigest()
-    return {"changed": False, "path": str(chosen[-1]), "handed_over": {"name": chosen[-1].name, "sha256": checksum}}
+        return {"name": archive.name, "sha256": hashlib.file_digest(original, "sha256").hexdigest()}

@@ -8,39 +8,66 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ..host import agent, files
-from ..host.task import STATE, TaskError, run, tail
-from . import marquez_version
+from ..host import agent, files, paths, systemd
+from ..host.task import TaskError, tail
+from . import backup_peer, marquez_version
 
-# On a host whose agent lacks these programs, the role backup puts them here, where nothing that runs is disturbed.
-_SPARE_SOURCE = Path("/opt/lineage-agent/backup-src")
-_CLOSE_RUNS = Path("/etc/systemd/system/lineage-close-runs.service")
+JOB = {
+    "type": "dict",
+    "required": True,
+    "no_log": True,
+    "options": {
+        "component": {"type": "str", "required": True, "choices": ["airflow", "marquez"]},
+        "environment": {"type": "str", "required": True},
+        "connection": {"type": "dict", "required": True},
+        "folder": {"type": "str", "required": True},
+        "keep": {"type": "int", "required": True},
+        "max_mb": {"type": "int"},
+        "recipients": {"type": "list", "elements": "str", "default": []},
+        "copy_to": {"type": "str"},
+        "command": {"type": "list", "elements": "str", "default": []},
+    },
+}
+_CLOSE_RUNS = paths.UNITS / "lineage-close-runs.service"
 
 
-def _source() -> Path | None:
-    sources = (agent.SOURCE, _SPARE_SOURCE) if agent.is_ready() else ()
-    return next((source for source in sources if (source / "lineage_agent/upkeep/backup/copies.py").exists()), None)
+def _source() -> Path:
+    """For the roles that still stage the programs only beside an older agent."""
+    current = (paths.AGENT_SOURCE / "lineage_agent/upkeep").is_dir()
+    return paths.AGENT_SOURCE if current else paths.AGENT_BACKUP_SOURCE
+
+
+def _is_staged() -> bool:
+    """In check mode, the tasks before may only have said that they would stage the programs."""
+    return agent.is_ready() and _source().is_dir()
 
 
 def _ask(program: str, **request: Any) -> dict[str, Any]:
-    if not (source := _source()):
+    if not _is_staged():
         raise TaskError("This host has no lineage-agent that can back up. Run site.yml on it first.")
-    return agent.ask(f"upkeep.backup.{program}", request, env={"PYTHONPATH": str(source)})
+    return agent.ask(f"upkeep.backup.{program}", request, env={"PYTHONPATH": str(_source())})
 
 
 def take(job: dict[str, Any], peer_only: bool, hand_over: str | None, check_mode: bool) -> dict[str, Any]:
-    if check_mode and agent.is_ready() and not _source():
+    if check_mode and agent.is_ready() and not _is_staged():
         return {"changed": True}
-    return _ask("take", job=job, check_mode=check_mode, peer_only=peer_only, hand_over=hand_over)
+    result = _ask("take", job=job, check_mode=check_mode, peer_only=peer_only, encrypted_copy=bool(hand_over))
+    if hand_over and (encrypted := result.pop("encrypted", None)):
+        try:
+            result["handed_over"] = backup_peer.give(Path(encrypted), hand_over)
+        finally:
+            if encrypted != result["path"]:
+                Path(encrypted).unlink()
+    return result
 
 
 def before_uninstall(job: dict[str, Any], state: str, at_stake: list[str], check_mode: bool) -> dict[str, Any]:
-    record = STATE / f"uninstalled-{job['component']}.json"
+    record = paths.STATE / f"uninstalled-{job['component']}.json"
     writing = state == "saved" and not check_mode
     # An uninstall removes the units first, so with the agent gone the data has not changed since its archive.
     if not agent.is_ready() and record.exists() and Path(path := json.loads(record.read_bytes())["path"]).exists():
         return {"changed": False, "path": path}
-    if check_mode and agent.is_ready() and not _source():
+    if check_mode and agent.is_ready() and not _is_staged():
         return {"changed": state == "saved", "path": None}
     if writing and agent.is_ready():
         record.unlink(missing_ok=True)
@@ -60,10 +87,10 @@ def before_uninstall(job: dict[str, Any], state: str, at_stake: list[str], check
     return result | {"changed": result["changed"] and state == "saved"}
 
 
-def way_back(
+def rollback_dump(
     job: dict[str, Any], state: str, attempt: str | None, pause: bool, resend: bool, check_mode: bool
 ) -> dict[str, Any]:
-    if check_mode and not _source() and state in ("possible", "saved"):
+    if check_mode and not _is_staged() and state in ("possible", "saved"):
         return {"changed": state == "saved"}
     return _ask(
         "rollback_point", job=job, step=state, attempt=attempt, pause=pause, resend=resend, check_mode=check_mode
@@ -71,12 +98,12 @@ def way_back(
 
 
 def resend(port: int, admin_port: int, check_mode: bool) -> dict[str, Any]:
-    waiting = any((STATE / "resend").glob("*"))
+    waiting = any(paths.RESEND.glob("*"))
     if check_mode or not waiting:
         return {"changed": waiting, "sent": 0, "refused": 0}
-    result = _ask("resend", state=str(STATE), port=port, admin_port=admin_port)
+    result = _ask("resend", state=str(paths.STATE), port=port, admin_port=admin_port)
     # A START that arrives after its run's end opens the run again.
-    if _CLOSE_RUNS.exists() and (done := run(["systemctl", "start", _CLOSE_RUNS.name])).returncode:
+    if _CLOSE_RUNS.exists() and (done := systemd.control("start", _CLOSE_RUNS.name)).returncode:
         result["warnings"].append(f"Runs may show as running until {_CLOSE_RUNS.name} succeeds: {tail(done.stderr)}")
     return result
 
@@ -91,14 +118,14 @@ def restore(
         loaded = {"changed": True, "paused": [], "safety_backup": None, "since": None, "diff": {"prepared": plan}}
         return loaded if state == "loaded" else {"changed": False}
     if state == "seeded":
-        return _ask("restore", job=job, step="seed", installation=wanted.get("installation"))
+        return _ask("restore", job=job, step="seed", installation=wanted["installation"])
     options = {name: wanted[name] for name in ("pause", "confirm", "no_archive", "resend")}
     return _ask("restore", job=job, step="load", **options)
 
 
 def _check(job: dict[str, Any], archive: str | None, wanted: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     name = wanted["name"]
-    if check_mode and not (_source() and (shutil.which("age") or not wanted["identity"])):
+    if check_mode and not (_is_staged() and (shutil.which("age") or not wanted["identity"])):
         summary = f"{name} was not checked, because check mode does not install what checks it."
         return {"changed": False, "summary": summary, "server_runs": False, "installation": None, "warnings": [summary]}
     if archive is None and not wanted["on_host"]:

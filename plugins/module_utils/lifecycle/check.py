@@ -3,32 +3,22 @@
 from __future__ import annotations
 
 import fnmatch
-import grp
 import os
-import pwd
-import shlex
 import shutil
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..host import packages, secret_store, system_trust, systemd
-from ..host.task import STATE, TaskError, run
-from . import database_probe, monitor
-from . import memory as host_memory
-from .uninstall import own_units
+from ..host import files, paths, platform, systemd
+from ..host.platform import SYSTEMS
+from ..host.task import TaskError, run
+from . import database_probe, memory, monitor
 
-SYSTEMS = {"debian-12": "Debian 12", "debian-13": "Debian 13", "ubuntu-24.04": "Ubuntu 24.04"}
-_LIVE_RELEASE = Path("/opt/airflow/current")
-_ACCOUNTS = ("airflow", "lineage-relay", "lineage-gateway")
-_GROUPS = ("lineage-spool", "lineage-tls")
-_RELAYS = "lineage-relay-*.service"
+_DOCKER = "docker.service"
 _WORKING_ROOM_MB = 100
-_TABLES = (
-    "SELECT count(*) > 0 AND NOT bool_or(tablename = 'lineage_stack_state') FROM pg_tables WHERE schemaname = 'public'"
-)
 
 
 def check(
@@ -43,89 +33,88 @@ def check(
     copies: str | None,
     check_mode: bool,
 ) -> dict[str, Any]:
-    system = _system()
-    python = run(["/usr/bin/python3", "-c", "import sys; print(*sys.version_info[:2])"]).stdout.split()
-    version = tuple(map(int, python))
-    problems = [*_platform(system, version), *_ownership(environment), *resources(memory_mb, disk_mb), *_ports(ports)]
+    system, python = platform.system(), _python()
+    loaded = systemd.loaded([_DOCKER, *(port["unit"] for port in ports)])
+    running = [name for name, state in loaded.items() if state in systemd.RUNNING]
+    problems = [*_platform(system, python), *_ownership(environment), *resources(memory_mb, disk_mb)]
+    problems += _ports(ports, running)
     if airflow:
-        problems += _airflow(airflow, version)
+        problems += _airflow(airflow, python)
     if local_database:
         problems += _database(local_database)
     if problems:
         raise TaskError("Nothing was changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
-    apparmor = Path("/sys/module/apparmor/parameters/enabled")
-    new = not (STATE / "environment").exists()
-    memory = host_memory.recall(copies)
-    memory["filled"] = {
-        item["component"]: database_probe.is_filled(item, (memory[item["component"]] or {}).get("database"))
+    held = memory.recall(copies)
+    held["machine"] = os.uname().machine
+    held["filled"] = {
+        item["component"]: database_probe.is_filled(item, (held[item["component"]] or {}).get("database"))
         for item in databases
     }
-    memory["machine"] = os.uname().machine
+    apparmor = files.read(Path("/sys/module/apparmor/parameters/enabled")).startswith("Y")
     return {
+        **_confirmed(apparmor),
         "changed": False,
-        "new": new,
-        "memory": memory,
-        "machine": memory["machine"],
-        "containers": _foreign_containers(),
-        "relays": [unit.stem.removeprefix("lineage-relay-") for unit in own_units(Path("/")) if unit.match(_RELAYS)],
-        "restored": secret_store.restore_notice(),
-        "unsent": any((STATE / "resend").glob("*")),
-        "critical": monitor.critical_problems(recheck=False),
+        "memory": held,
         "system": system,
-        "docker": bool(systemd.unit_files(["docker.service"])),
-        "apparmor": apparmor.exists() and apparmor.read_text().startswith("Y"),
         "ipv6": Path("/proc/net/if_inet6").exists(),
-        "postgresql": next((path.parent.name for path in sorted(Path("/etc/postgresql").glob("*/main"))[::-1]), None),
-        "packages": sorted(packages.installed()),
-        "trusted": system_trust.is_current(system_trust.OUR_CAS),
-        "accounts": [user.pw_name for user in _found(pwd.getpwnam, _ACCOUNTS) if user.pw_shell == "/usr/sbin/nologin"],
-        "groups": {group.gr_name: group.gr_mem for group in _found(grp.getgrnam, _GROUPS)},
-        "airflow_release": os.readlink(_LIVE_RELEASE) if _LIVE_RELEASE.is_symlink() else None,
-        "retired_units": [] if new else retired(retired_units),
+        # An existing cluster keeps its version, also after an upgrade of the system.
+        "postgresql": platform.postgresql_cluster() or SYSTEMS[system].postgresql,
+        "docker": _DOCKER in loaded or systemd.properties(_DOCKER, "LoadState")["LoadState"] != ["not-found"],
+        "docker_packages": [*SYSTEMS[system].docker_packages, *(["apparmor"] if apparmor else [])],
+        # Asking a Docker engine that is stopped would start it.
+        "containers": _foreign_containers() if _DOCKER in running else [],
+        "relays": [unit.stem.removeprefix("lineage-relay-") for unit in systemd.own_units(["lineage-relay-*.service"])],
+        "restored": files.read_json(paths.MARQUEZ_RESTORED),
+        "unsent": any(paths.RESEND.glob("*")),
+        "critical": monitor.critical_problems(recheck=False),
+        "airflow_release": os.readlink(paths.AIRFLOW_RELEASE) if paths.AIRFLOW_RELEASE.is_symlink() else None,
+        "retired_units": [unit.name for unit in systemd.own_units(retired_units)] if paths.CLAIM.exists() else [],
     }
 
 
-def retired(patterns: list[str], root: Path = Path("/")) -> list[str]:
-    """Someone else's Airflow can have units of these names, so only those that this collection wrote count."""
-    return [unit.name for unit in own_units(root) if any(unit.match(pattern) for pattern in patterns)]
+def _confirmed(apparmor: bool) -> dict[str, Any]:
+    """For the roles that still skip a task by these."""
+    import grp
+    import pwd
+
+    from ..host import packages
+
+    return {
+        "new": not paths.CLAIM.exists(),
+        "apparmor": apparmor,
+        "packages": sorted(packages.installed()),
+        "trusted": files.fingerprint([platform.OUR_CAS]) == (files.read(paths.TRUSTED) or files.fingerprint([])),
+        "accounts": [user.pw_name for user in pwd.getpwall() if user.pw_shell == "/usr/sbin/nologin"],
+        "groups": {group.gr_name: group.gr_mem for group in grp.getgrall()},
+    }
 
 
 def _foreign_containers() -> list[str]:
-    # Asking a Docker engine that is stopped would start it.
-    if not systemd.is_active("docker.service"):
-        return []
     names = run(["timeout", "20", "docker", "ps", "--format", "{{.Names}}"]).stdout.split()
     return sorted(set(names) - {"marquez", "marquez-db", "marquez-web"})
 
 
-def _found(look_up: Callable[[str], Any], names: tuple[str, ...]) -> Iterator[Any]:
-    for name in names:
-        with suppress(KeyError):
-            yield look_up(name)
-
-
-def _system() -> str:
-    lines = (line.partition("=") for line in shlex.split(Path("/etc/os-release").read_text(), comments=True))
-    release = {key: value for key, _, value in lines}
-    return f"{release.get('ID')}-{release.get('VERSION_ID')}"
+def _python() -> tuple[int, ...]:
+    if os.path.realpath(sys.executable) == os.path.realpath(platform.PYTHON):
+        return sys.version_info[:2]
+    return tuple(map(int, run([platform.PYTHON, "-c", "import sys; print(*sys.version_info[:2])"]).stdout.split()))
 
 
 def _platform(system: str, python: tuple[int, ...]) -> Iterator[str]:
     if system not in SYSTEMS:
-        yield f"The system is {system}. The supported ones are {', '.join(SYSTEMS.values())}."
+        yield f"The system is {system}. The supported ones are {', '.join(one.title for one in SYSTEMS.values())}."
     if python < (3, 11):
-        yield f"/usr/bin/python3 is {'.'.join(map(str, python)) or 'missing'}. Python 3.11 or newer is needed."
+        yield f"{platform.PYTHON} is {'.'.join(map(str, python)) or 'missing'}. Python 3.11 or newer is needed."
     if not Path("/run/systemd/system").is_dir():
         yield "The host does not run systemd, which starts every service."
 
 
 def _ownership(environment: str) -> Iterator[str]:
-    claim = STATE / "environment"
-    owner = claim.read_text().strip() if claim.exists() else environment
+    owner = files.read(paths.CLAIM).strip() if paths.CLAIM.exists() else environment
     if owner != environment:
         yield (
             f"The host belongs to the environment {owner}, and this inventory is {environment}. "
-            f"Use that inventory, or set stack_environment: {owner}. To move the host, delete {claim}."
+            f"Use that inventory, or set stack_environment: {owner}. To move the host, delete {paths.CLAIM}."
         )
 
 
@@ -147,7 +136,7 @@ def resources(memory_mb: int, disk_mb: dict[str, int]) -> Iterator[str]:
             yield f"The disk of {places[device]} has {free} MB free, and {size} MB are needed. {advice}"
 
 
-def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
+def _ports(ports: list[dict[str, Any]], running: list[str]) -> Iterator[str]:
     listening = {}
     for table in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")):
         for row in table.read_text().splitlines()[1:] if table.exists() else ():
@@ -161,7 +150,7 @@ def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
         port = sockets[socket]
         # These hold a socket for another unit: for a container, with or without Docker's proxy, and through a restart.
         lent = program in ("docker-proxy", "dockerd", "systemd")
-        ours = systemd.is_active(port["unit"]) if lent else fnmatch.fnmatch(unit, port["unit"])
+        ours = fnmatch.filter(running if lent else [unit], port["unit"])
         if not ours and port["number"] not in reported:
             reported.add(port["number"])
             yield f"Port {port['number']} is in use by {program}. Stop that, or change {port['variable']}."
@@ -170,7 +159,9 @@ def _ports(ports: list[dict[str, Any]]) -> Iterator[str]:
 def _holders(sockets: set[str]) -> dict[str, tuple[str, str]]:
     """The program and the unit behind each socket."""
     found: dict[str, tuple[str, str]] = {}
-    for process in Path("/proc").glob("[0-9]*") if sockets else ():
+    for process in Path("/proc").glob("[0-9]*"):
+        if len(found) == len(sockets):
+            break
         with suppress(OSError):
             for descriptor in (process / "fd").iterdir():
                 with suppress(OSError):
@@ -184,10 +175,10 @@ def _holders(sockets: set[str]) -> dict[str, tuple[str, str]]:
 def _airflow(airflow: dict[str, Any], python: tuple[int, ...]) -> Iterator[str]:
     if airflow["version"].startswith("2.") and python >= (3, 13):
         yield f"Airflow {airflow['version']} does not run on Python 3.13. Use Airflow 3, or Debian 12."
-    if airflow["adopt"] or Path("/opt/airflow/releases").is_dir():
+    if airflow["adopt"] or paths.AIRFLOW_RELEASES.is_dir():
         return
     signs = [*systemd.unit_files(["airflow*.service"]), shutil.which("airflow")]
-    signs += [path for path in ("/etc/airflow/airflow.cfg", "/opt/airflow/airflow.cfg") if os.path.exists(path)]
+    signs += [str(path) for path in (paths.AIRFLOW_CFG, paths.AIRFLOW / "airflow.cfg") if path.exists()]
     if sign := next(filter(None, signs), None):
         yield (
             f"The host has an Airflow that this collection did not install ({sign}). "
@@ -197,9 +188,8 @@ def _airflow(airflow: dict[str, Any], python: tuple[int, ...]) -> Iterator[str]:
 
 
 def _database(database: dict[str, Any]) -> Iterator[str]:
-    if database["adopt"] or not systemd.is_active("postgresql@*"):
-        return
-    if database_probe.ask_local(database["name"], _TABLES) == "t":
+    tables = None if database["adopt"] else database_probe.local_tables(database["name"])
+    if tables and "lineage_stack_state" not in tables:
         yield (
             f"The database {database['name']} has tables that this collection did not create. Choose another "
             "airflow_database.name, or set airflow_adopt: true with its airflow_fernet_key."

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..host import agent, systemd
+from ..host import paths, platform, psql, systemd
 from ..host.task import run
 
+_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
 _FILLED = "SELECT to_regclass('dag_run') IS NOT NULL OR to_regclass('lineage_events') IS NOT NULL"
 # The agent's environment has had a driver since the first release, so this also runs before the agent is renewed.
 _ASK = """
@@ -23,23 +25,25 @@ with tempfile.NamedTemporaryFile("w", buffering=1) as trust:
 
 def is_filled(database: dict[str, Any], remembered: str | None) -> bool | None:
     """None means that it cannot be told. A server that the host has used all along is not asked."""
-    if "folder" in database:
+    if database.get("folder"):
         if not Path(database["folder"], "postgres/PG_VERSION").exists():
             return False
         return True if remembered is None or remembered.startswith(f"{database['name']} in ") else None
-    if "login" in database:
+    if database.get("login"):
         if remembered == database["place"]:
             return None
         request = json.dumps([database["login"], database["ca_cert"], _FILLED])
-        answer = run([agent.ENVIRONMENT / "bin/python", "-c", _ASK], stdin=request).stdout.strip()
+        answer = run([paths.AGENT_ENVIRONMENT / "bin/python", "-c", _ASK], stdin=request).stdout.strip()
         return {"t": True, "f": False}.get(answer)
-    if not any(Path("/etc/postgresql").glob("*/main")):
+    if not platform.postgresql_cluster():
         return False
-    if not systemd.is_active("postgresql@*"):
+    tables = local_tables(database["name"])
+    return None if tables is None else not tables.isdisjoint(("dag_run", "lineage_events"))
+
+
+@cache
+def local_tables(name: str) -> frozenset[str] | None:
+    """None if no server runs on this host."""
+    if not systemd.is_active(platform.POSTGRESQL_UNITS):
         return None
-    return ask_local(database["name"], _FILLED) == "t"
-
-
-def ask_local(name: str, query: str) -> str:
-    command = ["runuser", "-u", "postgres", "--", "psql", "-XAtc", query]
-    return run(command, env={"PGDATABASE": name}, cwd="/").stdout.strip()
+    return frozenset(psql.query(_TABLES, database=name).splitlines())

@@ -7,15 +7,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..host import files
-from ..host.task import STATE, TaskError
-
-RECORD = STATE / "marquez-image.json"
+from ..host import files, paths
+from ..host.task import TaskError
 
 
-def reconcile(image: str, image_id: str, accept: bool, check_mode: bool, record: Path = RECORD) -> dict[str, Any]:
+def reconcile(
+    image: str, image_id: str, accept: bool, check_mode: bool, record: Path = paths.MARQUEZ_IMAGE
+) -> dict[str, Any]:
     wanted = {"name": image, "id": image_id}
-    last = json.loads(record.read_text()) if record.exists() else None
+    last = files.read_json(record)
     # In check mode, an image that is not pulled yet has no id.
     differs = last is not None and (last["id"] != image_id if image_id else last["name"] != image)
     if last and differs and is_older(image, last["name"]):

@@ -12,25 +12,23 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..host import files
+from ..host import files, paths
+from ..host.paths import under
+from ..releases import dag_files
 
-_STATE = "var/lib/lineage-stack"
-_RECORD = f"{_STATE}/held.json"
-_UNITS = "etc/systemd/system"
-_OUR_DAGS = ("dags/lineage_canary.", "dags/lineage_examples/")
 _COMPONENTS = ("airflow", "marquez")
 
 
-def recall(copies: str | None = None, root: Path = Path("/")) -> dict[str, Any]:
+def recall(copies: str | None = None, root: Path = paths.ROOT) -> dict[str, Any]:
     """``copies`` is the folder in which other hosts' archives lie."""
-    state = root / _STATE
-    claimed = (state / "environment").exists()
-    archives = (root / copies.lstrip("/")).glob("*/*.age") if copies and (root / "opt/lineage-agent").exists() else ()
+    claimed = under(root, paths.CLAIM).exists()
+    archives = under(root, copies).glob("*/*.age") if copies and under(root, paths.AGENT).exists() else ()
+    rolled_back = {name: _json(root, paths.STATE / f"rolled-back-{name}.json") for name in _COMPONENTS}
     return {
-        "installation": _text(state / "installation").strip() or None if claimed else None,
-        "inventory": _json(state / "inventory.json") if claimed else None,
+        "installation": _text(root, paths.INSTALLATION).strip() or None if claimed else None,
+        "inventory": _json(root, paths.INVENTORY) or None if claimed else None,
         **_held(root),
-        "rolled_back": {name: (_json(state / f"rolled-back-{name}.json") or {}).get("version") for name in _COMPONENTS},
+        "rolled_back": {name: record.get("version") for name, record in rolled_back.items()},
         "copies": sorted({path.name.partition("-")[0] for path in archives}),
     }
 
@@ -38,11 +36,11 @@ def recall(copies: str | None = None, root: Path = Path("/")) -> dict[str, Any]:
 def keep(root: Path, forget_databases: bool) -> None:
     """Without its data, a component can come back in any version."""
     if forget_databases:
-        (root / _RECORD).unlink(missing_ok=True)
+        under(root, paths.HELD).unlink(missing_ok=True)
         return
     held = {name: found and found | {"running": False} for name, found in _held(root).items()}
     if any(held.values()):
-        files.write(root / _RECORD, json.dumps({"format": 1, **held}), 0o644)
+        files.write(under(root, paths.HELD), json.dumps({"format": 1, **held}), 0o644)
 
 
 def place(url: str) -> str:
@@ -52,32 +50,32 @@ def place(url: str) -> str:
 
 
 def _held(root: Path) -> dict[str, Any]:
-    record = _json(root / _RECORD) or {}
+    record = _json(root, paths.HELD)
     return {"airflow": _airflow(root) or record.get("airflow"), "marquez": _marquez(root) or record.get("marquez")}
 
 
 def _airflow(root: Path) -> dict[str, Any] | None:
-    release, url = root / "opt/airflow/current", _text(root / "etc/airflow/secrets/sql_alchemy_conn")
+    release, url = under(root, paths.AIRFLOW_RELEASE), _text(root, paths.AIRFLOW_SECRETS / "sql_alchemy_conn")
     if not (url and release.is_symlink()):
         return None
-    manifest = _json(root / "opt/airflow/code/current/.manifest.json") or {}
-    dags = [name for name in manifest if re.fullmatch(r"dags/(.+\.(py|zip))?", name) and not name.startswith(_OUR_DAGS)]
+    manifest = _json(root, paths.AIRFLOW_CODE / paths.MANIFEST)
+    dags = [name.removeprefix("dags/") for name in manifest if name.startswith("dags/")]
     return {
         "versions": {"airflow_version": Path(os.readlink(release)).name.rpartition("-")[0]},
         "database": place(url),
-        "dags": [name.removeprefix("dags/") or "those from git" for name in dags],
-        "declared": _json(root / "etc/airflow/declared.json") or [],
-        "running": (root / _UNITS / "airflow.target").exists(),
+        "dags": [name or "those from git" for name in dags if not name or dag_files.is_users(name)],
+        "declared": _json(root, paths.AIRFLOW_CONFIG / "declared.json") or [],
+        "running": under(root, paths.AIRFLOW_TARGET).exists(),
     }
 
 
 def _marquez(root: Path) -> dict[str, Any] | None:
-    url = re.search(r'(?m)^  url: (".*")$', _text(root / "etc/marquez/marquez.yml"))
-    if not (url and (root / _STATE / "started/marquez.service").exists()):
+    url = re.search(r'(?m)^  url: (".*")$', _text(root, paths.MARQUEZ_YML))
+    if not (url and under(root, paths.STAMPS / "marquez.service").exists()):
         return None
-    web, db = (_text(root / _UNITS / f"marquez-{part}.service") for part in ("web", "db"))
+    web, db = (_text(root, paths.UNITS / f"marquez-{part}.service") for part in ("web", "db"))
     images = {
-        "marquez_image": (_json(root / _STATE / "marquez-image.json") or {}).get("name"),
+        "marquez_image": _json(root, paths.MARQUEZ_IMAGE).get("name"),
         "marquez_web_image": _image(web),
         "marquez_db_image": _image(db),
     }
@@ -97,9 +95,9 @@ def _image(unit: str) -> str | None:
     return found[1] if found else None
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
+def _text(root: Path, path: Path) -> str:
+    return files.read(under(root, path))
 
 
-def _json(path: Path) -> Any:
-    return json.loads(_text(path) or "null")
+def _json(root: Path, path: Path) -> Any:
+    return files.read_json(under(root, path)) or {}

@@ -13,25 +13,20 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ..host import files, services, systemd
+from ..host import files, paths, services, systemd
 from ..host.task import run
 from ..producers.airflow_existing.record import Record
-from .uninstall import is_ours
-
-SPOOLS = Path("/var/spool/lineage")
-SETTINGS = Path("/etc/lineage-stack/relays")
-AGEING = Path("/etc/tmpfiles.d/lineage-spool.conf")
 
 _RETIRED = ".retired"
-_OUR_AIRFLOW = Path("/etc/airflow/openlineage.yml")
-_EXISTING_AIRFLOW = Path("/etc/lineage-stack/airflow/openlineage.yml")
+_OUR_AIRFLOW = paths.AIRFLOW_CONFIG / "openlineage.yml"
+_EXISTING_AIRFLOW = paths.EXISTING_CONFIG / "openlineage.yml"
 # Longer than a relay's longest pause between attempts, and than its test of an event that keeps failing.
 _STALL_SECONDS = 30
 _START_SECONDS = 60
 
 
 def reconcile(wanted: list[str], state: str, keep_days: int, drop_backlog: bool, check_mode: bool) -> dict[str, Any]:
-    units = sorted(filter(is_ours, services.UNIT_FOLDER.glob(_unit("*"))))
+    units = systemd.own_units([_unit("*")])
     names = [name for unit in units if (name := unit.stem.removeprefix("lineage-relay-")) not in wanted]
     if state == "draining":
         return _give_up_ports(names, check_mode)
@@ -48,12 +43,14 @@ def reconcile(wanted: list[str], state: str, keep_days: int, drop_backlog: bool,
         if (waiting := len(_events(name, "queue"))) and not (drop_backlog or check_mode):
             problems.append(
                 f"The connection {name} is gone from the inventory, and its relay cannot deliver the {waiting} events "
-                f"that wait in {SPOOLS / name}{_last_error(name)}. It runs on; run the play again when they are "
+                f"that wait in {paths.SPOOLS / name}{_last_error(name)}. It runs on; run the play again when they are "
                 "delivered. Removing it would give them up. To allow it, add -e stack_allow=drop_backlog."
             )
             continue
         if (left := waiting + len(_events(name, "set-aside"))) and not check_mode:
-            notices.append(f"{left} undelivered events of {name} stay in {SPOOLS / _RETIRED} for {keep_days} days.")
+            notices.append(
+                f"{left} undelivered events of {name} stay in {paths.SPOOLS / _RETIRED} for {keep_days} days."
+            )
         removed.append(name)
         if not check_mode:
             _remove(name, keep_days)
@@ -65,8 +62,8 @@ def _unit(name: str) -> str:
 
 
 def _give_up_ports(names: list[str], check_mode: bool) -> dict[str, Any]:
-    paths = [services.UNIT_FOLDER / _unit(name) for name in names]
-    rewritten = [{"path": str(path), "content": without_ports(path.read_text())} for path in paths]
+    found = [paths.UNITS / _unit(name) for name in names]
+    rewritten = [{"path": str(path), "content": without_ports(path.read_text())} for path in found]
     written = files.reconcile(rewritten, check_mode)
     units = [{"name": _unit(name)} for name in names]
     restarted = services.reconcile(units, [], written["paths"], True, _START_SECONDS, check_mode)
@@ -80,9 +77,9 @@ def without_ports(unit: str) -> str:
 
 
 def _still_written(name: str) -> str | None:
-    mention = re.compile(re.escape(str(SPOOLS / name)) + r"(?![\w-])")
+    mention = re.compile(re.escape(str(paths.SPOOLS / name)) + r"(?![\w-])")
     # A host that no longer runs the stack's Airflow keeps its configuration.
-    ours = [_OUR_AIRFLOW] if (services.UNIT_FOLDER / "airflow.target").exists() else []
+    ours = [_OUR_AIRFLOW] if paths.AIRFLOW_TARGET.exists() else []
     for config in (*ours, _EXISTING_AIRFLOW):
         if config.exists() and mention.search(config.read_text()):
             return f"{config} still names its spool"
@@ -104,15 +101,15 @@ def _producers_starts() -> Iterator[float]:
                 yield booted + int(ticks) / os.sysconf("SC_CLK_TCK")
 
 
-def _events(name: str, shelf: str) -> list[str]:
-    return [path.name for path in (SPOOLS / name / shelf).glob("*.json")]
+def _events(name: str, folder: str) -> list[str]:
+    return [path.name for path in (paths.SPOOLS / name / folder).glob("*.json")]
 
 
 def _drain(name: str) -> None:
     """Waits for as long as events leave the queue."""
     waiting, deadline = set(_events(name, "queue")), time.monotonic() + _STALL_SECONDS
     if waiting and not systemd.is_active(_unit(name)):
-        run(["systemctl", "start", "--", _unit(name)])
+        systemd.control("start", _unit(name))
     while waiting and time.monotonic() < deadline:
         time.sleep(0.5 + len(waiting) / 20_000)
         before, waiting = waiting, set(_events(name, "queue"))
@@ -122,7 +119,7 @@ def _drain(name: str) -> None:
 
 def _last_error(name: str) -> str:
     """Through the agent, which reads with care what producers can write."""
-    done = run(["/usr/local/bin/lineage-agent", "status", "--json", "--spool", SPOOLS / name])
+    done = run([paths.AGENT_COMMAND, "status", "--json", "--spool", paths.SPOOLS / name])
     with suppress(ValueError, LookupError, TypeError):
         kind = json.loads(done.stdout)["spools"][0]["last_error"]["kind"]
         if re.fullmatch(r"[a-z_]{1,20}", kind):
@@ -132,29 +129,29 @@ def _last_error(name: str) -> str:
 
 def _remove(name: str, keep_days: int) -> None:
     """The unit file goes last, so that the next play finishes what an interrupted one began."""
-    run(["systemctl", "stop", "--", _unit(name)], f"Cannot stop {_unit(name)}:")
-    retired = SPOOLS / _RETIRED
-    if (SPOOLS / name).is_dir():
-        ageing = f"# Managed by lineage.stack.\ne {retired} - - - {keep_days}d\n"
-        files.reconcile([{"path": str(retired), "state": "directory"}, {"path": str(AGEING), "content": ageing}], False)
+    systemd.control("stop", _unit(name), failure=f"Cannot stop {_unit(name)}:")
+    retired = paths.SPOOLS / _RETIRED
+    if (paths.SPOOLS / name).is_dir():
+        ageing = {"path": str(paths.SPOOL_AGEING), "content": f"{files.MARK}.\ne {retired} - - - {keep_days}d\n"}
+        files.reconcile([{"path": str(retired), "state": "directory"}, ageing], False)
         if (retired / name).is_dir():
-            _take_over(retired / name, SPOOLS / name)
-        (SPOOLS / name).rename(retired / name)
+            _take_over(retired / name, paths.SPOOLS / name)
+        (paths.SPOOLS / name).rename(retired / name)
     services.reconcile([], [_unit(name)], [], True, 0, False)
-    files.reconcile([{"path": str(SETTINGS / name), "state": "absent"}], False)
+    files.remove(paths.RELAYS / name)
 
 
 def _take_over(earlier: Path, spool: Path) -> None:
     """Keeps the events of an earlier connection of the same name. Producers can plant links, so none is followed."""
     flags = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-    for shelf in ("delivered", "queue", "set-aside"):
+    for folder in ("delivered", "queue", "set-aside"):
         with suppress(OSError), ExitStack() as opened:
-            source = os.open(earlier / shelf, flags)
+            source = os.open(earlier / folder, flags)
             opened.callback(os.close, source)
-            if not os.path.lexists(spool / shelf):
-                (earlier / shelf).rename(spool / shelf)
+            if not os.path.lexists(spool / folder):
+                (earlier / folder).rename(spool / folder)
                 continue
-            target = os.open(spool / shelf, flags)
+            target = os.open(spool / folder, flags)
             opened.callback(os.close, target)
             for file in set(os.listdir(source)) - set(os.listdir(target)):
                 os.rename(file, file, src_dir_fd=source, dst_dir_fd=target)

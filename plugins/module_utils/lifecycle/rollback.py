@@ -1,164 +1,139 @@
-"""A host's files from before an upgrade, and the return to them."""
+"""A rollback point's files: a host's configuration, units and links from before an upgrade."""
 
 from __future__ import annotations
 
-import json
-import os
-import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..host import files
+from ..host import files, paths, systemd
+from ..host.paths import under
 from ..host.task import TaskError, run
 
-_STATE = "var/lib/lineage-stack"
-_STAMPS = f"{_STATE}/started"
 _UNFINISHED = "upgrading"
 _KEPT_IMAGE = "lineage-stack/marquez:before-upgrade"
 
 
 @dataclass(frozen=True)
 class Component:
-    saved: tuple[str, ...]  # patterns of paths
-    live: tuple[str, ...]  # among those, what has to match today's servers and so does not go back
-    needed: str  # without this, there was nothing to start
-    stamp: str  # the module services writes this anew when a play has started the component
+    saved: tuple[Path, ...]  # patterns
+    live: tuple[Path, ...]  # among those, what has to match today's servers and so does not go back
+    needed: Path  # without this, there was nothing to start
+    stamp: str  # services.reconcile writes this anew when a play has started the component
 
 
 COMPONENTS = {
     "airflow": Component(
         saved=(
-            "etc/airflow",
-            "etc/sudoers.d/airflow",
-            "etc/systemd/system/airflow-*.service",
-            "etc/systemd/system/airflow.target",
-            "opt/airflow/current",
-            "opt/airflow/code/current",
-            "usr/local/bin/airflow",
-            f"{_STAMPS}/airflow-*",
+            paths.AIRFLOW_CONFIG,
+            paths.AIRFLOW_SUDOERS,
+            paths.UNITS / "airflow-*.service",
+            paths.AIRFLOW_TARGET,
+            paths.AIRFLOW_RELEASE,
+            paths.AIRFLOW_CODE,
+            paths.AIRFLOW_COMMAND,
+            paths.STAMPS / "airflow-*",
         ),
-        live=("etc/airflow/secrets/*", "etc/airflow/trust.pem"),
-        needed="opt/airflow/current",
+        live=(paths.AIRFLOW_SECRETS / "*", paths.AIRFLOW_TRUST),
+        needed=paths.AIRFLOW_RELEASE,
         stamp="airflow.target",
     ),
     "marquez": Component(
         saved=(
-            "etc/marquez/marquez.yml",
-            "etc/systemd/system/marquez.service",
-            "etc/systemd/system/marquez-web.service",
-            f"{_STATE}/marquez-image.json",
-            f"{_STAMPS}/marquez.service",
+            paths.MARQUEZ_YML,
+            paths.MARQUEZ_UNIT,
+            paths.UNITS / "marquez-web.service",
+            paths.MARQUEZ_IMAGE,
+            paths.STAMPS / "marquez.service",
         ),
         live=(),
-        needed="etc/systemd/system/marquez.service",
+        needed=paths.MARQUEZ_UNIT,
         stamp="marquez.service",
     ),
 }
 
 
-class WayBack:
-    def __init__(self, component: str, root: Path = Path("/")) -> None:
-        self.name, self.component, self.root = component, COMPONENTS[component], root
-        self.folder = root / _STATE / "rollback" / f"{component}-host"
-        self.stamp = root / _STAMPS / self.component.stamp
+class RollbackPoint:
+    def __init__(self, component: str, root: Path = paths.ROOT) -> None:
+        self.component, self.root = COMPONENTS[component], root
+        self.folder = under(root, paths.ROLLBACK / f"{component}-host")
+        self.stamp = under(root, paths.STAMPS / self.component.stamp)
 
     @property
     def attempt(self) -> str | None:
-        path = self.folder / "attempt"
-        return path.read_text() if path.exists() else None
+        return files.read(self.folder / "attempt") or None
 
     def survey(self) -> dict[str, Any]:
-        first, _, second = (self.stamp.read_text() if self.stamp.exists() else "").partition(" ")
+        first, _, second = files.read(self.stamp).partition(" ")
         return {
             "attempt": self.attempt,
             "unfinished": second if first == _UNFINISHED else None,
             "next": time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),
-            "startable": (self.folder / "files" / self.component.needed).exists(),
+            "startable": under(self.folder / "files", self.component.needed).exists(),
         }
 
     def save(self, attempt: str) -> None:
-        partial = self.folder.with_name(f".{self.folder.name}")
-        shutil.rmtree(partial, ignore_errors=True)
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial.mkdir(mode=0o700)
-        for name in self._names(self.root):
-            _copy(self.root / name, partial / "files" / name)
-        if image := self._image(partial):  # the name alone may soon mean the new image, and a prune would take the old
-            run(["docker", "tag", image["id"], _KEPT_IMAGE])
-        (partial / "attempt").write_text(attempt)
-        run(["sync", "--file-system", partial])
-        shutil.rmtree(self.folder, ignore_errors=True)
-        # The upgrade is unfinished for as long as this lasts, which is until a play has started the services again.
-        self.stamp.parent.mkdir(mode=0o700, exist_ok=True)
-        files.write(self.stamp, f"{_UNFINISHED} {attempt}", 0o600)
-        partial.rename(self.folder)
+        with files.staged(self.folder) as partial:
+            for name in _names(self.root, self.component.saved):
+                files.copy(self.root / name, partial / "files" / name)
+            if image := _image(partial):  # the name alone may soon mean the new image, and a prune would take the old
+                run(["docker", "tag", image["id"], _KEPT_IMAGE])
+            (partial / "attempt").write_text(attempt)
+            files.sync(partial)  # the slow part is over before the earlier point goes
+            files.remove(self.folder)
+            # The upgrade is unfinished for as long as this lasts, which is until a play has started the services again.
+            self.stamp.parent.mkdir(mode=0o700, exist_ok=True)
+            files.write(self.stamp, f"{_UNFINISHED} {attempt}", 0o600)
 
     def put_back(self) -> None:
         saved = self.folder / "files"
-        if image := self._image(self.folder):
+        if image := _image(self.folder):
             command = (
                 ["image", "inspect", image["name"]] if "@" in image["name"] else ["tag", image["id"], image["name"]]
             )
             run(["docker", *command], f"The image {image['name']} is gone from this host. Pull or load it again.")
-        for pattern in self.component.live:
-            for path in self.root.glob(pattern):
-                if (saved / path.relative_to(self.root)).exists():
-                    _copy(path, saved / path.relative_to(self.root))
-        names = self._names(saved)
-        for name in self._names(self.root) - names:
-            _remove(self.root / name)
+        for name in _names(self.root, self.component.live):
+            if (saved / name).exists():
+                files.copy(self.root / name, saved / name)
+        names = _names(saved, self.component.saved)
+        for name in _names(self.root, self.component.saved) - names:
+            files.remove(self.root / name)
         for name in names:
-            _copy(saved / name, self.root / name)
-
-    def _names(self, top: Path) -> set[str]:
-        # glob leaves out a link to nothing if the pattern has no wildcard.
-        found = {name for name in self.component.saved if os.path.lexists(top / name)}
-        return found | {str(path.relative_to(top)) for pattern in self.component.saved for path in top.glob(pattern)}
-
-    def _image(self, folder: Path) -> dict[str, str] | None:
-        record = folder / "files" / _STATE / "marquez-image.json"
-        return json.loads(record.read_text()) if record.exists() else None
+            files.copy(saved / name, self.root / name)
 
 
-def _remove(path: Path) -> None:
-    files.reconcile([{"path": str(path), "state": "absent"}], check_mode=False)
+def _names(root: Path, patterns: tuple[Path, ...]) -> set[Path]:
+    return {path.relative_to(root) for path in paths.matching(root, *patterns)}
 
 
-def _copy(source: Path, target: Path) -> None:
-    partial = target.with_name(f".{target.name}.new")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _remove(partial)
-    # systemd notices a unit's new content by its time, so that is not preserved.
-    run(["cp", "--archive", "--no-preserve=timestamps", "--", source, partial], f"Cannot copy {source}:")
-    if target.is_dir() and not target.is_symlink():
-        shutil.rmtree(target)
-    partial.replace(target)
+def _image(point: Path) -> Any:
+    return files.read_json(under(point / "files", paths.MARQUEZ_IMAGE))
 
 
 def reconcile(
-    component: str, state: str, attempt: str | None, check_mode: bool, root: Path = Path("/")
+    component: str, state: str, attempt: str | None, check_mode: bool, root: Path = paths.ROOT
 ) -> dict[str, Any]:
-    way = WayBack(component, root)
-    found = way.survey()
+    point = RollbackPoint(component, root)
+    found = point.survey()
     if state in ("saved", "restored") and not attempt:
         raise TaskError(f"The state {state} needs an attempt.")
     changed = {
         "surveyed": False,
-        "saved": way.attempt != attempt,
-        "restored": way.attempt == attempt,
-        "absent": way.folder.exists(),
+        "saved": point.attempt != attempt,
+        "restored": point.attempt == attempt,
+        "absent": point.folder.exists(),
     }[state]
     if changed and not check_mode:
         if state == "saved":
-            way.save(str(attempt))
+            point.save(str(attempt))
         elif state == "restored":
-            way.put_back()
-            run(["systemctl", "daemon-reload"])
+            point.put_back()
+            systemd.control("daemon-reload")
         else:
-            shutil.rmtree(way.folder)
+            files.remove(point.folder)
     if state == "restored":
         found["startable"] &= changed
-    diff = {"prepared": f"{state}: {component}'s files from before the upgrade, in {way.folder}"} if changed else {}
+    diff = {"prepared": f"{state}: {component}'s files from before the upgrade, in {point.folder}"} if changed else {}
     return {"changed": changed, **found, "diff": diff}

@@ -5,19 +5,24 @@ from __future__ import annotations
 import json
 import re
 import ssl
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ..host import systemd
+from ..host import paths, platform, systemd
+from ..host.paths import under
 from ..host.task import TaskError, run
+from ..host.text import printable
+from . import monitor
 
 Row = tuple[str, str, bool]  # a name, its value, and whether all is well
 
 _DAY = 86400
-_UNITS = ("airflow*", "marquez*", "lineage-*", "postgresql@*")
+_UNITS = (*systemd.OUR_UNITS, platform.POSTGRESQL_UNITS)
 _TRIGGERS = (".timer", ".socket", ".path")
 _UNITS_OF_ROLE = {
     "airflow": "airflow-",
@@ -28,17 +33,15 @@ _UNITS_OF_ROLE = {
     "housekeeping": "lineage-housekeeping.timer",
     "lineage_monitor": "lineage-monitor-pulse.timer",
 }
-_CERTIFICATES = {
-    "host": "etc/lineage-stack/tls/host.pem",
-    "private CA": "etc/lineage-stack/tls/ca.pem",
-    "gateway": "etc/lineage-gateway/site.pem",
-}
-_STATE = "var/lib/lineage-stack"
+_CERTIFICATES = {"host": paths.HOST_CERTIFICATE, "private CA": paths.HOST_CA, "gateway": paths.GATEWAY_CERTIFICATE}
+_WIDTH = 110
+_NAME_WIDTH = 40
 
 
-def report(roles: list[str], check_mode: bool, root: Path = Path("/")) -> dict[str, Any]:
-    if not (root / _STATE / "environment").exists():
-        return {"changed": False, "deployed": False, "rows": [], "text": "NOT DEPLOYED: run site.yml."}
+def report(roles: list[str], check_mode: bool, root: Path = paths.ROOT) -> dict[str, Any]:
+    claim = under(root, paths.CLAIM)
+    if not claim.exists():
+        return {"changed": False, "deployed": False, "rows": [], "lines": ["NOT DEPLOYED: run site.yml."]}
     sections: dict[str, Callable[[], Iterator[Row]]] = {
         "Units": lambda: _units(roles),
         "Versions": lambda: _versions(root),
@@ -50,9 +53,8 @@ def report(roles: list[str], check_mode: bool, root: Path = Path("/")) -> dict[s
     rows: list[dict[str, Any]] = []
     for section, read in sections.items():
         for name, value, ok in _guarded(read):
-            rows.append({"section": section, "name": _printable(name), "value": _printable(value), "ok": ok})
-    environment = (root / _STATE / "environment").read_text().strip()
-    return {"changed": False, "deployed": True, "rows": rows, "text": _text(environment, rows)}
+            rows.append({"section": section, "name": printable(name), "value": printable(value), "ok": ok})
+    return {"changed": False, "deployed": True, "rows": rows, "lines": list(_table(claim.read_text().strip(), rows))}
 
 
 def _guarded(read: Callable[[], Iterator[Row]]) -> Iterator[Row]:
@@ -62,32 +64,32 @@ def _guarded(read: Callable[[], Iterator[Row]]) -> Iterator[Row]:
         yield "cannot be read", str(error), False
 
 
-def _printable(text: str) -> str:
-    """Producers can write to a spool, and must not get to steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in " ".join(text.split()))
-
-
-def _text(environment: str, rows: list[dict[str, Any]]) -> str:
+def _table(environment: str, rows: list[dict[str, Any]]) -> Iterator[str]:
     faults = sum(not row["ok"] for row in rows)
-    lines = [f"Environment {environment}: " + (f"NEEDS ATTENTION ({faults} marked with !)" if faults else "ok")]
-    width = max(len(row["name"]) for row in rows)
-    for section in dict.fromkeys(row["section"] for row in rows):
-        lines.append(section)
-        for row in (row for row in rows if row["section"] == section):
-            lines.append(f"{' ' if row['ok'] else '!'} {row['name']:<{width}}  {row['value']}".rstrip())
-    return "\n".join(lines)
+    yield f"Environment {environment}: " + (f"NEEDS ATTENTION ({faults} marked with !)" if faults else "ok")
+    width = max((len(row["name"]) for row in rows if len(row["name"]) <= _NAME_WIDTH), default=0)
+    for section, members in groupby(rows, lambda row: row["section"]):
+        yield section
+        for row in members:
+            start = f"{' ' if row['ok'] else '!'} {row['name']:<{width}}"
+            if len(row["name"]) > width:
+                yield start
+                start = ""
+            # A path stays whole, so that it can be copied.
+            for part in textwrap.wrap(row["value"], _WIDTH - width - 4, break_long_words=False, break_on_hyphens=False):
+                yield f"{start:<{width + 2}}  {part}"
+                start = ""
 
 
 def _units(roles: list[str]) -> Iterator[Row]:
-    loaded = run(["systemctl", "list-units", "--all", "--no-legend", "--plain", "--", *_UNITS]).stdout.splitlines()
-    found = {*systemd.unit_files(_UNITS), *(line.split()[0] for line in loaded if line.split()[1:2] == ["loaded"])}
+    found = {*systemd.unit_files(_UNITS), *systemd.loaded(_UNITS)}
     names = sorted(name for name in found if name.endswith((".service", *_TRIGGERS)) and "@." not in name)
     states = systemd.show(names)
     for name in names:
         state, stem = states[name], name.rpartition(".")[0]
         if name.endswith(".service") and any(stem + trigger in states for trigger in _TRIGGERS):
             continue
-        value, ok = f"{state['ActiveState']} ({state['SubState']})", state["ActiveState"] in ("active", "reloading")
+        value, ok = f"{state['ActiveState']} ({state['SubState']})", state["ActiveState"] in systemd.RUNNING
         if name.endswith(_TRIGGERS) and states.get(f"{stem}.service", {}).get("ActiveState") == "failed":
             value, ok = f"{value}; its last run failed: journalctl -u {stem}", False
         yield name, value, ok
@@ -97,15 +99,15 @@ def _units(roles: list[str]) -> Iterator[Row]:
 
 
 def _versions(root: Path) -> Iterator[Row]:
-    release, code = root / "opt/airflow/current", root / "opt/airflow/code/current"
+    release, code = under(root, paths.AIRFLOW_RELEASE), under(root, paths.AIRFLOW_CODE)
     if release.is_symlink():
         yield "Airflow", release.resolve().name + ("" if release.exists() else " is missing"), release.exists()
     if code.is_symlink():
-        source = json.loads((code / ".manifest.json").read_bytes()).get("dags/", "")
-        commit = re.match(r"/opt/airflow/git/([0-9a-f]+)", source)
+        source = json.loads((code / paths.MANIFEST).read_bytes()).get("dags/", "")
+        commit = re.match(rf"{paths.AIRFLOW_GIT}/([0-9a-f]+)", source)
         yield "DAGs", f"commit {commit[1]}" if commit else f"from a folder, release {code.resolve().name}", True
     # Asking a Docker engine that is stopped would start it.
-    if (root / "etc/systemd/system/marquez.service").exists() and systemd.is_active("docker.service"):
+    if under(root, paths.MARQUEZ_UNIT).exists() and systemd.is_active("docker.service"):
         command = ["docker", "ps", "--filter", "name=^marquez(-web|-db)?$", "--format", "{{.Names}} {{.Image}}"]
         for line in sorted(run(["timeout", "20", *command], "Docker does not answer:").stdout.splitlines()):
             name, image = line.split()
@@ -113,9 +115,9 @@ def _versions(root: Path) -> Iterator[Row]:
 
 
 def _relays(root: Path) -> Iterator[Row]:
-    if not any(path.is_dir() for path in (root / "var/spool/lineage").glob("*")):
+    if not any(path.is_dir() for path in under(root, paths.SPOOLS).glob("*")):
         return
-    done = run(["timeout", "60", root / "usr/local/bin/lineage-agent", "status", "--json"])
+    done = run(["timeout", "60", under(root, paths.AGENT_COMMAND), "status", "--json"])
     if done.returncode not in (0, 1) or not done.stdout:  # 1 means that a spool needs attention
         raise TaskError(f"lineage-agent status ended with {done.returncode}: {done.stderr}")
     for spool in json.loads(done.stdout)["spools"]:
@@ -129,15 +131,15 @@ def _relays(root: Path) -> Iterator[Row]:
 
 def _certificates(root: Path) -> Iterator[Row]:
     for name, file in _CERTIFICATES.items():
-        if (root / file).exists():
-            answer = run(["openssl", "x509", "-noout", "-enddate", "-in", root / file], f"/{file}:").stdout
+        if under(root, file).exists():
+            answer = run(["openssl", "x509", "-noout", "-enddate", "-in", under(root, file)], f"{file}:").stdout
             end = ssl.cert_time_to_seconds(answer.strip().removeprefix("notAfter="))
             left, day = end - time.time(), time.strftime("%Y-%m-%d", time.gmtime(end))
             yield name, f"expires {day}, in {_span(left)}" if left > 0 else f"expired {day}", left > 30 * _DAY
 
 
 def _backups(root: Path) -> Iterator[Row]:
-    records = sorted((root / _STATE).glob("last-backup-*.json"))
+    records = paths.matching(root, paths.LAST_BACKUPS)
     if not records:
         yield "last backup", "none on this host", True
     for path in records:
@@ -151,10 +153,8 @@ def _backups(root: Path) -> Iterator[Row]:
 
 
 def _monitor(root: Path) -> Iterator[Row]:
-    board = root / "var/lib/lineage-monitor/board/latest.json"
-    if not (board.exists() and (root / "etc/lineage-stack/monitor.json").exists()):
+    if (results := monitor.results(root)) is None:
         return
-    results = json.loads(board.read_bytes())["results"]
     yield "checks", f"{sum(result['status'] == 'ok' for result in results)} of {len(results)} ok", True
     for result in results:
         if result["status"] != "ok":

@@ -2,45 +2,59 @@
 
 from __future__ import annotations
 
-import json
 import re
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..host import files, systemd
-from ..host.postgresql import identifier
+from ..host import files, paths, platform, psql, systemd
+from ..host.paths import matching, under
 from ..host.task import TaskError, run
-from . import backup_peer
-from . import memory as host_memory
+from . import memory
 
-_STATE = "var/lib/lineage-stack"
-_MARK = "# Managed by lineage.stack"
-_UNITS = ("airflow*", "marquez*", "lineage-*")
-_POSTGRESQL_SETTINGS = "etc/postgresql/*/main/conf.d/lineage-stack.conf"
 # The Docker engine stays, and does not start without its proxy's file.
-_KEPT_SETTINGS = ("tls", "docker-proxy.env")
+_KEPT_SETTINGS = (paths.TLS.name, "docker-proxy.env")
 _SOFTWARE = (
-    "etc/lineage-gateway",
-    "etc/lineage-stack/*",
-    "opt/lineage-agent",
-    "opt/lineage-stack",
-    "usr/local/bin/lineage-agent",
-    "var/cache/lineage-stack",
-    "var/lib/prometheus/node-exporter/lineage-monitor.prom",
-    backup_peer.HOME,
-    f"{_STATE}/examples.json",
-    f"{_STATE}/restore",
-    f"{_STATE}/started",
+    paths.GATEWAY_CONFIG,
+    paths.SETTINGS / "*",
+    paths.AGENT,
+    paths.TOOLS,
+    paths.AGENT_COMMAND,
+    paths.CACHE,
+    Path("/var/lib/prometheus/node-exporter/lineage-monitor.prom"),
+    paths.BACKUP_HOME,
+    paths.EXAMPLES_RECORD,
+    paths.STATE / "restore",
+    paths.STAMPS,
 )
-_CLAIM = ("installation", "inventory.json", "held.json", "rolled-back-*.json", "uninstalled-*.json", "environment")
+_AIRFLOW_SOFTWARE = (paths.AIRFLOW_RELEASE, paths.AIRFLOW_CODE.parent, paths.AIRFLOW_GIT, paths.AIRFLOW_RELEASES)
 # Someone else's Airflow or Marquez can have these names too, so each goes only with a file of ours beside it.
 _SHARED_NAMES = {
-    "etc/airflow/airflow.cfg": "etc/airflow",
-    "etc/marquez/marquez.yml": "etc/marquez",
-    "etc/sudoers.d/airflow": "etc/sudoers.d/airflow",
-    "usr/local/bin/airflow": "usr/local/bin/airflow",
+    paths.AIRFLOW_CFG: paths.AIRFLOW_CONFIG,
+    paths.MARQUEZ_YML: paths.MARQUEZ_CONFIG,
+    paths.AIRFLOW_SUDOERS: paths.AIRFLOW_SUDOERS,
+    paths.AIRFLOW_COMMAND: paths.AIRFLOW_COMMAND,
 }
+DATA = {
+    "databases": (
+        paths.MARQUEZ_IMAGE,
+        paths.MARQUEZ_RESTORED,
+        Path(f"{paths.RESEND}*"),
+        paths.CLOSE_RUNS_STATE,
+        paths.MONITOR_STATE,
+        Path("/var/lib/lineage-redis"),
+    ),
+    "secrets": (paths.SECRETS, paths.TLS),
+    "spools": (paths.SPOOLS, paths.SPOOL_AGEING),
+    "logs": (paths.MONITOR_LOGS,),
+    "home": (),
+    "backups": (paths.ROLLBACK, paths.LAST_BACKUPS),
+}
+_AIRFLOW_DATA = {"logs": paths.AIRFLOW_LOGS, "home": paths.AIRFLOW_HOME}
+_RECORDS = (paths.STATE / "rolled-back-*.json", paths.STATE / "uninstalled-*.json")
+# The claim goes last, so that the next uninstall finishes what an interrupted one began.
+_IDENTITY = (paths.INSTALLATION, paths.INVENTORY, paths.HELD, *_RECORDS, paths.CLAIM)
 
 
 def reconcile(
@@ -52,13 +66,13 @@ def reconcile(
     backup_folder: str,
     state: str,
     check_mode: bool,
-    root: Path = Path("/"),
+    root: Path = paths.ROOT,
     engines: Sequence[str] = (),
     copies_folder: str | None = None,
 ) -> dict[str, Any]:
-    claim = root / _STATE / "environment"
+    claim = under(root, paths.CLAIM)
     if not claim.exists():
-        return {"changed": False, "ours": False}
+        return {"changed": False, "ours": False, "agent": False}
     if (owner := claim.read_text().strip()) != environment:
         raise TaskError(f"The host belongs to the environment {owner}, and this inventory is {environment}.")
     if airflow and _has_foreign_airflow(root):
@@ -68,102 +82,69 @@ def reconcile(
         )
     _refuse_under_producers(root, engines)
     if state == "checked":
-        return {"changed": False, "ours": True}
-    units = own_units(root)
-    paths = [*units, *_paths(root, remove, airflow, marquez_data)]
+        return {"changed": False, "ours": True, "agent": under(root, paths.AGENT_ENVIRONMENT).exists()}
+    units = systemd.own_units(root=root)
+    doomed = [*units, *_paths(root, remove, airflow, marquez_data)]
     if "backups" in remove:
-        paths += _archives(root, environment, backup_folder, copies_folder)
+        doomed += _archives(root, environment, backup_folder, copies_folder)
     if "secrets" in remove and "databases" in remove:  # nothing is left that another environment could harm
-        paths += [path for pattern in _CLAIM for path in claim.parent.glob(pattern)]
+        doomed += matching(root, *_IDENTITY)
     drops = _drops(databases) if databases and "databases" in remove else {}
     if not check_mode:
-        host_memory.keep(root, forget_databases="databases" in remove)
-        if units:
-            _stop([path.name for path in units])
+        memory.keep(root, forget_databases="databases" in remove)
+        systemd.retire([unit.name for unit in units])
+        if any(unit.name == "marquez-network.service" for unit in units):
+            run(["docker", "network", "rm", "marquez"])
         if drops and databases:
-            run(_psql(databases), "Cannot drop Airflow's databases:", stdin="\n".join(drops.values()), cwd="/")
+            psql.query("\n".join(drops.values()), "Cannot drop Airflow's databases:", port=databases["port"])
         if databases and "databases" in remove:
             _release_server(root)
-        files.reconcile([{"path": str(path), "state": "absent"} for path in paths], check_mode=False)
+        for path in doomed:
+            files.remove(path)
         if units:
-            run(["systemctl", "daemon-reload"])
-    lines = [*drops, *(f"remove {path}" for path in paths)]
+            systemd.control("daemon-reload")
+    lines = [*drops, *(f"remove {path}" for path in doomed)]
     return {"changed": bool(lines), "ours": True, "diff": {"prepared": "\n".join(lines)} if lines else {}}
 
 
 def _has_foreign_airflow(root: Path) -> bool:
-    if (root / _STATE / "airflow-existing.json").exists():
+    if under(root, paths.EXISTING_RECORD).exists():
         return True
     names = [f"airflow-{name}.service" for name in ("scheduler", "webserver", "dag-processor", "worker", "triggerer")]
     # /etc outranks the folder of a package's units.
-    folders = [root / "etc/systemd/system", root / "usr/lib/systemd/system"]
+    folders = [under(root, paths.UNITS), under(root, platform.PACKAGED_UNITS)]
     units = (next((folder / name for folder in folders if (folder / name).is_file()), None) for name in names)
-    return any(unit and not is_ours(unit) for unit in units)
+    return any(unit and not files.is_ours(unit) for unit in units)
 
 
 def _refuse_under_producers(root: Path, engines: Sequence[str]) -> None:
     """An engine whose host has left its group still loads the files that would go."""
-    for role, group in (("spark_lineage", "spark"), ("trino_lineage", "trino_coordinator")):
-        record = root / _STATE / f"{role}.json"
-        if role not in engines and record.exists() and json.loads(record.read_bytes()).get("blocks"):
+    for record in matching(root, paths.STATE / "*_lineage.json"):
+        if record.stem not in engines and files.read_json(record).get("blocks"):
             raise TaskError(
-                f"The role {role} has set up an engine here, which would be left pointing at files that are gone. "
-                f"Nothing was removed. Put the host back in the group {group}, so that its settings go first."
+                f"The role {record.stem} has set up an engine here, which would be left pointing at files that are "
+                "gone. Nothing was removed. Put the host back in that engine's group, so that its settings go first."
             )
 
 
-def own_units(root: Path) -> list[Path]:
-    return sorted(path for name in _UNITS for path in root.glob(f"etc/systemd/system/{name}") if is_ours(path))
-
-
-def is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open(errors="replace") as file:
-        return _MARK in file.read(200)
-
-
 def _paths(root: Path, remove: list[str], airflow: bool, marquez_data: str | None) -> list[Path]:
-    patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if is_ours(root / sign))]
-    if airflow or is_ours(root / "usr/local/bin/airflow"):
-        patterns += [f"opt/airflow/{name}" for name in ("current", "code", "git", "releases")]
-    found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if path.name not in _KEPT_SETTINGS]
-    chosen = {
-        "databases": [
-            *(f"{_STATE}/{name}" for name in ("marquez-image.json", "marquez-restored.json", "resend*")),
-            *(f"var/lib/lineage-{name}" for name in ("close-runs", "monitor", "redis")),
-        ],
-        "secrets": [f"{_STATE}/secrets", "etc/lineage-stack/tls"],
-        "spools": ["var/spool/lineage", "etc/tmpfiles.d/lineage-spool.conf"],
-        "logs": ["var/log/lineage-monitor", *(["var/log/airflow"] if airflow else [])],
-        "home": ["var/lib/airflow"] if airflow else [],
-        "backups": [f"{_STATE}/rollback", f"{_STATE}/last-backup-*.json"],
-    }
-    found += [path for kind in remove for pattern in chosen[kind] for path in sorted(root.glob(pattern))]
+    patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if files.is_ours(under(root, sign)))]
+    if airflow or files.is_ours(under(root, paths.AIRFLOW_COMMAND)):
+        patterns += _AIRFLOW_SOFTWARE
+    found = [path for path in matching(root, *patterns) if path.name not in _KEPT_SETTINGS]
+    found += matching(root, *(pattern for kind in remove for pattern in DATA[kind]))
+    found += matching(root, *(path for kind, path in _AIRFLOW_DATA.items() if airflow and kind in remove))
     if "databases" in remove and marquez_data:
-        found += (root / marquez_data.lstrip("/")).glob("postgres")
+        found += under(root, marquez_data).glob("postgres")
     return found
 
 
 def _archives(root: Path, environment: str, backup_folder: str, copies_folder: str | None) -> list[Path]:
-    """The folders may be shared. What an uninstall archived is the last way back, and stays."""
+    """The folders may be shared. What an uninstall archived is the last copy of the data, and stays."""
     label = r"(?!-before-uninstall)[\w-]*"
     ours = re.compile(rf"(airflow|marquez)-{re.escape(environment)}-\d{{8}}T\d{{6}}Z{label}\.tar(\.age)?")
-    copies = (root / copies_folder.lstrip("/")).glob("*/*") if copies_folder else ()
-    return sorted(
-        path for path in [*(root / backup_folder.lstrip("/")).glob("*"), *copies] if ours.fullmatch(path.name)
-    )
-
-
-def _stop(names: list[str]) -> None:
-    run(["systemctl", "disable", "--now", "--", *names], f"Cannot stop {', '.join(names)}:")
-    run(["systemctl", "reset-failed", "--", *names])
-    if "marquez-network.service" in names:
-        run(["docker", "network", "rm", "marquez"])
-
-
-def _psql(databases: dict[str, Any]) -> list[str]:
-    return ["runuser", "-u", "postgres", "--", "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-p", str(databases["port"])]
+    copies = under(root, copies_folder).glob("*/*") if copies_folder else ()
+    return sorted(path for path in [*under(root, backup_folder).glob("*"), *copies] if ours.fullmatch(path.name))
 
 
 def _drops(databases: dict[str, Any]) -> dict[str, str]:
@@ -171,16 +152,18 @@ def _drops(databases: dict[str, Any]) -> dict[str, str]:
         return {}
     query = "SELECT 'database ' || datname FROM pg_database UNION SELECT 'role ' || rolname FROM pg_roles"
     failure = "PostgreSQL does not answer, so Airflow's databases cannot be dropped. Start it."
-    present = run(_psql(databases), failure, stdin=query, cwd="/").stdout.splitlines()
-    wanted = {f"database {name}": f"DROP DATABASE {identifier(name)} (FORCE);" for name in databases["names"]}
-    wanted |= {f"role {name}": f"DROP ROLE {identifier(name)};" for name in databases["users"]}
+    present = psql.query(query, failure, port=databases["port"]).splitlines()
+    wanted = {f"database {name}": f"DROP DATABASE {psql.identifier(name)} (FORCE);" for name in databases["names"]}
+    wanted |= {f"role {name}": f"DROP ROLE {psql.identifier(name)};" for name in databases["users"]}
     return {f"drop the {thing}": statement for thing, statement in wanted.items() if thing in present}
 
 
 def _release_server(root: Path) -> None:
     """The server may hold others' databases. It stays, without our settings, which name the host's certificate."""
-    for settings in root.glob(_POSTGRESQL_SETTINGS):
+    for settings in matching(root, platform.POSTGRESQL_SETTINGS):
         rules = settings.parents[1] / "pg_hba.conf"
-        rules.write_text(re.sub(r"(?s)# BEGIN lineage\.stack\n.*?# END lineage\.stack\n", "", rules.read_text()))
+        text = re.sub(r"(?s)# BEGIN lineage\.stack\n.*?# END lineage\.stack\n", "", rules.read_text())
+        found = rules.stat()
+        files.write(rules.resolve(), text, stat.S_IMODE(found.st_mode), (found.st_uid, found.st_gid))
         settings.unlink()
-        run(["systemctl", "try-restart", f"postgresql@{settings.parents[2].name}-main.service"])
+        systemd.control("try-restart", f"postgresql@{settings.parents[2].name}-main.service")

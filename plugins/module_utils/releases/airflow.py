@@ -7,12 +7,20 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..host import agent
+from ..host import agent, paths
 from ..host.task import TaskError
 
 USER = "airflow"
-_LIVE_CODE = "/opt/airflow/code/current"
-_LIVE_RELEASE = "/opt/airflow/current"
+DATABASE = {
+    "type": "dict",
+    "required": True,
+    "no_log": True,
+    "options": {
+        "metadata": {"type": "dict", "required": True},
+        "canary": {"type": "dict", "required": True},
+        "fernet_keys": {"type": "list", "required": True, "elements": "str"},
+    },
+}
 
 
 def import_test(
@@ -24,7 +32,8 @@ def import_test(
     with tempfile.TemporaryDirectory() as home:
         shutil.chown(home, USER, USER)
         env = {
-            name: value.replace(_LIVE_CODE, code).replace(_LIVE_RELEASE, release) for name, value in environment.items()
+            name: value.replace(str(paths.AIRFLOW_CODE), code).replace(str(paths.AIRFLOW_RELEASE), release)
+            for name, value in environment.items()
         }
         # With a home of its own, the test neither reads the live configuration nor writes to the live logs.
         env |= {

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..host.container_images import ARCHITECTURES
+from ..host.files import write
+from ..host.platform import DOCKER_ARCHITECTURES
 from ..host.task import TaskError, locked, run
 from . import bundle_layout as layout
 from .bundle_wheels import Wheels
@@ -39,12 +40,13 @@ def make(
     if changed and not check_mode:
         (folder / layout.WHEELS).mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            archive = _save(folder, images, f"linux/{ARCHITECTURES[architecture]}") if new_images else old["archive"]
+            platform = f"linux/{DOCKER_ARCHITECTURES[architecture]}"
+            archive = _save(folder, images, platform) if new_images else old["archive"]
             wanted = {key: environment for key, environment in environments.items() if key not in kept}
             files = kept | _download(folder / layout.WHEELS, wanted, systems, architecture, network)
             made_for = {"systems": systems, "architecture": architecture, "images": images}
             manifest = made_for | {"environments": files, "archive": archive}
-            (folder / layout.MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True))
+            write(folder / layout.MANIFEST, json.dumps(manifest, indent=1, sort_keys=True), 0o644)
             for name in _listed(old) - _listed(manifest):
                 (folder / name).unlink(missing_ok=True)
     return {"changed": changed, "diff": {"prepared": f"download into {folder}"} if changed else {}}
@@ -75,14 +77,8 @@ def _save(folder: Path, images: list[str], platform: str) -> dict[str, int]:
     # An engine with containerd's store holds several platforms under one name, and would take this machine's.
     api = _api_version()
     chosen = ["--platform", platform]
-    inspect = [
-        "docker",
-        "image",
-        "inspect",
-        *(chosen if api >= (1, 49) else []),
-        "--format",
-        "{{.Os}}/{{.Architecture}}",
-    ]
+    form = ["--format", "{{.Os}}/{{.Architecture}}"]
+    inspect = ["docker", "image", "inspect", *(chosen if api >= (1, 49) else []), *form]
     for image in images:
         # An image that was built or loaded here may be in no registry.
         if run([*inspect, image]).stdout.strip() == platform:

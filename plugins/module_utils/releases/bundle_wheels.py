@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ..host.platform import SYSTEMS, WHEEL_TAG
 from ..host.task import run
 from . import uv
 from .package_index import Index
 from .python_release import constraints
 
-PYTHONS = {"debian-12": "3.11", "debian-13": "3.13", "ubuntu-24.04": "3.12"}
-_OLDEST_GLIBC = "manylinux_2_36"  # Debian 12's
 _DEFAULT_BUILD = ["setuptools", "wheel"]
 
 
@@ -51,7 +50,7 @@ class Wheels:
     def _resolve(self, requirements: str, pins: str, system: str) -> list[dict[str, Any]]:
         (self._scratch / "wanted.txt").write_text(requirements)
         (self._scratch / "pins.txt").write_text(pins)
-        target = ["--python-version", PYTHONS[system], "--python-platform", f"{self._architecture}-{_OLDEST_GLIBC}"]
+        target = ["--python-version", SYSTEMS[system].python, "--python-platform", f"{self._architecture}-{WHEEL_TAG}"]
         command = [str(self._uv), "pip", "compile", "--python", sys.executable, *target, "--format", "pylock.toml"]
         failure = f"Cannot find the packages for {system}. If no host runs that, remove it from bundle_systems."
         done = run([*command, "wanted.txt", "-c", "pins.txt"], failure, env=self._env, cwd=self._scratch)

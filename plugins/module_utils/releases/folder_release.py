@@ -12,9 +12,8 @@ import tarfile
 from pathlib import Path
 from typing import Any
 
-from ..host.task import TaskError, locked, run
-
-MANIFEST = ".manifest.json"
+from ..host import files, paths
+from ..host.task import TaskError, locked
 
 
 def digest(value: Any) -> str:
@@ -43,17 +42,13 @@ def stage(
         path.parent.mkdir(parents=True, exist_ok=True)
         with locked(path.parent):
             if not path.is_dir():
-                partial = path.with_name(".partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir(mode=0o700)
-                _fill(partial, archive, host_folders, links)
-                _describe(partial, manifest, parts)
-                if bytecode:
-                    compileall.compile_dir(partial, ddir=str(path), quiet=2)
-                _protect(partial, group)
-                run(["sync", "--file-system", partial])
-                partial.rename(path)
-    before = json.loads(Path(live, MANIFEST).read_text()) if Path(live, MANIFEST).exists() else {}
+                with files.staged(path) as partial:
+                    _fill(partial, archive, host_folders, links)
+                    _describe(partial, manifest, parts)
+                    if bytecode:
+                        compileall.compile_dir(partial, ddir=str(path), quiet=2)
+                    _protect(partial, group)
+    before = files.read_json(Path(live, paths.MANIFEST)) or {}
     differing = sorted(name for name in before | manifest if before.get(name) != manifest.get(name))
     lines = [
         f"{'remove' if name not in manifest else 'change' if name in before else 'add'} {name}" for name in differing
@@ -95,7 +90,7 @@ def _place(folder: Path, name: str) -> Path:
 
 def _describe(folder: Path, manifest: dict[str, str], parts: list[str]) -> None:
     """A digest for each part lets a service restart for its own part alone."""
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=0, sort_keys=True))
+    (folder / paths.MANIFEST).write_text(json.dumps(manifest, indent=0, sort_keys=True))
     (folder / ".digests").mkdir()
     # A folder inside a part, such as dags/examples, counts towards that part.
     for part in {name.partition("/")[0] for name in parts}:

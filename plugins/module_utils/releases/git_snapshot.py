@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..host.task import SYSTEM_TRUST, TaskError, locked, run
+from ..host import files, platform
+from ..host.task import TaskError, locked, run
+from . import dag_files
 
 _COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
-_NOT_THE_USERS = ("lineage_canary.py", "lineage_examples/")
 
 
 def export(
@@ -43,11 +44,14 @@ def export(
         changed = not (folder / commit).is_dir()
         if changed and not check_mode:
             with locked(folder):
-                _fetch(folder, url, commit, env)
+                if not (folder / commit).is_dir():
+                    with files.staged(folder / commit) as partial:
+                        _fetch(partial, url, commit, env)
     path = folder / commit / subdir
     if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder.resolve() / commit)):
         raise TaskError(f"The repository has no folder {subdir} at {version}.")
-    if replaces and path.is_dir() and not _dag_files(path) and (live := _dag_files(Path(replaces), _NOT_THE_USERS)):
+    emptied = replaces and path.is_dir() and not _dag_files(path)
+    if emptied and (live := list(filter(dag_files.is_users, _dag_files(Path(str(replaces)))))):
         raise TaskError(
             f"The repository has no Python file in {subdir} at {version}, so every DAG would go, with {len(live)} live "
             f"files such as {live[0]}. Check airflow_dags.subdir and version. To allow it, add -e stack_allow=no_dags."
@@ -55,9 +59,8 @@ def export(
     return {"changed": changed, "commit": commit, "path": str(path)}
 
 
-def _dag_files(folder: Path, ignored: tuple[str, ...] = ()) -> list[str]:
-    names = (str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in (".py", ".zip"))
-    return sorted(name for name in names if not name.startswith(ignored))
+def _dag_files(folder: Path) -> list[str]:
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in dag_files.SUFFIXES)
 
 
 def _access(
@@ -73,7 +76,7 @@ def _access(
         (scratch / "key").touch(0o600)
         (scratch / "key").write_text(key.replace("\r\n", "\n").strip() + "\n")
         ssh += ["-oIdentitiesOnly=yes", "-i", str(scratch / "key")]
-    env = {"GIT_SSH_COMMAND": shlex.join(ssh), "GIT_TERMINAL_PROMPT": "0", "GIT_SSL_CAINFO": SYSTEM_TRUST}
+    env = {"GIT_SSH_COMMAND": shlex.join(ssh), "GIT_TERMINAL_PROMPT": "0", "GIT_SSL_CAINFO": platform.TRUST_STORE}
     parts = urlsplit(url)
     if parts.scheme in ("http", "https") and parts.username:
         # In the URL the login would show in the arguments of git's helper.
@@ -96,9 +99,7 @@ def _resolve(url: str, version: str, env: dict[str, str]) -> str:
     raise TaskError(f"{url} has no branch or tag {version}. A commit id must be written in full.")
 
 
-def _fetch(folder: Path, url: str, commit: str, env: dict[str, str]) -> None:
-    partial = folder / ".partial"
-    shutil.rmtree(partial, ignore_errors=True)
+def _fetch(partial: Path, url: str, commit: str, env: dict[str, str]) -> None:
     run(["git", "init", "--quiet", partial], "Cannot create a repository:")
     git: list[str | Path] = ["git", "-C", partial]
     if run([*git, "fetch", "--quiet", "--depth=1", "--", url, commit], env=env).returncode:
@@ -106,5 +107,3 @@ def _fetch(folder: Path, url: str, commit: str, env: dict[str, str]) -> None:
         run([*git, "fetch", "--quiet", "--", url, "+refs/*:refs/all/*"], f"Cannot fetch {url}.", env=env)
     run([*git, "checkout", "--quiet", "--detach", commit], f"{url} has no commit {commit}.", env=env)
     shutil.rmtree(partial / ".git")
-    if not (folder / commit).is_dir():
-        partial.rename(folder / commit)

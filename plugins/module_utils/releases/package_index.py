@@ -11,9 +11,7 @@ from contextlib import suppress
 from urllib.parse import unquote, urljoin, urlsplit
 
 from ..host import http
-from ..host.task import TaskError
-
-ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
+from ..host.task import DOWNLOAD_ADVICE, TaskError
 
 
 class Index:
@@ -37,14 +35,16 @@ class Index:
     def download(self, url: str, sha256: str | None) -> bytes:
         data = self._get(url)[0]
         if sha256 and hashlib.sha256(data).hexdigest() != sha256:
-            raise TaskError(f"{_shown(url)} is not the file that was published: its checksum differs. {ADVICE}")
+            raise TaskError(
+                f"{_shown(url)} is not the file that was published: its checksum differs. {DOWNLOAD_ADVICE}"
+            )
         return data
 
     def _get(self, url: str) -> tuple[bytes, str]:
         try:
             response = http.download(url, self._proxies, self._logins, "text/html, */*")
         except http.HttpError as error:
-            raise TaskError(f"Cannot download {_shown(url)}: {error}. {ADVICE}") from error
+            raise TaskError(f"Cannot download {_shown(url)}: {error}. {DOWNLOAD_ADVICE}") from error
         return response.body, response.url
 
 

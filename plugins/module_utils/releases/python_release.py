@@ -11,14 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..host.task import TaskError, locked, run
-from . import uv
-from .package_index import ADVICE
+from ..host import files, paths
+from ..host.platform import PYTHON
+from ..host.task import DOWNLOAD_ADVICE, TaskError, locked, run
 
-PYTHON = "/usr/bin/python3"
 COMPLETE = ".complete"
-_TOOLS = Path("/opt/lineage-stack")
-_CACHE = Path("/var/cache/lineage-stack/uv")
 _BUNDLE_ADVICE = "Check that bundle_systems names this host's system, and run bundle.yml again."
 # An eighth of Airflow's source: libraries' own tests, and highlighters of which one or two small ones ever load.
 _NEVER_COMPILED = r"/site-packages/(?!airflow/)(.*/)?tests/|/pygments/lexers/(?!_|python)"
@@ -48,14 +45,16 @@ def build(
                 except TaskError:
                     shutil.rmtree(path, ignore_errors=True)
                     raise
-                run(["sync", "--file-system", path])
+                files.sync(path)
                 (path / COMPLETE).touch()
     return {"changed": changed, "path": str(path), "diff": {"prepared": f"build {path}"} if changed else {}}
 
 
 def installer(network: dict[str, str]) -> tuple[Path, dict[str, str]]:
     """uv, installed if need be, and the environment in which it reaches the index or the bundle."""
-    return uv.install(_TOOLS, network), uv.environment(network, _CACHE)
+    from . import uv  # slow to import, and a play with nothing to change has no use for it
+
+    return uv.install(paths.TOOLS, network), uv.environment(network, paths.UV_CACHE)
 
 
 def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]) -> None:
@@ -68,7 +67,7 @@ def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]
         for file, text in {"lock": lock, "pins": constraints(lock, packages), "more": "\n".join(packages)}.items():
             Path(scratch, f"{file}.txt").write_text(text)
         target = ["--python", str(path)]
-        failure = f"Cannot install the locked packages. {_BUNDLE_ADVICE if bundled else ADVICE}"
+        failure = f"Cannot install the locked packages. {_BUNDLE_ADVICE if bundled else DOWNLOAD_ADVICE}"
         run([program, "pip", "sync", *target, "lock.txt"], failure, env=env, cwd=scratch)
         if packages:
             failure = "Cannot install the extra packages beside the locked ones. The running release is untouched."
@@ -79,7 +78,7 @@ def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]
 def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
     """Tests, compiles and flushes at once: the first takes one core, and the last none."""
     with ThreadPoolExecutor() as pool:
-        pool.submit(run, ["sync", "--file-system", path])
+        pool.submit(files.sync, path)
         # The services cannot write bytecode, and Airflow starts several times slower without it.
         # Some packages ship templates named .py, so a file that does not compile is no failure.
         pool.submit(run, [PYTHON, "-I", "-m", "compileall", "-qq", "-j0", "-x", _NEVER_COMPILED, path / "lib"])

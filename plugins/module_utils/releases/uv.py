@@ -9,7 +9,9 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..host.task import SYSTEM_TRUST, TaskError, locked
+from ..host import files
+from ..host.platform import TRUST_STORE
+from ..host.task import TaskError, locked
 from .package_index import Index
 
 VERSION = "0.13.15"
@@ -37,7 +39,7 @@ def wheel(system: str, machine: str) -> tuple[str, str]:
 
 
 def environment(network: Mapping[str, str], cache: Path) -> dict[str, str]:
-    trust = {"SSL_CERT_FILE": SYSTEM_TRUST} if Path(SYSTEM_TRUST).exists() else {}
+    trust = {"SSL_CERT_FILE": TRUST_STORE} if Path(TRUST_STORE).exists() else {}
     own = {"UV_CACHE_DIR": str(cache), "UV_HTTP_TIMEOUT": "120", "UV_NO_CONFIG": "1", "UV_PYTHON_DOWNLOADS": "never"}
     return {**network, **trust, **own}
 
@@ -57,10 +59,7 @@ def install(parent: Path, network: Mapping[str, str]) -> Path:
                     "Set bundle_architecture to that, and run bundle.yml again."
                 )
             url = Path(folder, name).as_uri() if folder else index.find("uv", name)
-            with zipfile.ZipFile(io.BytesIO(index.download(url, sha256))) as archive, program.open("wb") as file:
-                file.write(archive.read(f"uv-{VERSION}.data/scripts/uv"))
-                file.flush()
-                os.fsync(file.fileno())
-            program.chmod(0o755)
+            with zipfile.ZipFile(io.BytesIO(index.download(url, sha256))) as archive:
+                files.write(program, archive.read(f"uv-{VERSION}.data/scripts/uv"), 0o755)
             complete.touch()
     return program

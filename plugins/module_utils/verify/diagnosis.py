@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ..host.task import excerpt
+from ..host.text import excerpt
 from . import task_log
 from .airflow import Airflow, DagRun, TaskInstance
 from .errors import BrokenHop, Hop

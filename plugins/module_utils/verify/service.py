@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from ..host import http
 from ..host.http import HttpError, Response
-from ..host.task import excerpt
+from ..host.text import excerpt
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 

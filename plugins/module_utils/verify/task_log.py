@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..host.task import excerpt
+from ..host.text import excerpt
 
 ERROR = re.compile(r"\b\w*(Error|Exception|Timeout)\b: ")
 # In the order of how much each says about the cause. The kinds are the relay's.

@@ -41,7 +41,7 @@ def unpack(tmp_path):
 @pytest.mark.parametrize("component", ["airflow", "marquez"])
 def test_every_secret_is_read_and_none_is_made_anew(unpack, monkeypatch, component):
     folder = unpack(component) / STATE / "secrets"
-    monkeypatch.setattr(secret_store, "FOLDER", folder)
+    monkeypatch.setattr(secret_store.paths, "SECRETS", folder)
     stored = {path.name: path.read_text().strip() for path in folder.iterdir()}
     host = Stack({"airflow": ["one"], "marquez": ["one"]}, lambda name: {}).host("one")
     found = secret_store.reconcile(getattr(secrets, component)(host)["wanted"], [], generate=True, check_mode=False)

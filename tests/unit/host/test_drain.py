@@ -52,7 +52,7 @@ def unit(tmp_path, monkeypatch):
         process.stdout.readline()
         unit = Unit(process)
         monkeypatch.setattr(drain, "DROP_INS", tmp_path)
-        monkeypatch.setattr(drain, "run", unit.run)
+        monkeypatch.setattr(drain.systemd, "run", unit.run)
         monkeypatch.setattr(drain, "_held", unit.held)
         monkeypatch.setattr(drain, "_processes", lambda _name: [Path(f"/proc/{process.pid}")])
         monkeypatch.setattr(drain.systemd, "show", unit.show)

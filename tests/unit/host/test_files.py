@@ -78,3 +78,14 @@ def test_a_missing_account_is_an_error_but_not_in_check_mode(tmp_path):
     assert apply(tmp_path / "file", True, **item)["changed"]
     with pytest.raises(TaskError, match="no-such-account"):
         apply(tmp_path / "file", **item)
+
+
+def test_a_staged_folder_appears_whole_or_not_at_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "sync", lambda path: None)  # syncing a busy disk takes seconds
+    with pytest.raises(TaskError), files.staged(tmp_path / "release") as partial:
+        (partial / "half").touch()
+        raise TaskError("interrupted")
+    assert not (tmp_path / "release").exists()
+    with files.staged(tmp_path / "release") as partial:
+        (partial / "whole").touch()
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["release", "whole"]

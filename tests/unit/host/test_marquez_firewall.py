@@ -22,6 +22,7 @@ def reconcile(tmp_path, monkeypatch):
 
     monkeypatch.setattr(marquez_firewall, "RULES", tmp_path / "firewall.rules")
     monkeypatch.setattr(marquez_firewall, "run", run)
+    monkeypatch.setattr(marquez_firewall.systemd, "run", run)
     monkeypatch.setattr(pwd, "getpwnam", lambda name: SimpleNamespace(pw_uid=ACCOUNTS[name]))
     monkeypatch.delenv("SUDO_USER", raising=False)
 
@@ -67,3 +68,20 @@ def test_an_airflow_that_runs_as_root_and_a_missing_account_are_warnings(reconci
 def test_check_mode_shows_the_rules_and_writes_none(reconcile):
     assert "--ctorigdstport 5000" in reconcile(check_mode=True)["diff"][0]["after"]
     assert not marquez_firewall.RULES.exists()
+
+
+@pytest.mark.parametrize(("status", "in_force"), [(0, True), (1, False)])
+def test_one_call_asks_whether_each_rule_is_live(monkeypatch, status, in_force):
+    wanted, asked = marquez_firewall.rules([5000], {991}, {1001}), []
+
+    def run(command, stdin):
+        asked.append(stdin.splitlines())
+        return CompletedProcess(command, status)
+
+    monkeypatch.setattr(marquez_firewall, "run", run)
+    live = ["-A OUTPUT -m conntrack --ctstate NEW -j MARQUEZ", *wanted]
+    assert marquez_firewall._in_force(wanted, live) is in_force
+    # A line that declares a chain would empty it.
+    assert asked == [["*filter", *(rule.replace("-A ", "-C ") for rule in wanted), "COMMIT"]]
+    assert not marquez_firewall._in_force(wanted, live[:-1])
+    assert not marquez_firewall._in_force(wanted, ["-A OUTPUT -j ACCEPT", *live])

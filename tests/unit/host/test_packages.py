@@ -1,57 +1,46 @@
-import fcntl
-import threading
-import time
+from subprocess import CompletedProcess
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import packages
+from ansible_collections.lineage.stack.plugins.module_utils.host import packages, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 
-
-class Apt:
-    def __init__(self):
-        self.present, self.calls = set(), []
-
-    def install(self, names, env):
-        self.calls.append(names)
-        self.present.update(names)
+DPKG = "installed,nginx,httpd, httpd-cgi (= 1)\nconfig-files,redis-server,\n"
 
 
 @pytest.fixture
-def apt(tmp_path, monkeypatch):
-    apt = Apt()
-    monkeypatch.setattr(packages, "_TURN", tmp_path / "lock")
-    monkeypatch.setattr(packages, "installed", lambda: set(apt.present))
-    monkeypatch.setattr(packages, "_install", apt.install)
-    monkeypatch.setattr(packages, "run", lambda *arguments, **options: None)
-    return apt
+def commands(tmp_path, monkeypatch):
+    commands = []
+
+    def run(command, *_, **__):
+        commands.append(" ".join(command))
+        return CompletedProcess(command, int("no-such" in command), DPKG, "E: Unable to locate")
+
+    monkeypatch.setattr(packages, "_UPDATED", tmp_path / "updated")
+    monkeypatch.setattr(packages, "run", run)
+    monkeypatch.setattr(systemd, "run", run)
+    return commands
 
 
-@pytest.fixture
-def head_start(apt):
-    with packages._TURN.open("w") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        yield turn
+def test_what_is_there_or_is_provided_costs_one_question(commands):
+    assert not packages.install(["nginx", "httpd-cgi"], ["nginx.service"], {}, False)["changed"]
+    assert len(commands) == 1
 
 
-def waiting_install(names):
-    thread = threading.Thread(target=packages.install, args=(names, [], {}, False), daemon=True)
-    thread.start()
-    time.sleep(0.2)
-    assert thread.is_alive()
-    return thread
+def test_only_the_missing_are_installed_after_the_mask_and_an_interrupted_dpkg(commands):
+    assert packages.install(["nginx", "redis-server"], ["redis.service"], {}, True)["installed"] == ["redis-server"]
+    assert len(commands) == 1
+    packages.install(["nginx", "redis-server"], ["redis.service"], {}, False)
+    mask, configure, update, install = commands[2:]
+    assert (mask, configure) == ("systemctl mask -- redis.service", "dpkg --configure --pending")
+    assert update.endswith(" update") and install.endswith(" -- redis-server")
+    assert "DPkg::Lock::Timeout" in install, "what a killed play left running must be waited for"
 
 
-def test_an_install_ends_once_a_head_start_has_brought_its_packages(apt, head_start):
-    thread = waiting_install(["docker.io"])
-    apt.present.add("docker.io")
-    thread.join(30)
-    assert not thread.is_alive()
-    assert apt.calls == []
-
-
-def test_an_install_takes_over_what_a_head_start_left_out(apt, head_start):
-    thread = waiting_install(["docker.io", "apparmor"])
-    apt.present.add("docker.io")
-    head_start.close()
-    thread.join(30)
-    assert apt.calls == [["apparmor"]]
+def test_fresh_lists_are_read_again_only_if_the_install_fails(commands):
+    packages.install(["a"], [], {}, False)
+    packages.install(["b"], [], {}, False)
+    assert sum(command.endswith(" update") for command in commands) == 1
+    with pytest.raises(TaskError, match=r"(?s)Cannot install no-such\..*Unable to locate"):
+        packages.install(["no-such"], [], {}, False)
+    assert sum(command.endswith(" update") for command in commands) == 2

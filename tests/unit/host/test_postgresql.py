@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from ansible_collections.lineage.stack.plugins.filter.quoting import postgresql_value
-from ansible_collections.lineage.stack.plugins.module_utils.host import postgresql, task
+from ansible_collections.lineage.stack.plugins.module_utils.host import postgresql, psql, task
 
 # What SASLprep maps, removes, normalises and refuses.
 PIECES = [*"a%$@/#'\"\\ \té\u0301\u00a0\u00ad\u200b\u2168\ufb01\u05d0\u06271\u0221\ue000😀", "${X}"]
@@ -20,11 +20,11 @@ def server(postgresql_socket):
 
 @pytest.fixture
 def reconcile(server, postgresql_programs, monkeypatch):
-    def run(command, *arguments, **more):
+    def run(command, *arguments, env, **more):
         own = [postgresql_programs / "psql", *command[command.index("psql") + 1 :]]
-        return task.run(own, *arguments, env={"PGHOST": server}, **more)
+        return task.run(own, *arguments, env=env | {"PGHOST": server}, **more)
 
-    monkeypatch.setattr(postgresql, "run", run)
+    monkeypatch.setattr(psql, "run", run)
     return lambda *databases, check_mode=False: postgresql.reconcile(
         list(databases), 5432, None, "postgres", check_mode
     )
@@ -55,6 +55,14 @@ def test_a_database_is_its_owners_alone_and_a_password_can_change(server, reconc
         log_in(server, **first)
     with pytest.raises(psycopg.OperationalError, match="permission denied"):
         log_in(server, "other", "p", first["name"])
+
+
+def test_a_databases_name_is_no_connection_string_and_an_error_is_named_or_gives_nothing(reconcile):
+    reconcile({"name": "port=1", "user": "owner", "password": "p"})
+    assert psql.query("SELECT current_database()", database="port=1") == "port=1"
+    assert psql.query("SELECT 1; SELECT * FROM missing") == ""
+    with pytest.raises(task.TaskError, match=r"Cannot read:\n.*missing"):
+        psql.query("SELECT * FROM missing", "Cannot read:")
 
 
 def test_the_server_reads_any_value_from_its_file(server):

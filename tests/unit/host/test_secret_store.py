@@ -8,8 +8,8 @@ from ansible_collections.lineage.stack.plugins.module_utils.host import secret_s
 
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch):
-    monkeypatch.setattr(secret_store, "FOLDER", tmp_path / "secrets")
-    monkeypatch.setattr(secret_store, "HOST_CA", tmp_path / "ca.pem")
+    monkeypatch.setattr(secret_store.paths, "SECRETS", tmp_path / "secrets")
+    monkeypatch.setattr(secret_store.paths, "HOST_CA", tmp_path / "ca.pem")
     return tmp_path / "secrets"
 
 

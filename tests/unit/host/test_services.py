@@ -1,4 +1,4 @@
-"""When a unit is owed a restart. A stand-in for systemd lets a test fail a restart; the scenarios use the real one."""
+"""When a unit's restart is pending. A stand-in for systemd can fail a restart; the scenarios use the real one."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import services
+from ansible_collections.lineage.stack.plugins.module_utils.host import files, paths, services, systemd
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 
 NAME = "a.service"
@@ -40,11 +40,11 @@ class Host:
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     host = Host(tmp_path)
-    monkeypatch.setattr(services, "STAMPS", tmp_path / "started")
-    monkeypatch.setattr(services, "UNIT_FOLDER", tmp_path)
-    monkeypatch.setattr(services, "run", host.run)
-    monkeypatch.setattr(services.systemd, "show", host.show)
-    monkeypatch.setattr(services.systemd, "journal", lambda name: "its log")
+    monkeypatch.setattr(paths, "STAMPS", tmp_path / "started")
+    monkeypatch.setattr(paths, "UNITS", tmp_path)
+    monkeypatch.setattr(systemd, "run", host.run)
+    monkeypatch.setattr(systemd, "show", host.show)
+    monkeypatch.setattr(systemd, "journal", lambda name: "its log")
     host.config.write_text("1")
     assert host.play() == ["restart"]
     return host
@@ -74,7 +74,7 @@ def test_a_change_is_acted_on_once(host, change, action):
     assert host.play() == []
 
 
-def test_a_restart_that_failed_or_was_put_off_stays_owed(host):
+def test_a_restart_that_failed_or_was_put_off_stays_pending(host):
     host.config.write_text("2")
     assert host.play(restart=False) == []
     assert host.result["stale"] == [NAME]
@@ -93,10 +93,19 @@ def test_check_mode_counts_files_that_would_have_changed(host):
 
 
 @pytest.mark.parametrize(("age", "actions"), [(3600, []), (-3600, ["restart"])])
-def test_a_unit_that_something_else_started_is_judged_by_its_files_age(host, age, actions):
-    (services.STAMPS / NAME).unlink()
+def test_a_unit_that_something_else_started_goes_by_its_files_age(host, age, actions):
+    (paths.STAMPS / NAME).unlink()
     os.utime(host.config, (time.time() - age,) * 2)
     assert host.play() == actions
+
+
+def test_units_that_match_and_are_not_listed_go_with_their_timers_services(host, tmp_path):
+    for name in (NAME, "a-old.timer", "a-old.service", "a-old.timer.bak", "b.timer"):
+        (tmp_path / name).touch()
+    (tmp_path / "a-masked.timer").symlink_to(os.devnull)
+    host.play(exclusive=[NAME, "a-*.timer*"])
+    assert host.result["removed"] == ["a-old.timer", "a-old.service"]
+    assert {path.name for path in tmp_path.glob("*.*")} == {NAME, "a-old.timer.bak", "a-masked.timer", "b.timer"}
 
 
 def test_a_fingerprint_sees_names_content_and_where_a_link_points_but_not_behind_it(tmp_path):
@@ -108,11 +117,11 @@ def test_a_fingerprint_sees_names_content_and_where_a_link_points_but_not_behind
         lambda: (watched / "deep/a").write_text("1"),
         lambda: (watched / "deep/a").write_text("2"),
         lambda: (watched / "deep/a").rename(watched / "deep/b"),
-        lambda: services.files.switch(watched / "current", "elsewhere"),
-        lambda: services.files.switch(watched / "current", str(release)),
+        lambda: files.switch(watched / "current", "elsewhere"),
+        lambda: files.switch(watched / "current", str(release)),
     ):
         change()
-        seen.append(services.fingerprint([str(watched)]))
+        seen.append(files.fingerprint([str(watched)]))
     assert len(set(seen)) == len(seen)
     (release / "cache").touch()
-    assert services.fingerprint([str(watched)]) == seen[-1]
+    assert files.fingerprint([str(watched)]) == seen[-1]

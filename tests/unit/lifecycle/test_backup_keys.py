@@ -1,5 +1,6 @@
 """Which SSH keys encrypt a copy, and what a sender's key may do on its peer."""
 
+import hashlib
 import os
 import pwd
 import shlex
@@ -8,7 +9,7 @@ import subprocess
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import files, task
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backup_keys, backup_peer
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backup_keys, backup_peer, backups
 
 SENDER = {"name": "db", "components": ["airflow", "marquez"], "environment": "prod", "keep": 14, "max_mb": None}
 
@@ -63,7 +64,8 @@ def test_survey_finds_login_keys_and_private_keys_and_makes_its_own_once(tmp_pat
 def test_sender_gets_one_command_keeps_it_while_away_and_loses_it_when_dropped(tmp_path, monkeypatch):
     monkeypatch.setattr(backup_peer, "_add_account", lambda check_mode: False)
     monkeypatch.setattr(files, "_owner", lambda item, check_mode: (os.geteuid(), os.getegid()))
-    folder, key, authorized = tmp_path / "my copies/db", make_key(tmp_path / "key"), tmp_path / backup_peer.AUTHORIZED
+    folder, key = tmp_path / "my copies/db", make_key(tmp_path / "key")
+    authorized = tmp_path / "var/lib/lineage-backup/.ssh/authorized_keys"
     senders = [SENDER | {"folder": str(folder)}]
     assert backup_peer.receive(senders, {"db": key}, False, tmp_path)["held"] == {"db": []}
     options, command, rest = authorized.read_text().split('"')
@@ -86,3 +88,14 @@ def test_peer_hands_out_the_newest_copy_or_the_named_one(tmp_path):
         assert (tmp_path / str(index)).read_text() == given
     with pytest.raises(task.TaskError, match=f"It has {names[0]}, {names[1]}"):
         backup_peer.hand_out(str(tmp_path), "marquez", "../other", str(tmp_path / "out"), False)
+
+
+@pytest.mark.parametrize("encrypted", ["a.tar", "a.tar.age"])
+def test_a_backup_is_handed_over_and_only_a_copy_made_for_that_is_deleted(tmp_path, monkeypatch, encrypted):
+    for name in ("a.tar", encrypted):
+        (tmp_path / name).write_text(name)
+    answer = {"path": str(tmp_path / "a.tar"), "encrypted": str(tmp_path / encrypted)}
+    monkeypatch.setattr(backups, "_ask", lambda program, encrypted_copy, **_: answer if encrypted_copy else {})
+    offer = backups.take({}, False, str(tmp_path / "out"), False)["handed_over"]
+    assert offer == {"name": encrypted, "sha256": hashlib.sha256(encrypted.encode()).hexdigest()}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.tar": "a.tar", "out": encrypted}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import services, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.host import paths, services, systemd
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import retired_relays
 
 UNIT = """# Managed by lineage.stack.
@@ -21,11 +21,15 @@ def host(tmp_path, monkeypatch):
         for name in exclusive:
             (tmp_path / name).unlink()
 
-    for name in ("SPOOLS", "SETTINGS", "AGEING", "_OUR_AIRFLOW", "_EXISTING_AIRFLOW"):
+    for name in ("SPOOLS", "RELAYS", "SPOOL_AGEING"):
+        monkeypatch.setattr(paths, name, tmp_path / name)
+    for name in ("_OUR_AIRFLOW", "_EXISTING_AIRFLOW"):
         monkeypatch.setattr(retired_relays, name, tmp_path / name)
+    monkeypatch.setattr(paths, "AIRFLOW_TARGET", tmp_path / "airflow.target")
     monkeypatch.setattr(retired_relays, "_STALL_SECONDS", 0)
     monkeypatch.setattr(retired_relays, "run", lambda *_: SimpleNamespace(stdout=""))
-    monkeypatch.setattr(services, "UNIT_FOLDER", tmp_path)
+    monkeypatch.setattr(paths, "UNITS", tmp_path)
+    monkeypatch.setattr(systemd, "run", lambda *_: None)
     monkeypatch.setattr(services, "reconcile", reconcile)
     monkeypatch.setattr(systemd, "is_active", lambda _: True)
     for name in ("old", "new"):
@@ -60,7 +64,7 @@ def test_it_goes_after_its_backlog_and_its_spool_joins_an_earlier_one(host, monk
     assert retire() == {"changed": True, "removed": ["old"], "problems": [], "notices": []}
     assert sorted(path.name for path in host.glob("SPOOLS/.retired/old/*/*")) == ["1.gz", "2.gz"]
     assert [path.name for path in host.glob("*.service")] == ["lineage-relay-new.service"]
-    assert (host / "AGEING").read_text().endswith("/.retired - - - 14d\n")
+    assert (host / "SPOOL_AGEING").read_text().endswith("/.retired - - - 14d\n")
     assert not retire()["changed"]
 
 

@@ -1,13 +1,11 @@
 """A host's files around an upgrade."""
 
 import os
-import subprocess
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import task
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backups, marquez_version
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import rollback as way_back
+from ansible_collections.lineage.stack.plugins.module_utils.host import files, systemd, task
+from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backups, marquez_version, rollback
 
 STAMP = "var/lib/lineage-stack/started/airflow.target"
 UNITS = "etc/systemd/system"
@@ -15,11 +13,8 @@ UNITS = "etc/systemd/system"
 
 @pytest.fixture
 def host(tmp_path, monkeypatch):
-    def run(command, *arguments):
-        own = command[0] == "cp"  # this machine's systemd is not the test's
-        return task.run(command, *arguments) if own else subprocess.CompletedProcess(command, 0)
-
-    monkeypatch.setattr(way_back, "run", run)
+    monkeypatch.setattr(systemd, "run", lambda *_: None)  # this machine's systemd is not the test's
+    monkeypatch.setattr(files, "sync", lambda path: None)  # syncing a busy disk takes seconds
     deploy(tmp_path, "2", ["scheduler"])
     return tmp_path
 
@@ -36,7 +31,7 @@ def deploy(root, version, units, started=True):
 
 
 def call(root, state, attempt=None, check_mode=False):
-    return way_back.reconcile("airflow", state, attempt, check_mode, root)
+    return rollback.reconcile("airflow", state, attempt, check_mode, root)
 
 
 def test_return_brings_the_old_files_back_but_keeps_todays_passwords(host):

@@ -42,7 +42,7 @@ def section(root, name, roles=()):
 
 
 def test_a_bare_host(tmp_path):
-    assert host_status.report(["airflow"], False, tmp_path)["text"].startswith("NOT DEPLOYED")
+    assert host_status.report(["airflow"], False, tmp_path)["lines"][0].startswith("NOT DEPLOYED")
 
 
 def test_a_failed_timer_and_a_missing_role_are_marked(root):
@@ -51,7 +51,7 @@ def test_a_failed_timer_and_a_missing_role_are_marked(root):
         ("lineage-a.timer", "active (running); its last run failed: journalctl -u lineage-a", False),
         ("marquez", "not deployed: run site.yml", False),
     ]
-    assert host_status.report([], False, root)["text"].startswith("Environment staging: NEEDS ATTENTION (1 ")
+    assert host_status.report([], False, root)["lines"][0].startswith("Environment staging: NEEDS ATTENTION (1 ")
 
 
 def test_the_commit_of_the_dags(root):
@@ -87,3 +87,18 @@ def test_damage_hides_nothing_else(root):
     airflow, marquez = section(root, "Backups")
     assert (airflow[2], marquez[2]) == (False, True)
     assert marquez[1].endswith("days ago), /backups/?[2J")
+
+
+def test_the_table_wraps_long_text_under_its_column_and_a_long_name_widens_nothing(root):
+    failed = {"status": "failed", "checked_at": "2025-01-01T00:00:00Z", "message": "too few rows " * 20}
+    results = [failed | {"name": "short"}, failed | {"name": "long" * 20}]
+    write(root / "var/lib/lineage-monitor/board/latest.json", json.dumps({"results": results}))
+    write(root / "etc/lineage-stack/monitor.json", "{}")
+    lines = host_status.report([], False, root)["lines"]
+    assert lines[1:3] == ["Units", "  airflow-worker.service  active (running)"]
+    monitor = lines[lines.index("Monitor") + 1 :]
+    assert max(map(len, lines)) <= 110
+    assert monitor[1].startswith("! short                   failed, ")
+    assert monitor[2].startswith(" " * 26) and monitor[2][26] != " "
+    assert f"! {'long' * 20}" in monitor
+    assert " ".join(" ".join(monitor).split()).count("too few rows") == 40

@@ -2,9 +2,8 @@
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import agent, task
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent, paths, systemd, task
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backups, uninstall
-from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import check as host_check
 
 OURS = "# Managed by lineage.stack.\n"
 SOFTWARE = {
@@ -45,7 +44,8 @@ IDENTITY = [f"var/lib/lineage-stack/{name}" for name in ("installation", "invent
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     commands = []
-    monkeypatch.setattr(uninstall, "run", lambda command, *arguments, **more: commands.append(command))
+    for module in (uninstall, systemd):
+        monkeypatch.setattr(module, "run", lambda command, *arguments, **more: commands.append(command))
     plain = [*FOREIGN, *IDENTITY, *(name for names in DATA.values() for name in names)]
     for name, text in (SOFTWARE | dict.fromkeys(plain, "") | {CLAIM: "prod\n"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -91,7 +91,11 @@ def test_check_mode_another_environment_and_an_unclaimed_host_lose_nothing(host)
     [
         ("etc/systemd/system/airflow-scheduler.service", "[Service]\n", "did not install its Airflow"),
         ("var/lib/lineage-stack/airflow-existing.json", "{}", "did not install its Airflow"),
-        ("var/lib/lineage-stack/spark_lineage.json", '{"blocks": ["/opt/spark/conf"]}', "back in the group spark"),
+        (
+            "var/lib/lineage-stack/spark_lineage.json",
+            '{"blocks": ["/opt/spark/conf"]}',
+            "spark_lineage has set up an engine",
+        ),
     ],
 )
 def test_nothing_goes_from_under_someone_elses_engine(host, name, text, words):
@@ -104,11 +108,11 @@ def test_nothing_goes_from_under_someone_elses_engine(host, name, text, words):
 
 
 def test_only_our_units_are_retired(host):
-    assert host_check.retired(["airflow.target", "airflow-*"], host[0]) == ["airflow.target"]
+    assert [unit.name for unit in systemd.own_units(["airflow.target", "airflow*"], host[0])] == ["airflow.target"]
 
 
 def test_data_goes_only_with_an_archive_and_an_earlier_uninstalls_counts(tmp_path, monkeypatch):
-    monkeypatch.setattr(backups, "STATE", tmp_path)
+    monkeypatch.setattr(paths, "STATE", tmp_path)
     monkeypatch.setattr(agent, "is_ready", lambda: False)
     data, archive = tmp_path / "PG_VERSION", tmp_path / "archive"
 
@@ -123,3 +127,14 @@ def test_data_goes_only_with_an_archive_and_an_earlier_uninstalls_counts(tmp_pat
         archived(str(data))
     archive.touch()
     assert archived(str(data)) == str(archive)
+
+
+def test_the_server_keeps_its_own_rules_and_their_mode(host):
+    root, commands = host
+    (settings := root / "etc/postgresql/15/main/conf.d/lineage-stack.conf").parent.mkdir(parents=True)
+    settings.touch()
+    (rules := settings.parents[1] / "pg_hba.conf").touch(0o640)
+    rules.write_text("theirs\n# BEGIN lineage.stack\nours\n# END lineage.stack\nmore\n")
+    uninstall._release_server(root)
+    assert (rules.read_text(), rules.stat().st_mode & 0o777, settings.exists()) == ("theirs\nmore\n", 0o640, False)
+    assert commands == [["systemctl", "try-restart", "--", "postgresql@15-main.service"]]

@@ -8,6 +8,7 @@ import yaml
 
 ROOT = Path(__file__).parents[3]
 MODULES = sorted(ROOT.glob("library/*.py"))
+PUBLIC = ("host_status", "openlineage_test", "openlineage_verify", "validate")
 
 
 def documented(module):
@@ -33,9 +34,19 @@ def terms(option):
 def test_a_module_is_documented_as_it_is(path):
     module = runpy.run_path(str(path))
     assert yaml.safe_load(module["DOCUMENTATION"])["module"] == path.stem
-    assert f"lineage.stack.{path.stem}" in str(yaml.safe_load(module["EXAMPLES"]))
+    assert module["EXAMPLES"], "ansible-test sanity refuses empty examples. An internal module has a comment."
     options = {name: terms(option) for name, option in documented(module).items()}
     accepted = {name: terms(option) for name, option in module.get("ARGUMENTS", {}).items()}
     if (ROOT / "plugins/action" / path.name).exists():  # it takes options of its own, and fills in others
         options, accepted = ({name: side[name] for name in options.keys() & accepted} for side in (options, accepted))
     assert options == accepted
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda path: path.stem)
+def test_a_module_has_an_example_or_says_that_it_is_internal(path):
+    module = runpy.run_path(str(path))
+    page = yaml.safe_load(module["DOCUMENTATION"])
+    internal = path.stem not in PUBLIC
+    assert page["short_description"].startswith("Internal: ") == internal
+    assert ("lineage.stack.internal" in page.get("extends_documentation_fragment", ())) == internal
+    assert internal or f"lineage.stack.{path.stem}" in str(yaml.safe_load(module["EXAMPLES"]))

@@ -10,7 +10,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.releases import fold
 
 @pytest.fixture
 def stage(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder_release, "run", lambda command: None)  # syncing a busy disk takes seconds
+    monkeypatch.setattr(folder_release.files, "sync", lambda path: None)  # syncing a busy disk takes seconds
 
     def stage(contents, **more):
         with tarfile.open(tmp_path / "archive", "w") as tar:

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...host.task import excerpt, locked, tail
+from ...host.task import locked, tail
+from ...host.text import excerpt
 from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
 from ..accounts import Account, group_id

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...host.task import excerpt
+from ...host.text import excerpt
 from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
 from ...verify.service import Service, dig
