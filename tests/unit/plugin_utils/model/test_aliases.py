@@ -1,4 +1,4 @@
-"""Aliases and lineage tests in the inventory, the relays' ports, and the advice on twins."""
+"""Aliases and lineage tests in the inventory, the relays' ports, and the advice on duplicate datasets."""
 
 import json
 
@@ -131,10 +131,10 @@ def test_the_printed_aliases_are_accepted_and_end_the_advice(suggested, tables, 
         [table(A, "shop.orders", version="v"), table(B, "shop.orders", version="v")],
     ],
 )
-def test_namesakes_that_are_no_twins(suggested, tables):
+def test_tables_of_one_name_that_are_no_duplicates(suggested, tables):
     assert suggested(tables) == []
 
 
 @pytest.mark.parametrize("ignored", [A, "shop.orders"])
-def test_twins_can_be_denied(suggested, ignored):
+def test_duplicates_can_be_denied(suggested, ignored):
     assert suggested([table(A, "shop.orders"), table(B, "shop.orders")], lineage_verify_not_twins=[ignored]) == []

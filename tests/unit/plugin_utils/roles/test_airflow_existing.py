@@ -34,7 +34,7 @@ def test_switched_off_it_needs_no_variables_and_keeps_only_what_other_roles_use(
     assert shared.view("housekeeping")["limits"]["foreign_airflow"]
 
 
-def test_several_hosts_are_judged_by_all_their_relays_and_not_by_the_managed_airflows(accept):
+def test_several_hosts_are_checked_by_all_their_relays_and_not_by_the_managed_airflows(accept):
     request = accept(GIVEN, BESIDE).view("airflow_existing", "request", gateway={})
     assert (list(request["remote_relays"]), request["proof"]["relays"]) == (["one", "two"], None)
 
