@@ -38,7 +38,7 @@ options:
   unused: {description: What V(absent) removes too., type: list, elements: str, default: [], choices: [relays, agent]}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 restart_pending: {description: Units that still run with their old settings., returned: success, type: list}

@@ -51,7 +51,7 @@ options:
   receipts: {description: The results of M(lineage.stack.openlineage_receipts) for it., type: list, elements: dict}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 proven: {description: Whether the lineage was found right., returned: success, type: bool}

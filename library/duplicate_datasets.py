@@ -24,7 +24,7 @@ options:
   timeout: {description: The most seconds to read for., type: int, default: 300}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 datasets: {description: Those whose name ends in the same part as another's., returned: always, type: list}

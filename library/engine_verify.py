@@ -38,7 +38,7 @@ options:
   lineage_timeout: {description: Seconds after the job's end., type: int, default: 30}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 proven: {description: Whether the lineage was found right., returned: success, type: bool}

@@ -29,7 +29,7 @@ options:
   timeout: {description: Seconds for all the runs., type: int, default: 600}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = ""
 

@@ -16,7 +16,7 @@ options:
   script: {description: SQL with a line C(CREATE TABLE IF NOT EXISTS schema.table) for each., type: str, required: true}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 identity: {description: Changes when a table is created again., returned: success, type: str}

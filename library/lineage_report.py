@@ -29,7 +29,7 @@ options:
   monitors: {description: Results of this module without O(marquez)., type: list, elements: dict, default: []}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 summary: {description: Where the page is and how much it shows., returned: with O(marquez), type: str}

@@ -30,7 +30,7 @@ options:
   source: {description: The jar as a file on the controller., type: str}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = ""
 

@@ -35,7 +35,7 @@ options:
       ca_cert: {description: The CA to trust., type: str}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 restart_pending: {description: Whether Trino still runs with earlier settings., returned: success, type: bool}
