@@ -1,6 +1,5 @@
 """The modules' suboptions accept what the settings derive, change none of it, and refuse a wrong key."""
 
-import json
 import runpy
 from pathlib import Path
 
@@ -15,9 +14,7 @@ SNAPSHOTS = runpy.run_path(str(ROOT / "tests/unit/plugin_utils/test_snapshots.py
 def derived(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inventory")
     (folder / "dags").mkdir()
-    return [
-        SNAPSHOTS["derive"](SNAPSHOTS["read_inventory"](path, folder)) for path in SNAPSHOTS["INVENTORIES"].values()
-    ]
+    return [view for path in SNAPSHOTS["INVENTORIES"].values() for view in SNAPSHOTS["views"](path, folder)]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +34,8 @@ def derived(tmp_path_factory):
 def test_an_option_takes_its_setting_and_no_other_key(derived, module, option, setting):
     spec = runpy.run_path(str(ROOT / f"library/{module}.py"))["ARGUMENTS"][option]
     validator = ArgumentSpecValidator(spec["options"])
-    values = [value for found in derived for value in map(json.loads, found[setting]) if value]
+    view, _, name = setting.rpartition(".")
+    values = [value[name] for _, label, value in derived if label == view and value[name]]
     if option in ("job", "wanted"):  # one for each component
         values = [list(value.values()) for value in values]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]

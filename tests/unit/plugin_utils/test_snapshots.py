@@ -117,37 +117,38 @@ def requests(stack, name, roles):
         yield "stack_state", "compared", {"memories": {name: MEMORY}, "restoring": False}
 
 
-def derive(path, folder):
-    """By view and key, each value with the hosts that have it."""
+def views(path, folder):
+    """The host, the name and the value of each view."""
     stack = read_inventory(path, folder)
     validated = stack()
     plan = validate(validated)
-    assert validated.faults() == []
-    found = defaultdict(lambda: defaultdict(list))
-
-    def note(name, label, value):
-        for path, text in flattened(label, readable(unquoted.typed(value), folder)):
-            found[path][text].append(name.partition(".")[0])
-
-    restores = {f"restore_{name}": f"/srv/{name}.tar" for name in ("airflow", "marquez") if validated.group(name)}
     given = stack(
-        **{"restore_airflow": "/srv/airflow.tar"} | restores,
+        restore_airflow="/srv/airflow.tar",
+        **({"restore_marquez": "/srv/marquez.tar"} if validated.group("marquez") else {}),
         restore_on_host=True,
         rollback_component="airflow",
         uninstall_remove=["databases", "secrets"],
     )
     for name, roles in plan.items():
-        note(name, "roles", roles)
+        yield name, "roles", roles
         for role, view, inputs in requests(given, name, roles):
-            value = getattr(registry.role(role), view)(given.host(name), **inputs)
-            note(name, f"{role}.{view}", value | {"end": "<now>"} if role == "lineage_report" else value)
-    assert given.faults() == []
-    note("all", "warnings", list(validated.warnings))
-    # The same as stack_host's, to which it adds.
+            value = unquoted.typed(getattr(registry.role(role), view)(given.host(name), **inputs))
+            yield name, f"{role}.{view}", value | {"end": "<now>"} if role == "lineage_report" else value
+    yield "all", "warnings", list(validated.warnings)
+    assert validated.faults() == given.faults() == []
+
+
+def derive(path, folder):
+    """By view and key, each value with the hosts that have it."""
+    found = defaultdict(lambda: defaultdict(list))
+    for name, view, value in views(path, folder):
+        for label, text in flattened(view, readable(value, folder)):
+            found[label][text].append(name.partition(".")[0])
     return {label: values for label, values in found.items() if not is_repeated(label, found)}
 
 
 def is_repeated(label, found):
+    """stack_state adds to stack_host's settings."""
     return label.startswith("stack_state.") and found.get(label.replace("stack_state", "stack_host")) == found[label]
 
 

@@ -1,5 +1,6 @@
 """Holds an inventory against what its hosts remember. A play acts on what an inventory says, never on its silence."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Literal, TypedDict
 
 from ....module_utils.host import platform
 from ....module_utils.lifecycle.memory import local_place
+from ....module_utils.releases import dag_files
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
 from ...model import components, databases
@@ -169,7 +171,8 @@ def _lost_dags(stack: Stack, memories: Memories) -> str | None:
 
 def _has_dags(folder: Path) -> bool:
     # Unlike rglob, this follows links, as the release does.
-    return any(_has_dags(path) if path.is_dir() else path.suffix in (".py", ".zip") for path in folder.iterdir())
+    names = (Path(place, name) for place, _, files in os.walk(folder, followlinks=True) for name in files)
+    return any(dag_files.is_users(str(name.relative_to(folder))) for name in names)
 
 
 def _lost_data(host: Host, component: str, memories: Memories) -> str | None:
