@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 HIDDEN = "********"
 DOWNLOAD_ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
-SYSTEM_TRUST = "/etc/ssl/certs/ca-certificates.crt"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 

@@ -13,7 +13,6 @@ from . import uv
 MANIFEST = "bundle.json"
 WHEELS = "wheels"
 IMAGES = "images.tar"
-ON_HOST = "/var/cache/lineage-stack/wheels"
 _KEYS = {"systems", "architecture", "environments", "images", "archive"}
 
 

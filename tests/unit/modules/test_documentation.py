@@ -8,7 +8,7 @@ import yaml
 
 ROOT = Path(__file__).parents[3]
 MODULES = sorted(ROOT.glob("library/*.py"))
-PUBLIC = ("host_status", "openlineage_test", "openlineage_verify", "validate")
+PUBLIC = ("host_status", "openlineage_receipts", "openlineage_test", "openlineage_verify", "validate")
 
 
 def documented(module):

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import SYSTEM_TRUST
+from ansible_collections.lineage.stack.plugins.module_utils.host.platform import TRUST_STORE
 
 DIRECT = {"airflow_lineage": {"delivery": "direct"}}
 EXTERNAL = {"host": "db.example.com", "password": "s3cr3t"}
@@ -58,7 +58,7 @@ def test_the_official_images_are_refused_on_another_processor(accept):
 def test_every_client_verifies_an_external_server_unless_told_not_to(accept, given, mode):
     block = EXTERNAL | given
     validated = accept({"marquez_database": block, "airflow_database": block, "marquez_retention_days": 30})
-    ca = None if "verify" not in mode else "/etc/marquez/db-ca.pem" if "ca_cert" in given else SYSTEM_TRUST
+    ca = None if "verify" not in mode else "/etc/marquez/db-ca.pem" if "ca_cert" in given else TRUST_STORE
     server = validated.view("marquez")["database"]
     query = dict(parse_qsl(urlsplit(server["url"]).query))
     assert (query["sslmode"], query.get("sslrootcert"), server["trust"]) == (mode, ca, ca)
