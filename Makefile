@@ -1,14 +1,19 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: help tools demo clean lint unit sanity install-test parsers contract sandbox-test scenario scenarios
-.PHONY: without-hosts with-hosts test test-all bench lock
+.PHONY: help tools programs demo clean lint unit sanity sanity-offline install-test parsers contract sandbox-test
+.PHONY: scenario test ci test-all bench lock
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Ansible starts only in a UTF-8 locale.
 export LC_ALL := C.UTF-8
 
 PYTHON ?= python3
-SCENARIOS := $(filter-out default,$(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/molecule.yml))))
+SCENARIOS := $(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/molecule.yml)))
+# A play keeps one core busy, so what needs no container runs beside what does.
+WITH_HOSTS := contract scenario-default
+WITHOUT_HOSTS := lint sanity-offline unit parsers
+CI_WITH_HOSTS := $(WITH_HOSTS) scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
+CI_WITHOUT_HOSTS := $(WITHOUT_HOSTS) install-test
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
   $(if $(UPGRADE),--upgrade-package $(UPGRADE),--upgrade)
 
@@ -19,20 +24,17 @@ help:
 demo: tools ## Deploy Airflow and Marquez on a sandbox host, and open them to a browser
 	python -m sandbox demo
 
-# The two halves run side by side, since a play keeps only one core busy.
-test: tools ## Run everything but the further scenarios
-	python -m sandbox programs
-	$(MAKE) --jobs=2 --output-sync=target without-hosts with-hosts
+test ci: export PYTEST_ADDOPTS += -m "not extended"
+ci: export STRICT_SKIPS := 1
 
-# Make holds this half's output until it ends, as it would not for $(MAKE). The other half's shows as it comes.
-without-hosts:
-	MAKEFLAGS= make lint sanity unit parsers install-test SANITY=--offline
+test: programs ## Run the checks, the unit, parser and contract tests, and the scenario default
+	python .ci/stages.py "$(WITH_HOSTS)" "$(WITHOUT_HOSTS)"
 
-with-hosts:
-	MAKEFLAGS= $(MAKE) contract sandbox-test scenario NAME=default
+ci: programs ## test, the install and sandbox tests, and four more scenarios. An unlisted skip fails
+	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
-test-all: test ## test, then the other scenarios
-	$(MAKE) scenarios
+test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle and recovery
+	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-recovery" "$(CI_WITHOUT_HOSTS)"
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check
@@ -45,6 +47,9 @@ unit: tools ## Run the unit tests
 
 sanity: tools ## Run ansible-test sanity; SANITY=--offline skips the tests that download their tools
 	python tests/install/sanity.py $(SANITY) </dev/null
+
+sanity-offline:
+	$(MAKE) sanity SANITY=--offline
 
 install-test: tools ## Install the collection in four ways, and on the oldest and newest ansible-core
 	pytest tests/install </dev/null
@@ -59,11 +64,11 @@ sandbox-test: tools ## Test the sandbox's own hosts and images
 	pytest tests/sandbox </dev/null
 
 scenario: tools ## Run one molecule scenario: make scenario NAME=default
-	$(if $(filter $(NAME),default $(SCENARIOS)),,$(error Set NAME to one of: default $(SCENARIOS)))
+	$(if $(filter $(NAME),$(SCENARIOS)),,$(error Set NAME to one of: $(SCENARIOS)))
 	molecule test -s $(NAME) </dev/null
 
-scenarios: tools ## Run every scenario but default, or those in NAMES
-	for name in $(or $(NAMES),$(SCENARIOS)); do molecule test -s "$$name" </dev/null; done
+scenario-%:
+	$(MAKE) scenario NAME=$*
 
 bench: tools ## Measure the plays on a sandbox host
 	SANDBOX_IMAGES=$${SANDBOX_IMAGES:-local} python -m benchmarks.plays </dev/null
@@ -79,6 +84,9 @@ lock: tools ## Refresh every pin in the lock files, or only UPGRADE=name
 clean: $(if $(wildcard .sandbox),tools) ## Remove this checkout's containers, networks, images and tools
 	$(if $(wildcard .sandbox),python -m sandbox clean)
 	rm -rf .venv
+
+programs: tools
+	python -m sandbox programs
 
 # Ansible refuses non-blocking output, which some CI runners hand down.
 tools: .venv/installed

@@ -1,13 +1,42 @@
-"""Fixtures that the agent's tests and the collection's share."""
+"""What every pytest run shares, molecule's too: the rule on skipped tests, and a PostgreSQL."""
 
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import pytest
+
+SKIPS = ".ci/skips.toml"
+
+
+def _fail_unlisted_skip(report: pytest.TestReport | pytest.CollectReport) -> None:
+    if not (report.skipped and os.environ.get("STRICT_SKIPS")):
+        return
+    listed = tomllib.loads((Path(__file__).parent / SKIPS).read_text())
+    names = (report.nodeid, report.nodeid.partition("[")[0], report.nodeid.partition("::")[0])
+    if not any(listed.get(name) for name in names):
+        # pytest does not count a failure that is still marked as expected.
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else vars(report).pop("wasxfail")
+        report.outcome = "failed"
+        report.longrepr = f"{report.nodeid} did not run ({reason}). Make it run, or list it in {SKIPS} with the reason."
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    _fail_unlisted_skip(report)
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report() -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    _fail_unlisted_skip(report)
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 import pytest
 
-from stack import Stack
+pytest.register_assert_rewrite("history", "stack")
+
+from stack import Stack  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,8 @@
 """What the scenarios' tests share: running plays, and asking the hosts."""
 
 import json
-import os
 import re
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -14,7 +12,7 @@ from pathlib import Path
 
 import testinfra
 
-from sandbox import hosts, inventory
+from sandbox import ansible, hosts, inventory
 
 ROOT = Path(__file__).resolve().parents[1]
 SECRETS = "/var/lib/lineage-stack/secrets"
@@ -51,12 +49,19 @@ class Play:
 
     @property
     def text(self):
-        """The output without the line breaks that the YAML callback adds."""
-        return " ".join(self.output.split()).replace("''", "'")
+        """The output as one line."""
+        return " ".join(self.output.split())
+
+    @property
+    def failure(self):
+        """The result of the last failed task that names a hop."""
+        starts = re.finditer(r"FAILED! => (?=\{)", self.output)
+        results = [json.JSONDecoder().raw_decode(self.output, start.end())[0] for start in starts]
+        return [result for result in results if "hop" in result][-1]
 
     @property
     def hop(self):
-        return re.findall(r"^\s+hop: (\w+)", self.output, re.MULTILINE)[-1]
+        return self.failure["hop"]
 
 
 class Stack:
@@ -84,21 +89,17 @@ class Stack:
     def secret(self, host, name):
         return self.run(host, ["cat", f"{SECRETS}/{name}"])
 
-    def command(self, playbook, *arguments, root=ROOT, groups=None):
-        path = playbook if isinstance(playbook, Path) else root / "playbooks" / f"{playbook}.yml"
-        sources = ["-i", groups or root / "molecule" / self.name / "inventory", "-i", inventory.path(self.name)]
-        return [Path(sys.executable).with_name("ansible-playbook"), *sources, path, *arguments]
-
     def play(self, playbook, *arguments, variables=None, fails=False, root=ROOT, groups=None):
-        """Runs a playbook as a user would: from a checkout, with its ansible.cfg."""
-        env = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
-        with tempfile.NamedTemporaryFile("w", suffix=".json") as extra:
-            json.dump(variables or {}, extra)
-            extra.flush()
+        """Runs a playbook as after a pip install: by its name in the collection, and with no ansible.cfg."""
+        name = playbook if isinstance(playbook, Path) else f"lineage.stack.{playbook}"
+        sources = ["-i", groups or root / "molecule" / self.name / "inventory", "-i", inventory.path(self.name)]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "extra.json").write_text(json.dumps(variables or {}))
+            Path(folder, "ansible.cfg").touch()  # in place of the machine's own
             done = subprocess.run(
-                self.command(playbook, *arguments, "-e", f"@{extra.name}", root=root, groups=groups),
-                cwd=root,
-                env=env | {"LC_ALL": "C.UTF-8", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"},
+                ["ansible-playbook", *sources, name, *arguments, "-e", "@extra.json"],
+                cwd=folder,
+                env=ansible.environment() | {"ANSIBLE_COLLECTIONS_PATH": str(root / ".collections")},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -106,6 +107,10 @@ class Stack:
             )
         assert bool(done.returncode) == fails, done.stdout[-6000:]
         return Play(done.returncode, done.stdout)
+
+    def own_play(self, name, *arguments, **more):
+        """Runs a user's playbook from the scenario's folder, on an inventory that has no groups."""
+        return self.play(self.folder / name, *arguments, groups=inventory.path(self.name), **more)
 
     def invocations(self, host):
         """An id for each service of the stack, which changes when it restarts."""

@@ -5,7 +5,7 @@ import sys
 
 from docker.errors import DockerException
 
-from sandbox import clean, demo, hosts, programs
+from sandbox import clean, demo, hosts, images, programs, warm
 from sandbox.common import SandboxError, say
 
 
@@ -22,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (up, down, restart, run):
         command.add_argument("stack", metavar="STACK")
     up.add_argument("hosts", nargs="+", metavar="HOST[:RELEASE]", help="RELEASE is Debian's: 12 (default) or 13")
+    up.add_argument("--warm", action="store_true", help="with the packages and environments that a play installs")
     for command in (restart, run):
         command.add_argument("host", metavar="HOST")
     run.add_argument("program", metavar="PROGRAM")
@@ -34,7 +35,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         match options.action:
             case "up":
-                print(hosts.up(options.stack, options.hosts))
+                print(hosts.up(options.stack, options.hosts, warm.image if options.warm else images.host_image))
             case "down":
                 hosts.down(options.stack)
             case "restart":

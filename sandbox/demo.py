@@ -2,14 +2,12 @@
 
 import os
 import shlex
-import subprocess
 import sys
-from pathlib import Path
 
 import yaml
 
-from sandbox import hosts, tunnel
-from sandbox.common import ROOT, SandboxError
+from sandbox import ansible, hosts, tunnel
+from sandbox.common import SandboxError
 
 STACK = HOST = "demo"
 NAMESPACE = "sandbox"  # the inventory's folder
@@ -17,21 +15,11 @@ AIRFLOW, MARQUEZ_UI, MARQUEZ_API = 8080, 3000, 5000
 PASSWORD_FILE = "/var/lib/lineage-stack/secrets/airflow_admin_password"
 
 
-def _deploy(inventory: Path) -> None:
-    command = ["ansible-playbook", "-i", "inventories/sandbox", "-i", str(inventory), "playbooks/site.yml"]
-    path = f"{Path(sys.executable).parent}:{os.environ.get('PATH', os.defpath)}"
-    # Ansible refuses non-blocking streams and any locale but UTF-8.
-    for stream in (1, 2):
-        os.set_blocking(stream, True)
-    environment = {**os.environ, "PATH": path, "LC_ALL": "C.UTF-8", "PYTHONUNBUFFERED": "1"}
-    if subprocess.run(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL).returncode:
-        raise SandboxError('The play failed, as shown above. The host is kept, so "make demo" continues from there.')
-
-
 def demo() -> None:
     os.environ["SANDBOX_IMAGES"] = os.environ.get("SANDBOX_IMAGES") or "auto"
     inventory = hosts.up(STACK, [HOST])
-    _deploy(inventory)
+    if not ansible.play("-i", "inventories/sandbox", "-i", inventory, "playbooks/site.yml"):
+        raise SandboxError('The play failed, as shown above. The host is kept, so "make demo" continues from there.')
 
     variables = yaml.safe_load(inventory.read_text())["all"]["vars"]
     has_ui = "marquez_web_image" in variables

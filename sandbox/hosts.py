@@ -3,7 +3,7 @@
 import re
 import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -107,7 +107,7 @@ def run(stack: str, name: str, command: str | Sequence[str], *, check: bool = Tr
     return get(stack, name).run(command, check=check)
 
 
-def up(stack: str, specs: Iterable[str]) -> Path:
+def up(stack: str, specs: Iterable[str], image_of: Callable[[str], str] = images.host_image) -> Path:
     """Start the hosts that do not run yet, wait for SSH, and return the inventory. Other hosts of the stack stay."""
     labels, releases = _labels(stack), parse(specs)
     client()
@@ -122,7 +122,7 @@ def up(stack: str, specs: Iterable[str]) -> Path:
                 )
         new = {name: release for name, release in releases.items() if name not in existing}
         variables = pool.submit(inventory.product_variables)
-        host_images = dict(zip(new, pool.map(images.host_image, new.values()), strict=True))
+        host_images = dict(zip(new, pool.map(image_of, new.values()), strict=True))
         product_variables = variables.result()
 
         (STATE / stack).mkdir(mode=0o700, exist_ok=True)

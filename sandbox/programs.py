@@ -18,6 +18,7 @@ SIGNS = {
     "python3-xstatic-dagre": "/usr/lib/python3/dist-packages/xstatic/pkg/dagre",
     "redis-server": "redis-server",
     "rsync": "rsync",
+    "systemd": "systemd-analyze",
 }
 
 

@@ -25,4 +25,4 @@ verifier:
     verbose: true
     durations: "8"
 scenario:
-  test_sequence: [destroy, create, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, converge, verify, destroy]

@@ -23,11 +23,13 @@ jobs:
       matrix:
         target:
           - test
+          - install-test sandbox-test
           - scenario NAME=cluster
           - scenario NAME=engines
           - scenario NAME=faults
           - scenario NAME=lifecycle
           - scenario NAME=recovery
+          - scenario NAME=upgrade
     env:
       SANDBOX_IMAGES: registry
     steps:

@@ -14,8 +14,8 @@
       become: false
 
     - name: Git is installed
-      lineage.stack.packages:
-        names: [git]
+      lineage.stack.ensure:
+        packages: [git]
 
     - name: Git has an account
       ansible.builtin.user:
@@ -24,7 +24,7 @@
         shell: /usr/bin/git-shell
 
     - name: The key and the DAGs are in its home
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - path: /home/git/.ssh/authorized_keys
             content: "{{ lookup('ansible.builtin.file', key ~ '.pub') }}"

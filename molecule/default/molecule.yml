@@ -1,4 +1,4 @@
 ---
 # One host with everything, and a user's own DAGs, plugins, modules and settings.
 scenario:
-  test_sequence: [destroy, create, check, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, check, converge, verify, destroy]

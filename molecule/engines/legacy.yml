@@ -15,8 +15,8 @@
   environment: "{{ legacy_proxy | combine(legacy_trust) }}"
   tasks:
     - name: Python can create environments
-      lineage.stack.packages:
-        names: [python3-venv]
+      lineage.stack.ensure:
+        packages: [python3-venv]
         network: "{{ legacy_proxy }}"
 
     - name: Airflow has an account
@@ -31,7 +31,7 @@
         creates: "{{ legacy_root }}/venv/bin/pip"
 
     - name: Its settings, a DAG and a unit are written
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - path: "{{ legacy_root }}/constraints.txt"
             content: "{{ lookup('ansible.builtin.file', lock) | regex_findall('(?m)^([a-z].*==.*) .$') | join('\n') }}\n"

@@ -17,7 +17,7 @@
         home: /var/lib/spark
 
     - name: Its settings, its launcher and a job are in place
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - {path: /opt/spark, state: directory, owner: spark, group: spark}
           - {path: /opt/spark/conf, state: directory, owner: spark, group: spark}
@@ -55,8 +55,8 @@
       register: download
 
     - name: Java and PostgreSQL's driver are installed
-      lineage.stack.packages:
-        names: [default-jre-headless, libpostgresql-jdbc-java]
+      lineage.stack.ensure:
+        packages: [default-jre-headless, libpostgresql-jdbc-java]
         network: "{{ network }}"
 
     - name: The archive has arrived
@@ -85,7 +85,7 @@
         creates: /opt/spark/python/lib/pyspark.zip
 
     - name: The download is gone
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - {path: /var/tmp/spark.tar.gz, state: absent}
           - {path: /opt/spark/download-ca.pem, state: absent}

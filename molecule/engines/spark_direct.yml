@@ -4,8 +4,6 @@
   hosts: spark
   gather_facts: false
   become: true
-  vars:
-    __openlineage_done: true  # the relays stay as they are
   tasks:
     - name: Spark posts to the gateway itself
       ansible.builtin.set_fact:

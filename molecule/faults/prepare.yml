@@ -4,8 +4,8 @@
   gather_facts: false
   become: true
   tasks:
-    - name: Its files are in place
-      lineage.stack.files:
+    - name: The catalog's service runs
+      lineage.stack.ensure:
         files:
           - path: /usr/local/lib/catalog.py
             content: "{{ lookup('ansible.builtin.file', 'catalog.py') }}"
@@ -15,7 +15,4 @@
               ExecStart=/usr/bin/python3 /usr/local/lib/catalog.py
               [Install]
               WantedBy=multi-user.target
-
-    - name: It runs
-      lineage.stack.services:
         units: [{name: catalog.service}]

@@ -19,6 +19,15 @@ def airflow_units(stack, host):
     return {unit for unit in stack.invocations(host) if unit.startswith("airflow-")}
 
 
+def test_a_second_play_changes_nothing(stack):
+    assert stack.play("site", "--skip-tags=verify").changed == 0
+
+
+def test_the_play_used_the_warm_images_environments(stack):
+    built = ["/opt/airflow/current/.complete", "/opt/lineage-agent/env/.complete"]
+    assert stack.run("large", ["find", *built, "!", "-newer", "/etc/ssh/ssh_host_ed25519_key"]).split() == built
+
+
 def test_each_host_runs_its_own_services(stack):
     control = {f"airflow-{name}.service" for name in ("webserver", "scheduler", "dag-processor", "triggerer")}
     assert [airflow_units(stack, host) for host in ("main", "standby")] == [control, control]
@@ -70,21 +79,27 @@ def test_mute_worker_fails_the_play_by_name(stack):
         play = stack.play("verify", variables=QUICK | {"lineage_verify_timeout": 120}, fails=True)
     finally:
         stack.run("large", "systemctl start lineage-relay-marquez")
-    assert play.hop == "relay"
-    assert "hosts: - large " in play.text
+    assert (play.hop, play.failure["hosts"]) == ("relay", ["large"])
 
 
-def test_full_worker_is_busy_and_a_change_waits_for_its_task(stack, airflow):
-    run_id = airflow.hold()
+@pytest.fixture(scope="module")
+def held(airflow):
+    """A run whose task takes the only slot of the worker small."""
+    return airflow.hold()
+
+
+@pytest.mark.extended
+def test_full_worker_is_busy(stack, held):
     play = stack.play("verify", variables=QUICK, fails=True)
-    assert play.hop == "busy"
-    assert "hosts: - small " in play.text
+    assert (play.hop, play.failure["hosts"]) == ("busy", ["small"])
 
+
+def test_a_change_waits_for_a_workers_task(stack, airflow, held):
     before = stack.invocations("small")
     change = {"airflow_config": {"dag_processor": {"parsing_processes": 1}, "core": {"max_map_length": 500}}}
     play = partial(stack.play, "site", "--tags=airflow", "--limit=main,small", variables=change)
-    airflow.outlast(run_id, "small", play)
-    assert stack.airflow_sql("main", f"SELECT try_number FROM task_instance WHERE run_id = '{run_id}'") == "1"
+    airflow.outlast(held, "small", play)
+    assert stack.airflow_sql("main", f"SELECT try_number FROM task_instance WHERE run_id = '{held}'") == "1"
     assert stack.invocations("small")["airflow-worker.service"] != before["airflow-worker.service"]
 
 

@@ -32,6 +32,21 @@ def secrets(stack):
     return ["s3cr3t", *(stack.secret("solo", name) for name in names)]
 
 
+def test_a_play_with_nothing_to_change_is_short_and_ends_with_the_verdict_and_the_urls(stack):
+    play = stack.play("site")
+    assert play.changed == 0
+    assert len(play.output.splitlines()) <= 150, play.output
+    last_task = play.output.rpartition("\nTASK [")[2].partition("\nPLAY RECAP")[0]
+    starts = ("Lineage works", "Airflow: http://127.0.0.1:8080", "Marquez")
+    assert [start for line in last_task.splitlines() for start in starts if line.startswith(start)] == list(starts)
+
+
+def test_status_fits_a_terminal(stack):
+    output = stack.play("status").output
+    assert "airflow-scheduler" in output
+    assert [line for line in output.splitlines() if len(line) > 120] == []
+
+
 def test_second_clone_changes_nothing_and_shows_no_secret(stack, secrets, tmp_path):
     listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
     for name in listed.decode().strip("\0").split("\0"):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from stack import wait_for
 
 SCHEDULER = "airflow-scheduler.service"
@@ -28,6 +30,7 @@ def test_packages_and_files_were_only_added(stack):
     assert stack.run("legacy", "systemctl list-unit-files --no-legend 'lineage-*' | cut -d' ' -f1") == RELAY
 
 
+@pytest.mark.extended
 def test_a_scheduler_that_emits_nothing_fails_the_proof(stack):
     settings = "/etc/lineage-stack/airflow/lineage.env"
     stack.run("legacy", f"echo OPENLINEAGE_DISABLED=true >> {settings} && systemctl restart {SCHEDULER}")

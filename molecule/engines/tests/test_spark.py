@@ -105,19 +105,11 @@ def test_a_job_with_its_own_jars_loses_nothing_while_the_relay_is_stopped(stack)
     assert completed_writer(stack, table)
 
 
-def test_direct_delivery_and_then_removal(stack, tmp_path):
-    (tmp_path / "ca.pem").write_text(stack.run("solo", "cat /etc/lineage-stack/tls/ca.pem"))
-    token = stack.secret("solo", "gateway_token_1")
-    connection = {
-        "url": f"https://{stack.address('solo')}:5443",
-        "type": "marquez",
-        "ca_cert": str(tmp_path / "ca.pem"),
-        "token": token,
-        "reader": {"username": "admin", "password": stack.secret("solo", "gateway_admin_password")},
-    }
+def test_direct_delivery_and_then_removal(stack, gateway_connection):
+    token = gateway_connection["token"]
     kept = stack.run("solo", "mktemp -d /opt/spark-evidence.XXXX")
     try:
-        variables = {"gateway_connection": connection, "evidence": kept}
+        variables = {"gateway_connection": gateway_connection, "evidence": kept}
         play = stack.play(stack.folder / "spark_direct.yml", "--diff", variables=variables)
         assert "its lineage was stored by spark" in play.text
         assert token not in play.output
@@ -125,7 +117,7 @@ def test_direct_delivery_and_then_removal(stack, tmp_path):
         assert stack.run("solo", ["stat", "-c", "%a %G", holders]) == "640 spark"
         assert holders.endswith("/lineage-stack-openlineage.yml")
 
-        prepared = yaml.safe_load((stack.folder / "prepare.yml").read_text())[0]["tasks"][1]["lineage.stack.files"]
+        prepared = yaml.safe_load((stack.folder / "prepare.yml").read_text())[0]["tasks"][1]["lineage.stack.ensure"]
         own = next(file["content"] for file in prepared["files"] if file["path"].endswith("spark-defaults.conf"))
         assert stack.run("solo", f"cat {kept}/removed/conf/*") == own.strip()
         assert stack.run("solo", f"find {kept}/removed -iname '*lineage*' -o -name spark-env.sh") == ""

@@ -1,4 +1,7 @@
-"""verify.yml fails at the hop that is broken. Marquez has the canary's earlier runs throughout."""
+"""verify.yml fails at the hop that is broken. Marquez has the canary's earlier runs throughout.
+
+Unit tests cover each diagnosis, so all but one of the real faults are marked extended.
+"""
 
 from contextlib import contextmanager
 
@@ -52,6 +55,7 @@ def test_wrong_namespace(stack):
     assert "faults" in play.text
 
 
+@pytest.mark.extended
 def test_wrong_url(stack):
     with relay_to(stack, "http://127.0.0.1:9000/wrong"):
         play = failure(stack)
@@ -59,11 +63,13 @@ def test_wrong_url(stack):
     assert "404" in play.text
 
 
+@pytest.mark.extended
 def test_only_an_earlier_run_is_in_marquez(stack):
     with relay_to(stack, "http://127.0.0.1:9000/void"):
         assert failure(stack).hop == "delivery"
 
 
+@pytest.mark.extended
 def test_marquez_database_is_down(stack):
     stack.run("graph", "systemctl stop marquez-db")
     try:
@@ -73,6 +79,7 @@ def test_marquez_database_is_down(stack):
     wait_for("Marquez", lambda: stack.request("graph", "GET", "http://127.0.0.1:5001/healthcheck")[0] == 200)
 
 
+@pytest.mark.extended
 def test_failed_task(stack):
     table = "ALTER TABLE env_default.orders RENAME COLUMN"
     stack.airflow_sql("flow", f"{table} amount TO price", "lineage_canary")
@@ -82,6 +89,7 @@ def test_failed_task(stack):
         stack.airflow_sql("flow", f"{table} price TO amount", "lineage_canary")
 
 
+@pytest.mark.extended
 def test_dag_processor_is_stopped(stack):
     stack.run("flow", "systemctl stop airflow-dag-processor")
     try:
@@ -90,6 +98,7 @@ def test_dag_processor_is_stopped(stack):
         stack.run("flow", "systemctl start airflow-dag-processor")
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("variable", "hop"),
     [
@@ -107,6 +116,7 @@ def test_scheduler_does_not_emit(stack, variable, hop):
         assert failure(stack).hop == hop
 
 
+@pytest.mark.extended
 def test_scheduler_is_stopped(stack):
     stack.run("flow", "systemctl stop airflow-scheduler")
     try:

@@ -48,7 +48,8 @@ def ldap(stack, tmp_path_factory):
     stack.write("flow", "/srv/ldap/directory.ldif", _DIRECTORY)
     stack.run(
         "flow",
-        "systemctl mask slapd && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends slapd"
+        "systemctl mask slapd && apt-get update -qq"
+        " && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends slapd"
         " && cd /srv/ldap && openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem"
         " -subj /CN=directory -addext subjectAltName=IP:127.0.0.1 && slapadd -f slapd.conf -l directory.ldif"
         " && systemd-run /usr/sbin/slapd -d 0 -f /srv/ldap/slapd.conf -h ldap://127.0.0.1:3890",

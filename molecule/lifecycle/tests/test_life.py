@@ -1,15 +1,14 @@
 """One story. Each test starts where the one before it ended."""
 
 import json
-import os
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
 
+from history import add_connection, events, release, run_and_expect, runs, secrets, start_run, unpause
 from sandbox import hosts
-from stack import ROOT, SECRETS, wait_for
+from stack import wait_for
 
 NEW = {"airflow_version": "3.3.2"}
 STATE = "/var/lib/lineage-stack"
@@ -21,60 +20,14 @@ def kill_upgrade_when(stack, condition):
     # Killing the controller would leave the module to finish. This kills the module, and the play ends with it.
     watch = f"until {condition}; do sleep 0.05; done; systemctl kill --signal=KILL ssh; systemctl stop ssh"
     stack.run("solo", ["systemd-run", "--collect", "--unit=killer", "sh", "-c", watch])
-    env = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
-    command = stack.command("site", "--tags=airflow", "-e", json.dumps(NEW))
-    with tempfile.TemporaryFile("w+") as log:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        play = subprocess.Popen(command, cwd=ROOT, env=env | {"LC_ALL": "C.UTF-8"}, **streams)
-        status = play.wait(timeout=600)
-        log.seek(0)
-        output = log.read()
-    assert status and "unreachable=1" in output, output[-4000:]
+    assert "unreachable=1" in stack.play("site", "--tags=airflow", variables=NEW, fails=True).text
     wait_for("the killer's end", lambda: not stack.host("solo").service("killer").is_running)
     stack.run("solo", "systemctl start ssh")
 
 
-def release(stack, link="/opt/airflow/current"):
-    return Path(stack.run("solo", ["readlink", link])).name.partition("-")[0]
-
-
-def start_run(stack, run_id, **conf):
-    stack.run("solo", ["airflow", "dags", "trigger", "history", "--run-id", run_id, "--conf", json.dumps(conf)])
-
-
-def runs(stack):
-    rows = stack.airflow_sql("solo", "SELECT run_id, state FROM dag_run WHERE dag_id = 'history'")
-    return dict(row.split("|") for row in rows.splitlines())
-
-
-def lineage(stack):
-    """The runs whose task Marquez has seen complete."""
-    run_id = "event #>> '{run,facets,airflow,dagRun,run_id}'"
-    query = f"SELECT {run_id} FROM lineage_events WHERE job_name = 'history.read' AND event_type = 'COMPLETE'"
-    return set(stack.marquez_sql("solo", query).split())
-
-
-def events(stack):
-    return set(stack.marquez_sql("solo", "SELECT run_uuid, event_type FROM lineage_events").split())
-
-
-def run_and_expect(stack, run_id, *earlier):
-    """The new run proves that the connection can be decrypted."""
-    start_run(stack, run_id)
-    wait_for(f"the end of {run_id}", lambda: set(runs(stack).values()) <= {"success", "failed"})
-    assert runs(stack) == dict.fromkeys([*earlier, run_id], "success")
-    wait_for("its lineage", lambda: run_id in lineage(stack))
-    assert lineage(stack) >= set(earlier)
-
-
-def secrets(stack):
-    return stack.run("solo", f"sha256sum {SECRETS}/* /etc/lineage-stack/tls/authority.pem")
-
-
 def test_airflow_2_gets_history_and_an_encrypted_connection(stack):
     assert release(stack) == "2.11.2"
-    stack.run("solo", "airflow connections add by_hand --conn-type generic --conn-password s3cr3t-by-hand")
-    assert stack.airflow_sql("solo", "SELECT password FROM connection WHERE conn_id = 'by_hand'").startswith("gAAAA")
+    add_connection(stack)
     run_and_expect(stack, "on_2")
 
 
@@ -112,13 +65,13 @@ def test_upgrade_waits_for_a_running_task_and_is_killed_in_the_migration(stack):
     assert stack.airflow_sql("solo", task) == "success|1"
 
 
-def test_upgrade_killed_again_in_the_switch_is_finished_on_the_first_way_back(stack):
-    way_back = f"find {STATE}/rollback -type f | sort | xargs sha256sum"
-    saved = stack.run("solo", way_back)
+def test_upgrade_killed_again_in_the_switch_is_finished_on_the_first_rollback_point(stack):
+    rollback_point = f"find {STATE}/rollback -type f | sort | xargs sha256sum"
+    saved = stack.run("solo", rollback_point)
     kill_upgrade_when(stack, "readlink /opt/airflow/current | grep -q /3.3.2-")
     assert not stack.host("solo").service("airflow-scheduler").is_running
     assert "Lineage works" in stack.play("site", "--tags=airflow,verify", variables=NEW).text
-    assert stack.run("solo", way_back) == saved
+    assert stack.run("solo", rollback_point) == saved
     assert release(stack, f"{STATE}/rollback/airflow-host/files/opt/airflow/current") == "2.11.2"
     run_and_expect(stack, "discarded", "on_2", "drained")
 
@@ -141,8 +94,7 @@ def test_rollback_names_the_later_runs_first_and_then_discards_only_those(stack)
     assert release(stack) == "2.11.2"
     assert not stack.host("solo").file("/etc/systemd/system/airflow-dag-processor.service").exists
     assert stack.run("solo", "ls /var/backups/lineage-stack/airflow-*-before-rollback.tar")
-    assert stack.airflow_sql("solo", "SELECT dag_id FROM dag WHERE is_paused") == "history"
-    stack.airflow_sql("solo", "UPDATE dag SET is_paused = false")
+    unpause(stack)
     assert "stack_allow=upgrade_again" in stack.play("site", "--tags=airflow", variables=NEW, fails=True).text
     run_and_expect(stack, "rolled_back", "on_2", "drained")
     assert "needs no migration and no rollback" in stack.play("rollback", fails=True).text
@@ -223,6 +175,5 @@ def test_backup_is_restored_onto_a_new_host(stack, backup):
     assert not stack.host("solo").file(STATE).exists
     assert "Lineage works" in stack.play("restore", variables=backup).text
     assert secrets(stack) == before
-    assert stack.airflow_sql("solo", "SELECT dag_id FROM dag WHERE is_paused") == "history"
-    stack.airflow_sql("solo", "UPDATE dag SET is_paused = false")
+    unpause(stack)
     run_and_expect(stack, "restored", "on_2", "drained", "rolled_back", "on_3")

@@ -1,4 +1,7 @@
 ---
+# A first deployment installs everything itself.
+sandbox_bare: [solo]
+
 # Every secret here holds "s3cr3t", which the tests look for where it must not be.
 awkward: !unsafe "s3cr3t %(x)s $HOME ${X} @/#'\"\\ é {{ 1 }}"
 

@@ -1,4 +1,7 @@
 ---
+# An upgrade is killed while it builds the new release.
+sandbox_bare: [solo]
+
 airflow_version: 2.11.2
 airflow_dags: {path: ../code/dags}
 airflow_config:

@@ -1,4 +1,7 @@
 ---
+# A host in a multi-host stack gets only the packages that its own roles install.
+sandbox_bare: [flow, graph]
+
 stack_environment: recovery
 airflow_dags: {path: ../../lifecycle/code/dags}
 airflow_config:

@@ -1,4 +1,7 @@
 ---
+# The tests compare this host with how its owner left it.
+sandbox_bare: [legacy]
+
 airflow_config:
   core: {parallelism: 3}
 airflow_lineage:

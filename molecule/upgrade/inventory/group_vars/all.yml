@@ -1,0 +1,6 @@
+---
+airflow_version: 2.11.2
+airflow_dags: {path: ../../lifecycle/code/dags}
+airflow_config:
+  core: {parallelism: 2}
+gateway_enabled: true
