@@ -5,77 +5,65 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: secrets
-short_description: Read secrets from a host, generating those that do not exist yet
+short_description: "Internal: read secrets from a host, generating those that do not exist yet"
 version_added: 0.1.0
 author: Lineage Stack contributors
-description:
-  - The result holds the secrets, so the task needs C(no_log). For that reason a refusal is returned in RV(problem)
-    and is no failure.
-extends_documentation_fragment: lineage.stack.modes
+description: The result holds the secrets, so the task needs C(no_log).
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   wanted:
-    description: Each has C(name), and may have C(value) to store, C(kind) (V(fernet) or V(key)), and C(bound)
-      if existing data depends on it.
+    description: The secrets.
     type: list
-    required: true
     elements: dict
-  data:
-    description: Patterns of paths. If one exists, a missing bound secret is not generated.
-    type: list
-    elements: str
     default: []
-  generate:
-    description: Set it to false to only read.
-    type: bool
-    default: true
+    suboptions:
+      name: {description: Its name., type: str, required: true}
+      value: {description: What to store in place of a generated value., type: str}
+      kind: {description: What to generate in place of a password., type: str, choices: [fernet, key]}
+      bound: {description: Whether existing data depends on it., type: bool}
+  data: {description: Patterns of paths that hold that data., type: list, elements: str, default: []}
+  generate: {description: Set it to false to only read., type: bool, default: true}
+  optional: {description: Return RV(problem) in place of failing., type: bool, default: false}
 """
 
-EXAMPLES = r"""
-- name: Read secrets from a host, generating those that do not exist yet
-  lineage.stack.secrets:
-    wanted:
-      - name: app_password
-        bound: true
-    data:
-      - /var/lib/app
-  no_log: true
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-problem:
-  description: Why the secrets cannot be given, or null.
-  returned: success
-  type: str
-secrets:
-  description: The values by name.
-  returned: success
-  type: dict
-earlier:
-  description: Replaced Fernet keys by name.
-  returned: success
-  type: dict
-restored:
-  description: The C(id) of the last restore of Marquez here and the time C(since) which it lacks events, or null.
-  returned: success
-  type: dict
-ca_cert:
-  description: The host's private CA, or null.
-  returned: success
-  type: str
+problem: {description: Why the secrets cannot be given., returned: success, type: str}
+secrets: {description: The values by name., returned: without a problem, type: dict}
+earlier: {description: Replaced Fernet keys by name., returned: without a problem, type: dict}
+restored: {description: The C(id) and C(since) of Marquez's last restore., returned: without a problem, type: dict}
+ca_cert: {description: The host's private CA., returned: without a problem, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.secret_store import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from typing import Any
 
+from ansible_collections.lineage.stack.plugins.module_utils.host.secret_store import reconcile
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, TaskError, execute
+
+_SECRET = {
+    "name": {"type": "str", "required": True},
+    "value": {"type": "str", "no_log": True},
+    "kind": {"type": "str", "choices": ["fernet", "key"]},
+    "bound": {"type": "bool"},
+}
 ARGUMENTS = {
-    "wanted": {"type": "list", "required": True, "elements": "dict", "no_log": True},
+    "wanted": {"type": "list", "elements": "dict", "default": [], "options": _SECRET},
     "data": {"type": "list", "elements": "str", "default": []},
     "generate": {"type": "bool", "default": True},
+    "optional": {"type": "bool", "default": False},
 }
 
 
+def work(optional: bool, **options: Any) -> dict[str, Any]:
+    found = reconcile(**options)
+    if found["problem"] and not optional:
+        raise TaskError(found["problem"])
+    return found
+
+
 def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
+    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), work)
 
 
 if __name__ == "__main__":

@@ -1,38 +1,23 @@
 #!/usr/bin/python
-"""Derive a role's settings from the inventory."""
+"""Derive a role's settings on the controller."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: settings
-short_description: Derive a role's settings from the inventory
+short_description: "Internal: derive a role's settings on the controller"
 version_added: 0.1.0
 author: Lineage Stack contributors
-description:
-  - Runs on the controller. It fails with every fault that it meets, and otherwise hides its result, which
-    can hold secrets.
-extends_documentation_fragment: lineage.stack.modes
+description: Fails with every fault that it meets. The lookup of the same name gives the same value without a task.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
-  role:
-    description: The role.
-    type: str
-  view:
-    description: The function of the role's settings module to call. The default is C(settings).
-    type: str
-  inputs:
-    description: Its arguments.
-    type: dict
+  role: {description: The role., type: str, required: true}
+  view: {description: The function of the role's settings to call., type: str, default: settings}
+  inputs: {description: Its arguments., type: dict, default: {}}
 """
 
-EXAMPLES = r"""
-- name: Derive a role's settings from the inventory
-  lineage.stack.settings:
-    role: marquez
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-value:
-  description: The settings.
-  returned: success
-  type: raw
+value: {description: The settings., returned: success, type: raw}
 """

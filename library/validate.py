@@ -1,27 +1,20 @@
 #!/usr/bin/python
-"""Judge the whole inventory without reaching a host."""
+"""Validate the whole inventory on the controller."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: validate
-short_description: Judge the whole inventory without reaching a host
+short_description: "Internal: validate the whole inventory on the controller"
 version_added: 0.1.0
 author: Lineage Stack contributors
-description:
-  - Runs on the controller, and reports all faults at once.
-extends_documentation_fragment: lineage.stack.modes
-options: {}
+description: Fails with every fault that it finds, and reaches no host.
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 """
 
-EXAMPLES = r"""
-- name: Judge the whole inventory without reaching a host
-  lineage.stack.validate:
-"""
+EXAMPLES = ""
 
 RETURN = r"""
-roles:
-  description: The roles that apply to each host.
-  returned: success
-  type: dict
+roles: {description: The roles of each host., returned: success, type: dict}
+steps: {description: The steps of each stage., returned: success, type: dict}
 """

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from typing import Any
+from ..plugin_utils.transfer import TransferAction
 
-from ..plugin_utils.download import DownloadingAction
 
-
-class ActionModule(DownloadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        args = dict(self._task.args)
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         folder = args.pop("fetch_to", None)
-        if folder and not self._task.check_mode:
-            failure = "is a good backup, but it did not reach the controller. Check backup_fetch_dir:"
-            return self.run_and_fetch(args, task_vars, folder, failure)
-        try:
-            result: dict[str, Any] = self._execute_module(module_args=args, task_vars=task_vars)
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
-        return result
+        if not folder or self._task.check_mode:
+            return self.module(args, task_vars)
+        failure = "is a good backup, but it did not reach the controller. Check backup_fetch_dir:"
+        return self.download(args, task_vars, folder, failure)

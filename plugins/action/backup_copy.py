@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from typing import Any
-
 from ansible import constants
+from ..plugin_utils.transfer import TransferAction
 
-from ..plugin_utils.download import DownloadingAction
 
-
-class ActionModule(DownloadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         folder = constants.DEFAULT_LOCAL_TMP  # type: ignore[attr-defined]
-        return self.run_and_fetch(dict(self._task.args), task_vars, folder, "did not reach the controller:")
+        return self.download(args, task_vars, folder, "did not reach the controller:")

@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
-from ansible.plugins.action import ActionBase
+from ..module_utils.host import files
+from ..plugin_utils.action import Action, RefusalError
 
 
-class ActionModule(ActionBase):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        dest = self._task.args.get("dest")
+class ActionModule(Action):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        dest = args.get("dest")
         if dest:
             _require_writable(Path(dest))
-        try:
-            result: dict[str, Any] = self._execute_module(task_vars=task_vars)
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[no-untyped-call]
+        result = self.module(args, task_vars)
         if dest and "page" in result:
             try:
                 _write(Path(dest).resolve(), result.pop("page"))
             except OSError as error:
-                raise AnsibleActionFail(f"Cannot write {dest}: {error.strerror}.") from None
+                raise RefusalError(f"Cannot write {dest}: {error.strerror}.") from None
         return result
 
 
@@ -32,7 +28,7 @@ def _require_writable(path: Path) -> None:
     """Before the page is built, which can take minutes."""
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if (os.path.exists(path) and not path.is_file()) or not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise AnsibleActionFail(
+        raise RefusalError(
             f"Cannot write {path}. Set lineage_report_path to a file in a folder that you can write."
         )
 
@@ -40,8 +36,4 @@ def _require_writable(path: Path) -> None:
 def _write(path: Path, page: str) -> None:
     """Whole or not at all. A page that somebody has opened to others stays so."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as private:
-        partial = Path(private, "page")
-        partial.write_text(page, encoding="utf-8")
-        partial.chmod(path.stat().st_mode & 0o777 if path.exists() else 0o600)
-        partial.replace(path)
+    files.write(path, page, path.stat().st_mode & 0o777 if path.exists() else 0o600)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from typing import Any
+from ..plugin_utils.transfer import TransferAction
 
-from ..plugin_utils.upload import UploadingAction
 
-
-class ActionModule(UploadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        args = dict(self._task.args)
-        return self.run_with_archive(args, task_vars, lambda: str(args["wanted"]["path"]))
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        return self.upload(args, task_vars, lambda: str(args["wanted"]["path"]))

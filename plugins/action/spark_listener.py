@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from typing import Any
+from ..plugin_utils.transfer import TransferAction
 
-from ..plugin_utils.upload import UploadingAction
 
-
-class ActionModule(UploadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        return self.run_with_archive(dict(self._task.args), task_vars, lambda: str(self._task.args["source"]))
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        return self.upload(args, task_vars, lambda: str(args["source"]))

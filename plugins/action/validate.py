@@ -1,24 +1,22 @@
-"""Judges the whole inventory on the controller."""
+"""Validates the whole inventory on the controller."""
 
 from __future__ import annotations
 
 from typing import Any
-
-from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
-
-from ..plugin_utils.controller import refusal, stack_of
+from ..plugin_utils.action import LocalAction
+from ..plugin_utils.steps import stages
 from ..plugin_utils.validation import validate
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
-
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        stack = stack_of(self, task_vars, task_vars["groups"])
+class ActionModule(LocalAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        stack, in_play = self.stack(task_vars), task_vars["ansible_play_hosts_all"]
         roles = validate(stack)
-        if roles and not roles.keys() & set(task_vars["ansible_play_hosts_all"]):
+        if roles and not roles.keys() & set(in_play):
             stack.fault("--limit leaves no host of the stack, so nothing was deployed.")
         for warning in stack.warnings:
             Display().warning(warning)
-        return refusal(stack) or {"changed": False, "roles": roles}
+        self.refuse(stack)
+        chosen = {name: roles[name] for name in in_play if name in roles}
+        return {"changed": False, "roles": roles, "steps": stages(stack, chosen, None, self.selects)}

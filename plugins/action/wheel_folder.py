@@ -7,15 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils.upload import UploadingAction
+from ..plugin_utils.transfer import TransferAction
 
 
-class ActionModule(UploadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        args = dict(self._task.args)
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         source = Path(args.pop("source"))
         with tempfile.NamedTemporaryFile() as archive:
-            return self.run_with_archive(args, task_vars, lambda: _pack(source, args["files"], archive.name))
+            return self.upload(args, task_vars, lambda: _pack(source, args["files"], archive.name))
 
 
 def _pack(source: Path, names: list[str], path: str) -> str:

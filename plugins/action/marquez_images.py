@@ -6,18 +6,16 @@ import hashlib
 import tarfile
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
+from ..plugin_utils.action import RefusalError
+from ..plugin_utils.transfer import TransferAction
 
-from ..plugin_utils.upload import UploadingAction
 
-
-class ActionModule(UploadingAction):
-    def run(self, tmp: Any = None, task_vars: Any = None) -> dict[str, Any]:
-        args = dict(self._task.args)
+class ActionModule(TransferAction):
+    def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         source = args.pop("source", None)
         if source:
             args["archive_id"] = _identity(source)
-        return self.run_with_archive(args, task_vars, lambda: str(source))
+        return self.upload(args, task_vars, lambda: str(source))
 
 
 def _identity(path: str) -> str:
@@ -27,4 +25,4 @@ def _identity(path: str) -> str:
             manifest = tar.extractfile("manifest.json")
             return hashlib.sha256(manifest.read() if manifest else b"").hexdigest()
     except (OSError, KeyError, tarfile.TarError) as error:
-        raise AnsibleActionFail(f"{path} is no image archive. Make it with docker save.") from error
+        raise RefusalError(f"{path} is no image archive. Make it with docker save.") from error

@@ -1,0 +1,46 @@
+"""Creates groups and accounts, and puts accounts into groups."""
+
+from __future__ import annotations
+
+import grp
+import pwd
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from .task import run
+
+NO_LOGIN = "/usr/sbin/nologin"
+
+
+def reconcile(groups: Sequence[str], users: Sequence[Mapping[str, Any]], check_mode: bool) -> dict[str, Any]:
+    """A user has ``name``, and may have ``groups``. With ``home`` it is a service's account, which cannot log in."""
+    commands = [["groupadd", "--system", name] for name in groups if not _group(name)]
+    commands += [command for user in users for command in _commands(user)]
+    for command in [] if check_mode else commands:
+        run(command, f"Cannot set up {command[-1]}:")
+    lines = "\n".join(map(" ".join, commands))
+    return {"changed": bool(commands), "diff": {"prepared": lines} if commands else {}}
+
+
+def _commands(user: Mapping[str, Any]) -> Iterator[list[str]]:
+    name, home = user["name"], user.get("home")
+    service = ["--home", home, "--shell", user.get("shell", NO_LOGIN)] if home else []
+    try:
+        shell = pwd.getpwnam(name).pw_shell
+    except KeyError:
+        own_group = ["--gid", name] if _group(name) else ["--user-group"]
+        kind = ["--system", "--no-create-home"] if home else ["--create-home"]
+        yield ["useradd", *kind, *own_group, *service, "--", name]
+    else:
+        if service and shell != service[-1]:
+            yield ["usermod", *service, "--", name]
+    for wanted in user.get("groups", ()):
+        if not ((group := _group(wanted)) and name in group.gr_mem):
+            yield ["gpasswd", "--add", name, wanted]
+
+
+def _group(name: str) -> grp.struct_group | None:
+    try:
+        return grp.getgrnam(name)
+    except KeyError:
+        return None
