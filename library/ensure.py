@@ -29,7 +29,7 @@ options:
       switch: {description: Links to point at it., type: list, elements: str, default: []}
   groups: {description: System groups., type: list, elements: str, default: []}
   users:
-    description: Accounts.
+    description: Accounts. The action repeats an entry for the names in its C(each).
     type: list
     elements: dict
     default: []
@@ -118,7 +118,7 @@ options:
           password: {description: The owner's password., type: str, required: true}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 paths: {description: The paths that changed., returned: success, type: list}

@@ -15,7 +15,7 @@ options:
   guard: {description: If false then only another installation's hosts are refused., type: bool, default: true}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 installed: {description: The versions that stand in for unset variables., returned: success, type: dict}

@@ -22,7 +22,7 @@ options:
     choices: [compared, accepted]
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 ids: {description: The images' ids., returned: success, type: dict}

@@ -26,7 +26,7 @@ options:
   optional: {description: Return RV(problem) in place of failing., type: bool, default: false}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 problem: {description: Why the secrets cannot be given., returned: success, type: str}

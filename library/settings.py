@@ -16,7 +16,7 @@ options:
   inputs: {description: Its arguments., type: dict, default: {}}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = r"""
 value: {description: The settings., returned: success, type: raw}

@@ -14,6 +14,6 @@ options:
   lines: {description: The lines., type: list, elements: str, required: true}
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = ""

@@ -1,20 +1,27 @@
 #!/usr/bin/python
-"""Validate the whole inventory on the controller."""
+"""Judge the whole inventory without reaching a host."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: validate
-short_description: "Internal: validate the whole inventory on the controller"
+short_description: Judge the whole inventory without reaching a host
 version_added: 0.1.0
 author: Lineage Stack contributors
-description: Fails with every fault that it finds, and reaches no host.
-extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
+description:
+  - Runs on the controller, and reports all faults at once.
+extends_documentation_fragment: lineage.stack.modes
+options: {}
 """
 
-EXAMPLES = ""
+EXAMPLES = r"""
+- name: Judge the whole inventory without reaching a host
+  lineage.stack.validate:
+"""
 
 RETURN = r"""
-roles: {description: The roles of each host., returned: success, type: dict}
-steps: {description: The steps of each stage., returned: success, type: dict}
+roles:
+  description: The roles that apply to each host.
+  returned: success
+  type: dict
 """

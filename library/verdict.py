@@ -12,6 +12,6 @@ description: Runs on the controller, and fails if any task has noted a problem.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 """
 
-EXAMPLES = ""
+EXAMPLES = "# The roles call it."
 
 RETURN = ""

@@ -1,5 +1,5 @@
 ---
-- name: Judge the inventory
+- name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
 # The role delegates each step, so any one host can carry it, also under --limit.
@@ -12,4 +12,5 @@
     - name: One page covers the whole stack
       ansible.builtin.include_role:
         name: lineage.stack.lineage_report
+        rolespec_validate: false
       when: inventory_hostname == ansible_play_hosts | first

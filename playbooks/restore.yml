@@ -1,5 +1,5 @@
 ---
-- name: Judge the inventory
+- name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
 - name: The databases and secrets are the backup's
@@ -7,17 +7,11 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  vars:
-    __stack_restoring: true
   tasks:
-    - name: The host is checked
-      ansible.builtin.import_role:
-        name: lineage.stack.stack_host
-        tasks_from: check
-
     - name: The backup is restored
-      ansible.builtin.include_role:
+      ansible.builtin.import_role:
         name: lineage.stack.restore
+        rolespec_validate: false
 
 - name: Deploy on that data, and prove the lineage
   ansible.builtin.import_playbook: site.yml

@@ -1,36 +1,97 @@
 ---
-- name: Judge the inventory
+# plugins/plugin_utils/steps.py lists the steps of each stage, with their tags.
+- name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
-- name: Check the engines
-  ansible.builtin.import_playbook: parts/check_engines.yml
+- name: Every host can take its part
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: The host is checked
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: check_host
+      tags: [always]
 
-- name: Deploy
-  ansible.builtin.import_playbook: parts/deploy.yml
+    - name: The stage check is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_plan.steps.check }}"
+      tags: [always]
 
-- name: Apply one kind of change
-  ansible.builtin.import_playbook: parts/shortcuts.yml
+    - name: The inventory is compared with the hosts
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: compare
+      tags: [always]
 
-- name: Switch lineage on for the engines
-  ansible.builtin.import_playbook: parts/engines.yml
+    - name: The steps' tags are listed for --list-tags
+      ansible.builtin.meta: noop
+      tags: [never, airflow, airflow_existing, backups, config, dags, examples, gateway, lineage, marquez, monitor, spark,
+             trino, upkeep, verify, verify_engines]
 
-- name: Set up the examples
-  ansible.builtin.import_playbook: parts/examples.yml
+- name: Marquez and the gateways run
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tasks:
+    - name: The stage backend is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_installation.steps.backend }}"
+      tags: [always]
 
-- name: Set the timers
-  ansible.builtin.import_playbook: parts/upkeep.yml
+- name: The relays and Airflow run
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  vars:
+    _postgresql_managed_databases: "{{ lookup('lineage.stack.settings', 'airflow', 'databases', values=_airflow_secrets.secrets) }}"
+    _redis_managed_password: "{{ _airflow_secrets.secrets.redis_password }}"
+  tasks:
+    - name: The stage airflow is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_installation.steps.airflow }}"
+      tags: [always]
 
-- name: Set the backup timer
-  ansible.builtin.import_playbook: parts/backups.yml
+- name: Other engines report their lineage, and the timers run
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tasks:
+    - name: The stage upkeep is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_installation.steps.upkeep }}"
+      tags: [always]
 
-- name: Set the monitor
-  ansible.builtin.import_playbook: parts/monitor.yml
+- name: The lineage is proven
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tasks:
+    - name: The stage proof is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_installation.steps.proof }}"
+      tags: [always]
 
-- name: Prove the lineage
-  ansible.builtin.import_playbook: parts/prove.yml
-
-- name: Prove the engines' lineage
-  ansible.builtin.import_playbook: parts/prove_engines.yml
-
-- name: Sum up
-  ansible.builtin.import_playbook: parts/summary.yml
+    - name: The play ends with its verdict
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: verdict
+      tags: [always]

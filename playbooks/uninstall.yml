@@ -1,5 +1,5 @@
 ---
-- name: Judge the inventory
+- name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
 - name: The stack is removed
@@ -8,11 +8,7 @@
   become: true
   any_errors_fatal: true
   tasks:
-    - name: The installed versions are known
-      ansible.builtin.import_role:
-        name: lineage.stack.stack_host
-        tasks_from: recall
-
     - name: The host has no unit and no software of the stack
-      ansible.builtin.include_role:
+      ansible.builtin.import_role:
         name: lineage.stack.uninstall
+        rolespec_validate: false

@@ -1,12 +1,22 @@
 ---
-- name: Judge the inventory
+- name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
-- name: Prove the lineage
-  ansible.builtin.import_playbook: parts/prove.yml
+- name: The lineage is proven
+  hosts: lineage_stack
+  gather_facts: false
+  become: true
+  tasks:
+    - name: The stage proof is run
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: steps
+      vars:
+        _common_steps: "{{ _common_plan.steps.proof }}"
+      tags: [always]
 
-- name: Prove the engines' lineage
-  ansible.builtin.import_playbook: parts/prove_engines.yml
-
-- name: Sum up
-  ansible.builtin.import_playbook: parts/summary.yml
+    - name: The play ends with its verdict
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: verdict
+      tags: [always]

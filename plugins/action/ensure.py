@@ -25,6 +25,7 @@ class ActionModule(TransferAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         args["files"] = [file for entry in args.get("files", ()) for file in self._files(dict(entry), task_vars)]
         args["units"] = [unit for entry in args.get("units", ()) for unit in _units(entry)]
+        args["users"] = [user for entry in args.get("users", ()) for user in _users(dict(entry))]
         if not args.get("code"):
             return self.module(args, task_vars)
         code = dict(args["code"])
@@ -59,6 +60,11 @@ def _units(entry: dict[str, Any]) -> list[dict[str, Any]]:
     if list(entry) != ["each"]:
         return [entry]
     return [{key: item[key] for key in _UNIT_KEYS if key in item} for item in entry["each"]]
+
+
+def _users(entry: dict[str, Any]) -> list[dict[str, Any]]:
+    names = entry.pop("each", None)
+    return [entry] if names is None else [entry | {"name": name} for name in names]
 
 
 def _read(folder: Path, prefix: str) -> Iterator[tuple[str, tuple[bytes, int]]]:

@@ -19,4 +19,4 @@ class ActionModule(LocalAction):
             Display().warning(warning)
         self.refuse(stack)
         chosen = {name: roles[name] for name in in_play if name in roles}
-        return {"changed": False, "roles": roles, "steps": stages(stack, chosen, None, self.selects)}
+        return {"changed": False, "roles": roles, "steps": stages(stack, chosen, {}, self.selects)}

@@ -37,8 +37,9 @@ class Action(normal.ActionModule):
     def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         with _progress(self._task.delegate_to or task_vars["inventory_hostname"]):
             result = self.perform(dict(self._task.args), task_vars)
-        # In a user's own task, the message stays where the user's next task may look for it.
-        return result | _ABOVE if result.get("failed") and is_ours(task_vars.get("role_path"), "roles") else result
+        # The message stays where a later task may look for it: in a user's own task, and if nothing is printed.
+        printed = result.get("failed") and self._task.failed_when != [False]
+        return result | _ABOVE if printed and is_ours(task_vars.get("role_path"), "roles") else result
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
         return dict(super().run(None, task_vars))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Literal, TypedDict
 
 from ..module_utils.host import paths
 from .inventory import addresses
@@ -12,36 +12,41 @@ from .roles import backup, gateway, lineage_monitor
 from .roles.airflow import config
 
 
-def summary(host: Host, reports: dict[str, dict[str, Any]], failed: list[str], urls: bool) -> dict[str, Any]:
-    """``reports`` has, for each host, the sentences ``proven``, ``problems`` and ``notices``, and ``critical``."""
-    stack = host.stack
+class Note(TypedDict):
+    """Sentences that a task has left for the verdict."""
 
-    def all_of(kind: str) -> list[str]:
-        return list(dict.fromkeys(sentence for report in reports.values() for sentence in report[kind]))
+    proven: list[str]
+    problems: list[str]
+    notices: list[str]
+    proof: bool  # whether it comes from a proof, after which the URLs are of use
+
+
+def summary(
+    stack: Stack, notes: list[Note], critical: dict[str, list[dict[str, str]]], away: list[str], failed: list[str]
+) -> tuple[list[str], list[str]]:
+    """The lines to print, and the problems that fail the play. ``critical`` is what each host's monitor has open."""
+
+    def all_of(kind: Literal["proven", "problems", "notices"]) -> list[str]:
+        return list(dict.fromkeys(sentence for note in notes for sentence in note[kind]))
 
     problems = all_of("problems")
-    for name in (name for name, report in reports.items() if report["unreached"]):
-        problems.append(f"{name} could not be reached, and is as it was. Run site.yml again when it is back.")
+    problems += [f"{name} could not be reached, and is as it was. Run site.yml again when it is back." for name in away]
     if failed:
         problems.append(f"The play failed on {', '.join(failed)}. The cause is above.")
     proven = all_of("proven")
     verdict = [" ".join(["Lineage works.", *proven])] if proven and not problems else []
-    critical = [
-        f"CRITICAL on {name}: {problem['name']}: {problem['message']}"
-        for name, report in reports.items()
-        for problem in report["critical"]
-    ]
-    lines = [*verdict, *(_urls(stack) if urls else ()), *all_of("notices"), *_standing_notices(stack), *critical]
-    return {"lines": lines, "problems": problems}
+    urls = _urls(stack) if any(note["proof"] for note in notes) else []
+    alarms = [f"CRITICAL on {name}: {one['name']}: {one['message']}" for name in critical for one in critical[name]]
+    return [*all_of("notices"), *_standing_notices(stack), *verdict, *urls, *alarms], problems
 
 
 def _standing_notices(stack: Stack) -> list[str]:
     if not stack.topology.members:
         return []
     first = stack.host(stack.topology.members[0])
-    keepers = [stack.host(name) for each in components.NAMES if (name := components.secrets_host(first, each))]
-    found = [backup.copy_notice(keeper) for keeper in keepers]
-    found += [lineage_monitor.channel_notice(keeper) for keeper in keepers[:1] if lineage_monitor.applies(keeper)]
+    holders = [stack.host(name) for each in components.NAMES if (name := components.secrets_host(first, each))]
+    found = [backup.copy_notice(holder) for holder in holders]
+    found += [lineage_monitor.channel_notice(holder) for holder in holders[:1] if lineage_monitor.applies(holder)]
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -2,19 +2,19 @@
 - name: The host has a live release
   ansible.builtin.fail:
     msg: The tags dags and config change a running Airflow, and this host has none. Run site.yml without tags first.
-  when: __stack_host_facts.airflow_release is none
+  when: _common_host.airflow_release is none
 
 - name: Airflow's secrets are known
   ansible.builtin.import_tasks: secrets.yml
   vars:
     __airflow_secrets_in_use: true
 
-- name: Airflow's settings are known
-  ansible.builtin.import_tasks: settings.yml
+- name: The webserver's CA is known
+  ansible.builtin.import_tasks: read_webserver.yml
 
 - name: The live release is the inventory's
   ansible.builtin.fail:
     msg: >-
-      airflow_version is {{ __airflow_config.release.version }}, and {{ __stack_host_facts.airflow_release | basename }}
+      airflow_version is {{ __airflow_config.release.version }}, and {{ _common_host.airflow_release | basename }}
       is live. An upgrade takes more than the tags dags and config: run site.yml without tags.
-  when: not (__stack_host_facts.airflow_release | basename).startswith(__airflow_config.release.version ~ '-')
+  when: not (_common_host.airflow_release | basename).startswith(__airflow_config.release.version ~ '-')

@@ -1,6 +1,6 @@
 ---
 # One host resolves a branch, so that all get the same commit even if the branch moves meanwhile.
-- name: The version is one commit
+- name: The DAGs' version in git is one commit
   lineage.stack.git_snapshot: &snapshot
     root: /opt/airflow/git
     url: "{{ __airflow_config.code.git.git }}"
@@ -9,10 +9,10 @@
     deploy_key: "{{ __airflow_config.code.git.deploy_key }}"
     known_hosts: "{{ __airflow_config.code.git.known_hosts }}"
     replaces: "{{ __airflow_config.code.git.replaces }}"
-    network: "{{ __stack_host_settings.value.network }}"
+    network: "{{ _common_network }}"
   run_once: true  # noqa: run-once[task]
   register: __airflow_commit
 
-- name: That commit is on the host
+- name: The DAGs' commit is on the host
   lineage.stack.git_snapshot: *snapshot
   register: __airflow_git

@@ -1,6 +1,39 @@
 ---
+- name: The inventory and the host are checked
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: check
+  vars:
+    _common_role: airflow
+
+- name: The host has the agent
+  ansible.builtin.import_role:
+    name: lineage.stack.lineage_agent
+    tasks_from: install
+
+- name: The host has its relays
+  ansible.builtin.import_role:
+    name: lineage.stack.openlineage
+    tasks_from: install
+
+- name: Airflow's secrets are known
+  ansible.builtin.import_tasks: secrets.yml
+
+- name: The webserver's CA is known
+  ansible.builtin.import_tasks: read_webserver.yml
+
+- name: The DAGs are fetched from git
+  ansible.builtin.include_tasks: git.yml
+  when: __airflow_config.code.git is not none
+
 - name: The release and the DAGs are ready beside the live ones
   ansible.builtin.import_tasks: prepare.yml
 
-- name: They are live
+- name: Airflow's database and broker run, if they belong on this host
+  ansible.builtin.import_tasks: servers.yml
+
+- name: The release and the DAGs are live
   ansible.builtin.import_tasks: activate.yml
+
+- name: The schedulers know the canary's workers
+  ansible.builtin.import_tasks: announce.yml

@@ -3,7 +3,7 @@
   ansible.builtin.import_tasks: deployed.yml
 
 - name: Airflow's other files are compared with the inventory
-  lineage.stack.files:
+  lineage.stack.ensure:
     files: "{{ __airflow_other_files }}"
   check_mode: true
   changed_when: false  # it only compares
@@ -19,7 +19,7 @@
   when: __airflow_others.paths | length > 0
 
 - name: Airflow's options and environment are in place
-  lineage.stack.files:
+  lineage.stack.ensure:
     files: "{{ __airflow_option_files.values() }}"
   register: __airflow_files
 

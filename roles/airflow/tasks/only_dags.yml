@@ -2,28 +2,27 @@
 - name: Airflow is deployed
   ansible.builtin.import_tasks: deployed.yml
 
-- name: The user's code is staged
-  ansible.builtin.import_tasks: code.yml
+- name: The DAGs are fetched from git
+  ansible.builtin.include_tasks: git.yml
+  when: __airflow_config.code.git is not none
+
+- name: The DAGs are staged beside the live ones
+  lineage.stack.ensure:
+    code: "{{ __airflow_code }}"
+  register: __airflow_staged
 
 - name: Nothing but DAGs has changed
   ansible.builtin.fail:
     msg: Plugins, modules or local settings have changed too, and they need a restart. Use the tag airflow.
-  when: __airflow_code.paths | select('search', '/[.]digests/(plugins|modules|config)$') | length > 0
+  when: __airflow_staged.paths | select('search', '/[.]digests/(plugins|modules|config)$') | length > 0
 
 # Declared connections and variables are not applied here, so the test sees only the stored ones.
-- name: They import under the live release
+- name: The new DAGs import under the live release
   lineage.stack.airflow_import_test:
-    release: "{{ __stack_host_facts.airflow_release }}"
-    code: "{{ __airflow_code.path }}"
+    release: "{{ __airflow_release }}"
+    code: "{{ __airflow_staged.code.path }}"
     environment: "{{ __airflow_run.candidate_environment }}"
     content: {variables: {}, connections: []}
 
-- name: The DAGs are switched in
-  lineage.stack.files:
-    files:
-      - path: /opt/airflow/code/current
-        state: link
-        target: "{{ __airflow_code.path }}"
-
-- name: The new DAGs are parsed at once
-  ansible.builtin.import_tasks: reparse.yml
+- name: The new DAGs are switched in
+  ansible.builtin.import_tasks: switch.yml

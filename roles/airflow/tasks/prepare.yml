@@ -1,26 +1,34 @@
 ---
-- name: The host has its relays
-  ansible.builtin.include_role:
-    name: lineage.stack.openlineage
-  when: __openlineage_done is not defined
+- name: Airflow's release and the DAGs are built beside the live ones
+  lineage.stack.ensure:
+    network: "{{ _common_network }}"
+    packages: "{{ __airflow_config.release.system_packages + _airflow_more_packages | default([]) }}"
+    environment:
+      root: /opt/airflow/releases
+      name: "{{ __airflow_config.release.version }}"
+      lock: "{{ lookup('ansible.builtin.file', __airflow_config.release.lock_file) }}"
+      packages: "{{ __airflow_config.release.packages }}"
+      imports: "{{ __airflow_config.release.imports }}"
+      forbidden: "{{ __airflow_config.release.forbidden }}"
+      after_packages: "{{ __airflow_config.release.build_needs_system }}"
+    users:
+      - {name: airflow, home: /var/lib/airflow, groups: [lineage-spool]}
+    code: "{{ __airflow_code }}"
+    files:
+      - {path: /etc/airflow, state: directory, group: airflow, mode: "0750"}
+      - {path: /var/lib/airflow, state: directory, owner: airflow, group: airflow, mode: "0750"}
+      - {path: /var/log/airflow, state: directory, owner: airflow, group: airflow, mode: "2770"}
+      - path: /etc/airflow/trust.pem
+        content: "{{ __airflow_run.trust }}"
+        quiet: true
+      - path: /opt/airflow/code/canary.json
+        content: "{{ __airflow_run.canary_manifest }}"
+  register: __airflow_staged
 
-- name: Airflow's secrets are known
-  ansible.builtin.include_tasks: secrets.yml
-  when: __airflow_secrets is not defined
-
-- name: Airflow's settings are known
-  ansible.builtin.import_tasks: settings.yml
-
-- name: The release is built
-  ansible.builtin.import_tasks: install.yml
-
-- name: The user's code is staged
-  ansible.builtin.import_tasks: code.yml
-
-- name: It imports under the release
+- name: The new DAGs and plugins import under the new release
   lineage.stack.airflow_import_test:
-    release: "{{ __airflow_release.path }}"
-    code: "{{ __airflow_code.path }}"
+    release: "{{ __airflow_release }}"
+    code: "{{ __airflow_staged.code.path }}"
     environment: "{{ __airflow_run.candidate_environment }}"
     content: "{{ __airflow_run.content }}"
   when: __airflow_is_new

@@ -1,7 +1,9 @@
 ---
-- name: This host's units run, and no others
-  lineage.stack.services:
-    units: "{{ __airflow_run.units + [{'name': 'airflow.target'}] }}"
+- name: Airflow's units for this host run, and no others
+  lineage.stack.ensure:
+    units:
+      - each: "{{ __airflow_run.units }}"
+      - name: airflow.target
     exclusive:
       - airflow-webserver.service
       - airflow-scheduler.service
@@ -15,7 +17,7 @@
   register: __airflow_services
 
 # Each turn is an include of its own, so turns run one after another, and a failure stops the rest.
-- name: Restarts roll through the hosts
+- name: Airflow's restarts roll through the hosts
   ansible.builtin.include_tasks: restart.yml
   loop: ["{{ __airflow_config.restart_turn }}"]
   loop_control:

@@ -1,10 +1,22 @@
 ---
-__airflow_config: "{{ __airflow_settings.value }}"
-__airflow_run: "{{ __airflow_runtime.value }}"
-__airflow_is_new: "{{ __airflow_release.path != __stack_host_facts.airflow_release or __airflow_code.files | length > 0 }}"
-__airflow_pending: >-
-  {{ __lineage_agent_source.files + __airflow_folders.paths + __airflow_code.paths + __airflow_files.paths
-     + __airflow_links.paths | default([]) }}
+__airflow_config: "{{ lookup('lineage.stack.settings', 'airflow') }}"
+__airflow_keys: "{{ lookup('lineage.stack.settings', 'airflow', 'keys') }}"
+__airflow_run: >-
+  {{ lookup('lineage.stack.settings', 'airflow', 'runtime',
+            keys=_airflow_secrets, gateway=_common_gateway | default({}), api=__airflow_webserver | default({})) }}
+__airflow_release: "{{ __airflow_staged.environment.path | default(_common_host.airflow_release) }}"
+__airflow_is_new: "{{ __airflow_release != _common_host.airflow_release or __airflow_staged.code.files | length > 0 }}"
+__airflow_code:
+  root: /opt/airflow/code
+  live: /opt/airflow/code/current
+  group: airflow
+  folders: "{{ __airflow_config.code.folders }}"
+  host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git else {} }}"
+  contents: >-
+    {{ dict(__airflow_config.code.ours
+            | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false))) }}
+  links:
+    dags/lineage_canary.json: /opt/airflow/code/canary.json
 __airflow_option_files:
   environment:
     path: /etc/airflow/airflow.env

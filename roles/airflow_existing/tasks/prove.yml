@@ -1,24 +1,20 @@
 ---
-- name: Read the gateway's secrets
-  ansible.builtin.import_tasks: gateway.yml
+- name: The gateway's secrets are read
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: read_gateway
+  vars:
+    _common_secret_names: gateway_(token|verify)
 
 - name: Marquez's host answers
   ansible.builtin.fail:
     msg: >-
       Lineage is unproven: {{ __airflow_existing_config.gateway_secrets.host }} cannot be reached, or has no gateway yet.
       Run site.yml again when it is back.
-  when: __airflow_existing_gateway is unreachable or __airflow_existing_gateway.problem | default(none) is not none
+  when: __airflow_existing_config.gateway_secrets is not none and 'secrets' not in _common_gateway
 
-- name: The proof's options are known
-  lineage.stack.settings:
-    role: airflow_existing
-    view: request
-    inputs:
-      gateway: "{{ __airflow_existing_gateway }}"
-  register: __airflow_existing_request
-
-# With several hosts, a run that started is judged again below, with the relays' records to name the hop.
-- name: The canary's lineage arrives
+# With several hosts, a run that started is checked again below, with the relays' records to name the hop.
+- name: The lineage of the existing Airflow's canary arrives
   lineage.stack.airflow_existing_verify:
     airflow: "{{ __airflow_existing_config.airflow }}"
     proof: "{{ __airflow_existing_plan.proof }}"
@@ -26,7 +22,7 @@
   register: __airflow_existing_run
   failed_when:
     - __airflow_existing_run is failed
-    - __airflow_existing_run.hop | default('') not in __airflow_existing_plan.hops_to_judge_again
+    - __airflow_existing_run.hop | default('') not in __airflow_existing_plan.hops_to_check_again
 
 - name: Some host has run the canary
   ansible.builtin.fail:
@@ -61,4 +57,4 @@
     run_id: "{{ __airflow_existing_run.run_id }}"
     receipts: "{{ __airflow_existing_receipts.results }}"
   when: __airflow_existing_receipts is not skipped
-  register: __airflow_existing_judged
+  register: __airflow_existing_checked

@@ -1,5 +1,5 @@
 ---
-- name: Airflow is as it was
+- name: The existing Airflow is as it was
   lineage.stack.airflow_existing:
     state: absent
     restart: "{{ __airflow_existing_config.restart }}"

@@ -1,18 +1,21 @@
 ---
-- name: Read the settings
-  ansible.builtin.import_tasks: settings.yml
-
-- name: Lineage is proven
+- name: The existing Airflow's lineage is proven
   ansible.builtin.include_tasks: prove.yml
   when: __airflow_existing_config.coverage.runs and not ansible_check_mode
 
-- name: The result is kept
-  ansible.builtin.import_tasks: ../../lineage_verify/tasks/note.yml
+- name: The result of that proof is noted
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: note
   vars:
-    __airflow_existing_verdict: "{{ __airflow_existing_run if __airflow_existing_judged is skipped else __airflow_existing_judged }}"
-    __lineage_verify_found:
-      proven: >-
-        {{ [__airflow_existing_verdict.msg]
-           if __airflow_existing_run is defined and __airflow_existing_verdict.proven else [] }}
-      problems: "{{ __airflow_existing_config.coverage.problems }}"
-      notices: "{{ __airflow_existing_config.coverage.notices }}"
+    __airflow_existing_result: "{{ __airflow_existing_run if __airflow_existing_checked is skipped else __airflow_existing_checked }}"
+    _common_proven: >-
+      {{ [__airflow_existing_result.msg] if __airflow_existing_run is defined and __airflow_existing_result.proven else [] }}
+    _common_problems: "{{ __airflow_existing_config.coverage.problems }}"
+    _common_notices: "{{ __airflow_existing_config.coverage.notices }}"
+
+- name: A play of your own gets its verdict
+  ansible.builtin.include_role:
+    name: lineage.stack._common
+    tasks_from: verdict
+  when: _common_steps is not defined

@@ -1,3 +1,3 @@
 ---
-__airflow_existing_config: "{{ __airflow_existing_settings.value }}"
-__airflow_existing_plan: "{{ __airflow_existing_request.value }}"
+__airflow_existing_config: "{{ lookup('lineage.stack.settings', 'airflow_existing') }}"
+__airflow_existing_plan: "{{ lookup('lineage.stack.settings', 'airflow_existing', 'request', gateway=_common_gateway | default({})) }}"

@@ -1,9 +1,17 @@
 ---
-- name: The host can back up
-  ansible.builtin.import_tasks: prepare.yml
+- name: The programs that a backup needs are installed
+  lineage.stack.ensure:
+    network: "{{ _common_network }}"
+    packages: "{{ __backup_config.packages }}"
+  when: __backup_config.packages | length > 0
 
-- name: The host has the backup's programs
-  ansible.builtin.import_tasks: programs.yml
+- name: The keys are known
+  ansible.builtin.import_tasks: keys.yml
+
+- name: The host has the backup programs
+  ansible.builtin.import_role:
+    name: lineage.stack.lineage_agent
+    tasks_from: backup_programs
 
 - name: The database and its secrets are in an archive
   lineage.stack.backup:
@@ -13,8 +21,8 @@
   register: __backup_taken
 
 - name: The archives are named
-  ansible.builtin.debug:
-    msg:
-      on the host: "{{ __backup_taken.results | map(attribute='path') }}"
-      on the controller: "{{ __backup_taken.results | selectattr('fetched', 'defined') | map(attribute='fetched') }}"
+  lineage.stack.show:
+    lines: >-
+      {{ [inventory_hostname ~ ': '] | product(__backup_taken.results | map(attribute='path')) | map('join') | list
+         + ['On the controller: '] | product(__backup_taken.results | map(attribute='fetched', default='') | select) | map('join') | list }}
   when: not ansible_check_mode

@@ -1,5 +1,8 @@
 ---
-__backup_config: "{{ __backup_settings.value }}"
+__backup_config: "{{ lookup('lineage.stack.settings', 'backup') }}"
+__backup_link: >-
+  {{ lookup('lineage.stack.settings', 'backup', 'link', mine=__backup_keys,
+            theirs=hostvars[__backup_config.peer].__backup_keys if __backup_held is not none else none) }}
 __backup_senders: "{{ __backup_config.senders | map(attribute='name') }}"
 __backup_sender_keys: >-
   {{ __backup_senders | map('extract', hostvars, ['__backup_keys', 'own_key']) | map('default', none) }}

@@ -5,7 +5,7 @@
     view: orders
   register: __bundle_orders
 
-- name: The bundle holds it
+- name: The bundle holds the wheels and images
   lineage.stack.bundle:
     path: "{{ __bundle_order.path }}"
     environments: "{{ __bundle_order.environments }}"

@@ -1,17 +1,11 @@
 ---
-- name: The monitor's units and files are known
-  lineage.stack.settings:
-    role: lineage_monitor
-    view: software
-  register: __lineage_monitor_software
-
 - name: The monitor's units are gone
-  lineage.stack.services:
-    exclusive: "{{ __lineage_monitor_software.value.units }}"
+  lineage.stack.ensure:
+    exclusive: "{{ __lineage_monitor_software.units }}"
 
-- name: So are its settings, with their passwords
-  lineage.stack.files:
+- name: The monitor's settings are gone, with their passwords
+  lineage.stack.ensure:
     files:
       - path: "{path}"
-        each: "{{ __lineage_monitor_software.value.files }}"
+        each: "{{ __lineage_monitor_software.files }}"
         state: absent

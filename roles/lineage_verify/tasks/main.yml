@@ -1,26 +1,23 @@
 ---
-- name: The settings are known
-  lineage.stack.settings:
-    role: lineage_verify
-  register: __lineage_verify_settings
+- name: The gateway's login is known
+  ansible.builtin.import_tasks: read_gateway.yml
 
-- name: Lineage is proven
-  ansible.builtin.include_tasks: prove.yml
-  when: __lineage_verify_config.coverage.runs and not ansible_check_mode
+- name: The canary runs
+  ansible.builtin.import_tasks: canary.yml
 
-- name: Datasets with two names are looked for
-  ansible.builtin.include_tasks: twins.yml
-  when: __lineage_verify_config.catalog is not none and not __lineage_verify_deploying and not ansible_check_mode
+- name: The relays of a cluster are asked
+  ansible.builtin.import_tasks: receipts.yml
 
-- name: The lineage tests and the silent tasks are shown
-  ansible.builtin.debug:
-    msg: "{{ __lineage_verify_tests.report | join('\n') }}"
-  when: __lineage_verify_tests.report | default([]) | length > 0
+- name: The lineage tests run
+  ansible.builtin.import_tasks: tests.yml
 
-- name: The result is kept
+- name: Duplicate datasets are looked for
+  ansible.builtin.import_tasks: duplicates.yml
+
+- name: The result is noted
   ansible.builtin.import_tasks: note.yml
-  vars:
-    __lineage_verify_found:
-      proven: "{{ [__lineage_verify_proof] if __lineage_verify_config.coverage.runs and not ansible_check_mode else [] }}"
-      problems: "{{ __lineage_verify_config.coverage.problems + __lineage_verify_tests.problems | default([]) }}"
-      notices: "{{ __lineage_verify_config.coverage.notices + __lineage_verify_tests.notices | default([]) }}"
+
+- name: The play gets its verdict
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: verdict

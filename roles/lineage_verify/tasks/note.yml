@@ -1,16 +1,9 @@
 ---
-# __lineage_verify_found has the sentences that the summary gets. Used alone, a role has no summary after it.
-- name: The result is noted for the summary
-  ansible.builtin.set_fact:
-    __stack_proven: "{{ __stack_proven | default([]) + __lineage_verify_found.proven }}"
-    __stack_problems: "{{ __stack_problems | default([]) + __lineage_verify_found.problems }}"
-    __stack_notices: >-
-      {{ __stack_notices | default([]) + __lineage_verify_found.notices
-         + (['Check mode runs no job, so nothing was proven.'] if ansible_check_mode else []) }}
-
-- name: The result is summed up
-  ansible.builtin.include_tasks: "{{ role_path }}/../lineage_verify/tasks/summary.yml"
+- name: The result of Airflow's proof is noted
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: note
   vars:
-    __lineage_verify_hosts: ["{{ inventory_hostname }}"]
-    __lineage_verify_failed_hosts: []
-  when: __stack_summary_follows is not defined
+    _common_proven: "{{ [__lineage_verify_proof] if __lineage_verify_runs else [] }}"
+    _common_problems: "{{ __lineage_verify_config.coverage.problems + __lineage_verify_tests.problems | default([]) }}"
+    _common_notices: "{{ __lineage_verify_config.coverage.notices + __lineage_verify_tests.notices | default([]) }}"

@@ -1,9 +1,11 @@
 ---
-# site.yml checks its hosts first, and verify.yml does not.
-__lineage_verify_deploying: "{{ __stack_host_facts is defined }}"
-__lineage_verify_config: "{{ __lineage_verify_settings.value }}"
-__lineage_verify_plan: "{{ __lineage_verify_request.value }}"
-__lineage_verify_result: "{{ __lineage_verify_run if __lineage_verify_judged is skipped else __lineage_verify_judged }}"
+__lineage_verify_config: "{{ lookup('lineage.stack.settings', 'lineage_verify') }}"
+__lineage_verify_runs: "{{ __lineage_verify_config.coverage.runs and not ansible_check_mode }}"
+__lineage_verify_plan: >-
+  {{ lookup('lineage.stack.settings', 'lineage_verify', 'request', keys=__lineage_verify_keys, marquez=_common_gateway | default({})) }}
+# site.yml leaves the search for silent tasks to verify.yml.
+__lineage_verify_surveys: "{{ _common_installation.steps is not defined }}"
+__lineage_verify_result: "{{ __lineage_verify_checked if 'connections' in __lineage_verify_checked | default({}) else __lineage_verify_run }}"
 __lineage_verify_proof: >-
   Of the run {{ __lineage_verify_run.run_id }}:
   {{ __lineage_verify_result.connections.items() | map('join', ' ') | join(', ') }} every event.

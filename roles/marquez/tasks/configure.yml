@@ -1,6 +1,9 @@
 ---
-- name: Marquez's files are in place
-  lineage.stack.files:
+- name: Marquez has its files, its firewall and its database
+  lineage.stack.ensure:
+    # The firewall names accounts by number, so these cannot wait for their own roles.
+    users:
+      - {each: "{{ __marquez_access.accounts }}", home: /nonexistent}
     files:
       # Only root passes this folder. The files in it are mounted into containers that run as other users.
       - path: /etc/marquez
@@ -43,7 +46,7 @@
       - path: /etc/systemd/system/marquez-web.service
         if: "{{ __marquez_config.web }}"
         template: marquez-web.service.j2
+    firewall: "{{ __marquez_firewall }}"
+    units: "{{ __marquez_database_units | selectattr('name', 'in', __marquez_config.units) }}"
+    postgresql: "{{ omit if __marquez_config.database.external or __marquez_restoring is defined else __marquez_database }}"
   register: __marquez_files
-
-- name: Marquez has its firewall
-  ansible.builtin.import_tasks: firewall.yml

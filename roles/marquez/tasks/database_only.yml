@@ -1,11 +1,15 @@
 ---
-- name: The host is ready for Marquez
-  ansible.builtin.import_tasks: prepare.yml
+- name: Marquez's database runs, and its server does not
+  vars:
+    __marquez_restoring: true
+  block:
+    - name: The host has a Docker engine
+      ansible.builtin.import_role:
+        name: lineage.stack.docker_engine
+        tasks_from: deploy
 
-- name: Marquez is configured
-  ansible.builtin.import_tasks: configure.yml
+    - name: The host is ready for Marquez
+      ansible.builtin.import_tasks: prepare.yml
 
-- name: Marquez's database runs
-  lineage.stack.services:
-    units: "{{ __marquez_database_units }}"
-    pending: "{{ __marquez_files.paths }}"
+    - name: Marquez is configured
+      ansible.builtin.import_tasks: configure.yml

@@ -1,19 +1,20 @@
 ---
-- name: The host is ready for Marquez
-  ansible.builtin.import_tasks: prepare.yml
+- name: The inventory and the host are checked
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: check
+  vars:
+    _common_role: marquez
 
-- name: The image is not older than the database
-  lineage.stack.marquez_version:
-    image: "{{ __marquez_config.images.server }}"
-    image_id: "{{ __marquez_images.ids.server }}"
-  register: __marquez_version
+- name: The host has the agent
+  ansible.builtin.import_role:
+    name: lineage.stack.lineage_agent
+    tasks_from: install
 
-- name: The database is backed up before another image migrates it
-  ansible.builtin.include_tasks: upgrade.yml
-  when: __marquez_version.upgrade
-
-- name: Marquez is configured
-  ansible.builtin.import_tasks: configure.yml
+- name: The host has a Docker engine
+  ansible.builtin.import_role:
+    name: lineage.stack.docker_engine
+    tasks_from: deploy
 
 - name: Marquez runs
-  ansible.builtin.import_tasks: services.yml
+  ansible.builtin.import_tasks: deploy.yml

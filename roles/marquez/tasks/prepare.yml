@@ -1,25 +1,17 @@
 ---
-- name: The host is prepared
-  ansible.builtin.include_role:
-    name: lineage.stack.stack_host
-  when: __stack_host_done is not defined
+- name: Marquez's secrets are read, or generated once
+  lineage.stack.secrets:
+    wanted: "{{ __marquez_config.secrets.wanted }}"
+    data: "{{ __marquez_config.secrets.data }}"
+  delegate_to: "{{ __marquez_config.secrets.host }}"
+  register: __marquez_secrets
+  no_log: true
 
-- name: The settings are known
-  lineage.stack.settings:
-    role: marquez
-  register: __marquez_settings
-
-- name: Marquez's secrets exist
-  ansible.builtin.import_tasks: secrets.yml
-
-- name: The host has a Docker engine
-  ansible.builtin.include_role:
-    name: lineage.stack.docker_engine
-
-- name: The images are on the host
-  lineage.stack.container_images:
-    images: "{{ __marquez_settings.value.images }}"
-    source: "{{ __marquez_settings.value.archive }}"
-    postgres_data: "{{ __marquez_settings.value.data_dir }}/postgres"
-    pull_advice: "{{ __docker_engine_notice | default(omit) }}"
+- name: Marquez's images are on the host, and not older than its database
+  lineage.stack.marquez_images:
+    images: "{{ __marquez_config.images }}"
+    source: "{{ __marquez_config.archive }}"
+    postgres_data: "{{ __marquez_config.data_dir }}/postgres"
+    pull_advice: "{{ __marquez_pull_advice if _docker_engine_result.stale else none }}"
+    version: "{{ omit if __marquez_restoring is defined else 'compared' }}"
   register: __marquez_images

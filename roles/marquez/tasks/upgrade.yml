@@ -1,18 +1,13 @@
 ---
-- name: The host has the agent
-  ansible.builtin.include_role:
-    name: lineage.stack.lineage_agent
-  when: __lineage_agent_done is not defined
-
-- name: Marquez is stopped, and its way back is saved
-  ansible.builtin.include_role:
+- name: Marquez is stopped, and its rollback point is saved
+  ansible.builtin.import_role:
     name: lineage.stack.rollback
     tasks_from: save
   vars:
-    __rollback_upgraded: marquez
+    _rollback_component: marquez
 
-- name: The database belongs to the new image from now on
-  lineage.stack.marquez_version:
-    image: "{{ __marquez_config.images.server }}"
-    image_id: "{{ __marquez_images.ids.server }}"
-    accept: true
+- name: Marquez's database belongs to the new image from now on
+  lineage.stack.marquez_images:
+    images:
+      server: "{{ __marquez_config.images.server }}"
+    version: accepted

@@ -1,5 +1,23 @@
 ---
-__marquez_config: "{{ __marquez_settings.value }}"
+__marquez_config: "{{ lookup('lineage.stack.settings', 'marquez') }}"
+__marquez_access: "{{ lookup('lineage.stack.settings', 'marquez', 'firewall') }}"
+__marquez_firewall:
+  ports: "{{ __marquez_access.ports }}"
+  allowed: "{{ __marquez_access.accounts + __marquez_access.users }}"
+  login: "{{ ansible_user | default(none, true) }}"
+  denied: "{{ __marquez_access.denied }}"
+  denied_units: "{{ __marquez_access.denied_units }}"
+# The image reads the password only when it creates the database.
+__marquez_database:
+  container: marquez-db
+  superuser: "{{ __marquez_config.database.user }}"
+  databases:
+    - name: "{{ __marquez_config.database.name }}"
+      user: "{{ __marquez_config.database.user }}"
+      password: "{{ __marquez_secrets.secrets.marquez_db_password }}"
+__marquez_pull_advice: >-
+  Docker does not use the new stack_proxy or stack_ca_cert yet, because its restart would stop other containers.
+  To allow it, add -e stack_allow=docker_restart.
 # What every container gets. The unit's journal takes the output, which bounds it.
 __marquez_run: >-
   /usr/bin/docker run --rm --network marquez --log-driver none

@@ -1,8 +1,3 @@
 ---
-__postgresql_majors:
-  debian-12: "15"
-  debian-13: "17"
-  ubuntu-24.04: "16"
-# An existing cluster keeps its version, also after an upgrade of the system.
-__postgresql_major: "{{ __stack_host_facts.postgresql or __postgresql_majors[__stack_host_facts.system] }}"
-__postgresql_folder: /etc/postgresql/{{ __postgresql_major }}/main
+__postgresql_settings: "{{ lookup('lineage.stack.settings', 'postgresql', managed=_postgresql_managed_databases | default([])) }}"
+__postgresql_folder: /etc/postgresql/{{ _common_host.postgresql }}/main

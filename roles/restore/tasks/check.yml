@@ -1,12 +1,12 @@
 ---
 - name: The host has the agent
-  ansible.builtin.include_role:
+  ansible.builtin.import_role:
     name: lineage.stack.lineage_agent
-  when: __lineage_agent_done is not defined
+    tasks_from: install
 
 - name: The programs that read an archive are installed
-  lineage.stack.packages:
-    names: "{{ __restore_config.packages }}"
+  lineage.stack.ensure:
+    packages: "{{ __restore_config.packages }}"
     network: "{{ __restore_config.network }}"
   when: __restore_config.packages | length > 0
 
@@ -31,5 +31,5 @@
   register: __restore_checked
 
 - name: The archives are described
-  ansible.builtin.debug:
-    msg: "{{ __restore_checked.results | map(attribute='summary') }}"
+  lineage.stack.show:
+    lines: "{{ __restore_checked.results | map(attribute='summary') }}"

@@ -1,13 +1,13 @@
 ---
 - name: The databases are replaced while nothing uses them
   block:
-    - name: Their services are stopped
+    - name: The services on the databases are stopped
       ansible.builtin.import_role:
-        name: lineage.stack.rollback
+        name: lineage.stack._common
         tasks_from: stop
       vars:
-        __rollback_turns: "{{ __restore_config.turns }}"
-        __rollback_drain: "{{ __restore_config.drain }}"
+        _common_turns: "{{ __restore_config.turns }}"
+        _common_drain: "{{ __restore_config.drain }}"
 
     - name: The database is archived, and then it and the secrets are the backup's
       lineage.stack.restore:
@@ -21,7 +21,7 @@
   rescue:
     - name: The services go on
       ansible.builtin.import_role:
-        name: lineage.stack.rollback
+        name: lineage.stack._common
         tasks_from: resume
 
     - name: The restore has failed
@@ -29,13 +29,15 @@
         msg: The database in the error above is as it was. Put that right, and run restore.yml again.
 
 - name: The paused DAGs and the archives of the replaced data are named
-  ansible.builtin.debug:
-    msg:
-      paused until you unpause them: "{{ __restore_loaded.results | map(attribute='paused') | flatten }}"
-      what was replaced is in: "{{ __restore_loaded.results | map(attribute='safety_backup') | select }}"
+  lineage.stack.show:
+    lines:
+      - "Paused until you unpause them: {{ __restore_loaded.results | map(attribute='paused') | flatten | join(', ') or 'none' }}"
+      - >-
+        What was replaced on {{ inventory_hostname }} is in:
+        {{ __restore_loaded.results | map(attribute='safety_backup') | select | join(', ') or 'no archive, as there was nothing' }}
   when: __restore_config.components | length > 0
 
-- name: Other inventories' hosts are not forgotten
+- name: The verdict reminds of other inventories' hosts
   ansible.builtin.import_tasks: replay_notice.yml
   vars:
-    __restore_since: "{{ __restore_loaded.results | default([]) | map(attribute='since') | select | first | default(none) }}"
+    _restore_since: "{{ __restore_loaded.results | default([]) | map(attribute='since') | select | first | default(none) }}"

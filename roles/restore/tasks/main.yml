@@ -1,4 +1,11 @@
 ---
+- name: The host is checked
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: check
+  vars:
+    _common_restoring: true
+
 - name: The archives are named, and every host that uses their databases is in this play
   lineage.stack.settings:
     role: restore
@@ -29,7 +36,7 @@
       ansible.builtin.import_tasks: load.yml
   always:
     - name: No unpacked archive is left
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - {path: /var/lib/lineage-stack/restore/airflow, state: absent}
           - {path: /var/lib/lineage-stack/restore/marquez, state: absent}

@@ -1,21 +1,19 @@
 ---
 - name: Marquez has the events that were saved from its replaced database
+  vars:
+    __restore_marquez: "{{ lookup('lineage.stack.settings', 'restore', 'marquez') }}"
   block:
-    - name: Marquez's ports are known
-      lineage.stack.settings:
-        role: restore
-        view: marquez
-      register: __restore_marquez
-
     - name: The events since the dump are sent to Marquez again
       lineage.stack.marquez_resend:
-        port: "{{ __restore_marquez.value.port }}"
-        admin_port: "{{ __restore_marquez.value.admin_port }}"
+        port: "{{ __restore_marquez.port }}"
+        admin_port: "{{ __restore_marquez.admin_port }}"
   rescue:
     - name: The verdict says that events still wait
-      ansible.builtin.set_fact:
-        __stack_problems: "{{ __stack_problems | default([]) + [__restore_problem] }}"
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: note
       vars:
-        __restore_problem: >-
-          Events since Marquez's dump still wait in /var/lib/lineage-stack/resend, and the next site.yml goes on with
-          them. {{ ansible_failed_result.msg }}
+        _common_problems:
+          - >-
+            Events since Marquez's dump still wait in /var/lib/lineage-stack/resend, as the error above says.
+            The next site.yml goes on with them.

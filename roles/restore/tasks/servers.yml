@@ -9,11 +9,6 @@
 - name: Airflow's database server runs
   when: "'airflow' in __restore_absent"
   block:
-    - name: The host has a certificate
-      ansible.builtin.include_role:
-        name: lineage.stack.tls
-      when: __restore_config.tls
-
     - name: Airflow's secrets are known
       ansible.builtin.include_role:
         name: lineage.stack.airflow
@@ -22,8 +17,9 @@
     - name: PostgreSQL runs
       ansible.builtin.include_role:
         name: lineage.stack.postgresql
+        tasks_from: install
       vars:
-        __postgresql_stack_databases: "{{ __airflow_databases.value }}"
+        _postgresql_managed_databases: "{{ lookup('lineage.stack.settings', 'airflow', 'databases', values=_airflow_secrets.secrets) }}"
 
 # Marquez itself stays down. Events that it took now would be lost with the empty database.
 - name: Marquez's database server runs

@@ -3,17 +3,17 @@
   lineage.stack.rollback_dump:
     job: "{{ __rollback_config.job }}"
     state: compared
-  delegate_to: "{{ __rollback_config.keeper }}"
+  delegate_to: "{{ __rollback_config.secrets_host }}"
   run_once: true  # noqa: run-once[task]
   register: __rollback_dump
 
 - name: The runs that a rollback discards are shown
-  ansible.builtin.debug:
-    msg:
-      returns to: "{{ __rollback_earlier }}, as of {{ __rollback_dump.time }}"
-      discards: >-
-        {{ __rollback_dump.run_count }} later runs, and every other change to the database since then
-      last of those runs: "{{ __rollback_dump.runs }}"
+  lineage.stack.show:
+    lines: "{{ [__rollback_target, __rollback_loss] + __rollback_dump.runs | map('string') | map('indent', 2, true) | list }}"
+  vars:
+    __rollback_target: A rollback returns to {{ __rollback_earlier }}, as of {{ __rollback_dump.time }}.
+    __rollback_loss: >-
+      It discards {{ __rollback_dump.run_count }} later runs, and every other change to the database since then.
   run_once: true  # noqa: run-once[task]
 
 - name: The loss is confirmed

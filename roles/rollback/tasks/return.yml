@@ -1,14 +1,16 @@
 ---
-- name: The host of the secrets is prepared
+- name: The secrets host is prepared
   ansible.builtin.import_tasks: prepare.yml
 
 - name: The database goes back while nothing uses it
   block:
     - name: The new release is stopped
-      ansible.builtin.import_tasks: stop.yml
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: stop
       vars:
-        __rollback_turns: "{{ __rollback_config.turns }}"
-        __rollback_drain: "{{ __rollback_config.drain }}"
+        _common_turns: "{{ __rollback_config.turns }}"
+        _common_drain: "{{ __rollback_config.drain }}"
 
     - name: The database is backed up, and replaced by the dump
       lineage.stack.rollback_dump:
@@ -16,12 +18,14 @@
         state: loaded
         pause: "{{ __rollback_config.pause }}"
         resend: "{{ __rollback_config.resend }}"
-      delegate_to: "{{ __rollback_config.keeper }}"
+      delegate_to: "{{ __rollback_config.secrets_host }}"
       run_once: true  # noqa: run-once[task]
       register: __rollback_loaded
   rescue:
     - name: The new release goes on
-      ansible.builtin.import_tasks: resume.yml
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: resume
 
     - name: The rollback has failed
       ansible.builtin.fail:
@@ -45,7 +49,7 @@
   lineage.stack.rollback_dump:
     job: "{{ __rollback_config.job }}"
     state: absent
-  delegate_to: "{{ __rollback_config.keeper }}"
+  delegate_to: "{{ __rollback_config.secrets_host }}"
   run_once: true  # noqa: run-once[task]
 
 - name: The saved files are used up
@@ -54,18 +58,18 @@
     state: absent
 
 - name: The next step is named
-  ansible.builtin.debug:
-    msg:
-      next: >-
+  lineage.stack.show:
+    lines:
+      - >-
         Set {{ __rollback_config.variable }} back to {{ __rollback_earlier }} in the inventory. Until then,
         site.yml refuses to upgrade again.
-        {{ '' if __rollback_files.startable else 'This host had no earlier release, and stays stopped.' }}
-      what was discarded is in: "{{ __rollback_loaded.safety_backup }} on {{ __rollback_config.keeper }}"
-      paused until you unpause them: "{{ __rollback_loaded.paused }}"
+        {{ '' if __rollback_files.startable else inventory_hostname ~ ' had no earlier release, and stays stopped.' }}
+      - What was discarded is in {{ __rollback_loaded.safety_backup }} on {{ __rollback_config.secrets_host }}.
+      - "Paused until you unpause them: {{ __rollback_loaded.paused | join(', ') or 'none' }}"
 
-- name: Other inventories' hosts are not forgotten
+- name: The verdict reminds of other inventories' hosts
   ansible.builtin.import_role:
     name: lineage.stack.restore
     tasks_from: replay_notice
   vars:
-    __restore_since: "{{ __rollback_loaded.since if inventory_hostname == __rollback_config.keeper else none }}"
+    _restore_since: "{{ __rollback_loaded.since if inventory_hostname == __rollback_config.secrets_host else none }}"

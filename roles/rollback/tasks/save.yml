@@ -4,18 +4,18 @@
     role: rollback
     view: upgrade
     inputs:
-      component: "{{ __rollback_upgraded }}"
+      component: "{{ _rollback_component }}"
       in_play: "{{ ansible_play_hosts }}"
   register: __rollback_settings
 
-- name: The host of the secrets is prepared
+- name: The secrets host is prepared
   ansible.builtin.import_tasks: prepare.yml
 
 - name: The database can be dumped
   lineage.stack.rollback_dump:
     job: "{{ __rollback_config.job }}"
     state: possible
-  delegate_to: "{{ __rollback_config.keeper }}"
+  delegate_to: "{{ __rollback_config.secrets_host }}"
   run_once: true  # noqa: run-once[task]
   when: not (ansible_check_mode and __rollback_packages is changed)
 
@@ -28,26 +28,30 @@
 - name: The dump is made while nothing writes
   block:
     - name: The old release is stopped
-      ansible.builtin.import_tasks: stop.yml
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: stop
       vars:
-        __rollback_turns: "{{ __rollback_config.turns }}"
-        __rollback_drain: "{{ __rollback_config.drain }}"
+        _common_turns: "{{ __rollback_config.turns }}"
+        _common_drain: "{{ __rollback_config.drain }}"
 
     - name: The database is dumped
       lineage.stack.rollback_dump:
         job: "{{ __rollback_config.job }}"
         state: saved
         attempt: "{{ __rollback_attempt }}"
-      delegate_to: "{{ __rollback_config.keeper }}"
+      delegate_to: "{{ __rollback_config.secrets_host }}"
       run_once: true  # noqa: run-once[task]
       when: not (ansible_check_mode and __rollback_packages is changed)
   rescue:
     - name: The old release goes on
-      ansible.builtin.import_tasks: resume.yml
+      ansible.builtin.import_role:
+        name: lineage.stack._common
+        tasks_from: resume
 
-    - name: There is no upgrade without a way back
+    - name: There is no upgrade without a rollback point
       ansible.builtin.fail:
-        msg: The way back could not be saved, as the error above says. Nothing was upgraded.
+        msg: The rollback point could not be saved, as the error above says. Nothing was upgraded.
 
 - name: The configuration, the units and the links are saved
   lineage.stack.rollback_files:

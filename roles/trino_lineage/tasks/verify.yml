@@ -1,7 +1,7 @@
 ---
 - name: A tiny query proves Trino's lineage
-  ansible.builtin.include_role:
-    name: lineage.stack.lineage_verify
-    tasks_from: engine
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: prove_engine
   vars:
-    __lineage_verify_engine: trino_lineage
+    _common_engine: trino_lineage

@@ -1,0 +1,16 @@
+---
+- name: Airflow's database runs
+  ansible.builtin.include_role:
+    name: lineage.stack.postgresql
+    tasks_from: install
+  vars:
+    _postgresql_managed_databases: "{{ lookup('lineage.stack.settings', 'airflow', 'databases', values=_airflow_secrets.secrets) }}"
+  when: "'postgresql' in lookup('lineage.stack.settings', 'stack_host').roles"
+
+- name: Airflow's broker runs
+  ansible.builtin.include_role:
+    name: lineage.stack.redis
+    tasks_from: deploy
+  vars:
+    _redis_managed_password: "{{ _airflow_secrets.secrets.redis_password }}"
+  when: "'redis' in lookup('lineage.stack.settings', 'stack_host').roles"

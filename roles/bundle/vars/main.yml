@@ -1,0 +1,2 @@
+---
+__bundle_settings: "{{ lookup('lineage.stack.settings', 'bundle') }}"

@@ -1,0 +1,2 @@
+---
+__housekeeping_settings: "{{ lookup('lineage.stack.settings', 'housekeeping') }}"

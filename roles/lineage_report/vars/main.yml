@@ -1,0 +1,2 @@
+---
+__lineage_report_settings: "{{ __lineage_report_derived.value }}"

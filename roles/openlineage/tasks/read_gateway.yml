@@ -1,0 +1,7 @@
+---
+- name: The gateway's token is read
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: read_gateway
+  vars:
+    _common_secret_names: gateway_token

@@ -1,0 +1,2 @@
+---
+__tls_settings: "{{ lookup('lineage.stack.settings', 'tls') }}"

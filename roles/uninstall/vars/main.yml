@@ -1,0 +1,2 @@
+---
+__uninstall_settings: "{{ __uninstall_derived.value }}"
