@@ -1,11 +1,11 @@
 #!/usr/bin/python
-"""Judge the whole inventory without reaching a host."""
+"""Validate the whole inventory without reaching a host."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: validate
-short_description: Judge the whole inventory without reaching a host
+short_description: Validate the whole inventory without reaching a host
 version_added: 0.1.0
 author: Lineage Stack contributors
 description:
@@ -15,13 +15,17 @@ options: {}
 """
 
 EXAMPLES = r"""
-- name: Judge the whole inventory without reaching a host
+- name: Validate the whole inventory without reaching a host
   lineage.stack.validate:
 """
 
 RETURN = r"""
 roles:
   description: The roles that apply to each host.
+  returned: success
+  type: dict
+steps:
+  description: For the collection's own playbooks.
   returned: success
   type: dict
 """

@@ -54,6 +54,9 @@
   any_errors_fatal: true
   vars:
     _postgresql_managed_databases: "{{ lookup('lineage.stack.settings', 'airflow', 'databases', values=_airflow_secrets.secrets) }}"
+    # apt installs it while Airflow's environment builds.
+    _airflow_more_packages: >-
+      {{ ['postgresql-' ~ _common_host.postgresql] if 'postgresql' in _common_plan.roles[inventory_hostname] else [] }}
     _redis_managed_password: "{{ _airflow_secrets.secrets.redis_password }}"
   tasks:
     - name: The stage airflow is run

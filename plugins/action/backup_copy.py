@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from typing import Any
+
 from ansible import constants
+
 from ..plugin_utils.transfer import TransferAction
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
 import hashlib
 import io
 import tarfile
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ansible.template import trust_as_template
 

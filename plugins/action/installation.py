@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from typing import Any
+
 from ..plugin_utils.action import LocalAction, RefusalError
-from ..plugin_utils.controller import planned, registered, view
+from ..plugin_utils.controller import failed_hosts, planned, registered, view
 from ..plugin_utils.steps import stages
 
 
 class ActionModule(LocalAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        if failed := [name for name in task_vars["ansible_play_hosts_all"] if name not in task_vars["ansible_play_hosts"]]:
+        if failed := failed_hosts(task_vars):
             raise RefusalError(f"Nothing was changed, because {', '.join(failed)} failed the check.")
         facts = registered(task_vars, "_common_host")
         away = {answer["item"]: answer for answer in task_vars.get("_common_absent", {}).get("results", ())}

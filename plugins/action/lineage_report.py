@@ -28,9 +28,7 @@ def _require_writable(path: Path) -> None:
     """Before the page is built, which can take minutes."""
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if (os.path.exists(path) and not path.is_file()) or not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise RefusalError(
-            f"Cannot write {path}. Set lineage_report_path to a file in a folder that you can write."
-        )
+        raise RefusalError(f"Cannot write {path}. Set lineage_report_path to a file in a folder that you can write.")
 
 
 def _write(path: Path, page: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+
 from ..plugin_utils.transfer import TransferAction
 
 

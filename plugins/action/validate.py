@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from typing import Any
+
 from ansible.utils.display import Display
+
 from ..plugin_utils.action import LocalAction
 from ..plugin_utils.steps import stages
 from ..plugin_utils.validation import validate

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from typing import Any
+
 from ansible.utils.display import Display
+
 from ..plugin_utils.action import LocalAction, RefusalError
-from ..plugin_utils.controller import registered
+from ..plugin_utils.controller import failed_hosts, registered
 from ..plugin_utils.verdict import summary
 
 
 class ActionModule(LocalAction):
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        failed = [name for name in task_vars["ansible_play_hosts_all"] if name not in task_vars["ansible_play_hosts"]]
+        failed = failed_hosts(task_vars)
         notes = [note for found in registered(task_vars, "_common_notes").values() for note in found]
         away = [name for name, facts in registered(task_vars, "_common_host").items() if facts.get("unreachable")]
         monitors = registered(task_vars, "_common_monitor")

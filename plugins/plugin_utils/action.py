@@ -10,6 +10,7 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.playbook.block import Block
+from ansible.playbook.task import Task
 from ansible.plugins.action import normal
 from ansible.utils.display import Display
 
@@ -63,9 +64,9 @@ class LocalAction(Action):
     def selects(self, tags: tuple[str, ...]) -> bool:
         """Whether --tags and --skip-tags would run a task that has these tags."""
         play = self._task.get_play()
-        block = Block(play=play)  # type: ignore[no-untyped-call]
-        block.tags = list(tags)
-        return bool(block.evaluate_tags(play.only_tags, play.skip_tags, {}))  # type: ignore[no-untyped-call]
+        task = Task(block=Block(play=play))  # type: ignore[no-untyped-call]
+        task.tags = list(tags)
+        return bool(task.evaluate_tags(play.only_tags, play.skip_tags, {}))  # type: ignore[no-untyped-call]
 
 
 @contextmanager

@@ -135,6 +135,11 @@ def view(stack: Stack, host: str, role: str, name: str, inputs: Mapping[str, Any
     return unquoted.typed(getattr(registry.role(role), name)(stack.host(host), **inputs))
 
 
+def failed_hosts(task_vars: dict[str, Any]) -> list[str]:
+    live = set(task_vars["ansible_play_hosts"])
+    return [name for name in task_vars["ansible_play_hosts_all"] if name not in live]
+
+
 def registered(task_vars: dict[str, Any], variable: str) -> dict[str, Any]:
     """What earlier tasks left in a variable, on each host of the play that has not failed."""
     found = {name: task_vars["hostvars"].raw_get(name).get(variable) for name in task_vars["ansible_play_hosts"]}

@@ -3,28 +3,20 @@
   hosts: airflow
   gather_facts: false
   vars_files: ["{{ roles_folder }}/airflow/vars/main.yml"]
+  vars:
+    _airflow_secrets:
+      earlier: {}
+      secrets:
+        airflow_db_password: "{{ airflow_database.password }}"
+        redis_password: "{{ redis_password }}"
+        airflow_fernet_key: "{{ ('k' * 32) | b64encode }}"
+        airflow_admin_password: key
+        airflow_api_secret: key
+        airflow_jwt_secret: key
+        airflow_verify_password: key
   tasks:
-    - name: The settings are known
-      lineage.stack.settings:
-        role: airflow
-        view: runtime
-        inputs:
-          keys:
-            earlier: {}
-            secrets:
-              airflow_db_password: "{{ airflow_database.password }}"
-              redis_password: "{{ redis_password }}"
-              airflow_fernet_key: "{{ ('k' * 32) | b64encode }}"
-              airflow_admin_password: key
-              airflow_api_secret: key
-              airflow_jwt_secret: key
-              airflow_verify_password: key
-          gateway: {}
-          api: {}
-      register: __airflow_runtime
-
     - name: The files are written
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - path: "{{ out }}/airflow.cfg"
             template: "{{ roles_folder }}/airflow/templates/airflow.cfg.j2"

@@ -2,17 +2,13 @@
 - name: Write the gateway's tokens and logins as its role does, into a folder
   hosts: marquez
   gather_facts: false
+  vars_files: ["{{ roles_folder }}/gateway/vars/main.yml"]
+  vars:
+    __gateway_secrets:
+      secrets: {gateway_admin_password: one, gateway_verify_password: two}
   tasks:
-    - name: The tokens and logins are known
-      lineage.stack.settings:
-        role: gateway
-        view: access
-        inputs:
-          values: {gateway_admin_password: one, gateway_verify_password: two}
-      register: __gateway_access
-
     - name: The tokens are written
-      lineage.stack.files:
+      lineage.stack.ensure:
         files:
           - path: "{{ out }}/producers.conf"
             template: "{{ roles_folder }}/gateway/templates/producers.conf.j2"
@@ -21,4 +17,4 @@
       lineage.stack.gateway_logins:
         path: "{{ out }}/readers"
         group: "{{ own_group }}"
-        logins: "{{ __gateway_access.value.readers }}"
+        logins: "{{ __gateway_access.readers }}"

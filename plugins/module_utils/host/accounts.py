@@ -13,7 +13,7 @@ NO_LOGIN = "/usr/sbin/nologin"
 
 
 def reconcile(groups: Sequence[str], users: Sequence[Mapping[str, Any]], check_mode: bool) -> dict[str, Any]:
-    """A user has ``name``, and may have ``groups``. With ``home`` it is a service's account, which cannot log in."""
+    """A user has ``name`` and ``groups``. With ``home`` it is a service's account, which needs a ``shell`` to log in."""
     commands = [["groupadd", "--system", name] for name in groups if not _group(name)]
     commands += [command for user in users for command in _commands(user)]
     for command in [] if check_mode else commands:
@@ -30,7 +30,9 @@ def _commands(user: Mapping[str, Any]) -> Iterator[list[str]]:
     except KeyError:
         own_group = ["--gid", name] if _group(name) else ["--user-group"]
         kind = ["--system", "--no-create-home"] if home else ["--create-home"]
-        yield ["useradd", *kind, *own_group, *service, "--", name]
+        # sshd refuses even the keys of an account whose password is locked, as it is by default.
+        keys = ["--password=*"] if "shell" in user else []
+        yield ["useradd", *kind, *own_group, *service, *keys, "--", name]
     else:
         if service and shell != service[-1]:
             yield ["usermod", *service, "--", name]

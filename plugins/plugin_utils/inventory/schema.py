@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from .hosts import Host
 
 COLLECTION = Path(__file__).resolve().parents[3]
-DEFAULTS_FILE = COLLECTION / "roles" / "stack_defaults" / "defaults" / "main.yml"
 # Other people's roles use every other prefix too, such as backup_, redis_ and tls_.
 OWN_PREFIXES = ("airflow_", "marquez_", "openlineage_", "lineage_", "stack_", *(p.variable for p in PRODUCERS))
 TIME_OF_DAY = r"([01]?\d|2[0-3]):[0-5]\d"

@@ -1,6 +1,6 @@
 ---
 galaxy_info:
   author: Lineage Stack contributors
-  description: Let an inventory refer to the other roles' defaults
+  description: Tasks and defaults that the other roles share
   license: Apache-2.0
   min_ansible_version: "2.19"

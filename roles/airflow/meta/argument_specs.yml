@@ -2,6 +2,10 @@
 argument_specs:
   main:
     short_description: Run Airflow with the OpenLineage provider under systemd
+    description: >-
+      It also runs the host's relays, and Airflow's PostgreSQL and Redis if the inventory puts them on this host.
+      Without the group C(airflow), the hosts of the play are Airflow's. It sends to a Marquez that is in the group
+      C(marquez), or to C(airflow_lineage.connection).
     options:
       airflow_version:
         type: str
@@ -249,12 +253,3 @@ argument_specs:
           port: {type: int, description: Defaults to 8125 for StatsD and 4318 for OpenTelemetry.}
           prefix: {type: str, default: airflow, description: Prefix of the names.}
           tls: {type: bool, default: false, description: Use HTTPS for OpenTelemetry.}
-  secrets:
-    short_description: Read or generate Airflow's secrets
-    options: {}
-  prepare:
-    short_description: Build and test the release and the DAGs beside the live ones
-    options: {}
-  activate:
-    short_description: Configure, migrate, switch and restart
-    options: {}

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Switch lineage on for an Airflow that was already there
+    description: >-
+      It also runs the host's relays. With C(tasks_from=verify) it proves the lineage, and with C(tasks_from=remove)
+      it undoes its changes.
     options:
       airflow_existing_virtualenv:
         type: str

@@ -6,7 +6,7 @@ argument_specs:
       backup_enabled:
         type: bool
         default: true
-        description: Run the timer. C(backup.yml) works without it.
+        description: Run the timer. C(lineage.stack.backup) works without it.
       backup_schedule:
         type: str
         default: "02:30"
@@ -47,4 +47,4 @@ argument_specs:
     options:
       backup_fetch_dir:
         type: path
-        description: Folder on the controller to which C(backup.yml) brings the archives.
+        description: Folder on the controller to which C(lineage.stack.backup) brings the archives.

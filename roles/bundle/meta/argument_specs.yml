@@ -8,7 +8,7 @@ argument_specs:
         elements: str
         choices: [debian-12, debian-13, ubuntu-24.04]
         default: [debian-12, debian-13]
-        description: Systems of the hosts that C(bundle.yml) downloads for.
+        description: Systems of the hosts that C(lineage.stack.bundle) downloads for.
       bundle_architecture:
         type: str
         choices: [x86_64, aarch64]

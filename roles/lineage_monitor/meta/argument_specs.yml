@@ -148,6 +148,3 @@ argument_specs:
           window_minutes: {type: int, description: "Volume with a column: one period. Defaults to 1440."}
           max_null_percent: {type: raw, description: "Distribution: NULLs allowed. Defaults to 5."}
           max_top_percent: {type: raw, description: "Distribution: the commonest value's share. Defaults to 100."}
-  remove:
-    short_description: Remove the monitor, and leave its results
-    options: {}

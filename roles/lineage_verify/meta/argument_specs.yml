@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Run the canary DAG, and read that run back from the backend
+    description: >-
+      It proves an Airflow that the role C(airflow) has installed, and prints the verdict. Run it on one host, which
+      may be any of the stack.
     options:
       lineage_verify_enabled:
         type: bool

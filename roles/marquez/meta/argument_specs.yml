@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Run Marquez, its web UI and its PostgreSQL in containers
+    description: >-
+      It also installs the Docker engine. Without the group C(marquez), the host of the play is Marquez's.
     options:
       marquez_image:
         type: str
@@ -80,6 +82,3 @@ argument_specs:
         type: str
         default: 1g
         description: Largest heap of the server.
-  firewall:
-    short_description: Let only the stack's services and people who log in reach Marquez on its host
-    options: {}

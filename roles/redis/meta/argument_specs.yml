@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Run Redis as Celery's broker
+    description: >-
+      The role C(airflow) passes it Airflow's generated password in C(_redis_managed_password).
     options:
       redis_port:
         type: int
@@ -10,4 +12,4 @@ argument_specs:
       redis_password:
         type: str
         no_log: true
-        description: Password of the server. C(site.yml) generates one.
+        description: Password of the server. C(lineage.stack.site) generates one.

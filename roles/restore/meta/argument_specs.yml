@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Put a backup's databases and secrets back
+    description: >-
+      It only loads the data. Deploy afterwards, as the playbook C(lineage.stack.restore) does.
     options:
       restore_airflow:
         type: str
@@ -28,6 +30,3 @@ argument_specs:
         type: bool
         default: true
         description: After a restore or a rollback of Marquez, send it the events since the dump again.
-  resend:
-    short_description: Send Marquez the events that a restore or a rollback took from it
-    options: {}

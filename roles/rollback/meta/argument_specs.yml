@@ -16,6 +16,3 @@ argument_specs:
         type: bool
         default: true
         description: Pause every DAG but the canary, so that the discarded runs are not scheduled again.
-  save:
-    short_description: Stop a component, and save what a rollback needs
-    options: {}

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Give a Spark that is already there the OpenLineage listener
+    description: >-
+      It also runs the host's relays. With C(tasks_from=verify) it proves the lineage, and with C(tasks_from=remove)
+      it undoes its changes.
     options:
       spark_lineage:
         type: dict

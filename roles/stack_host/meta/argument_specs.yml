@@ -43,14 +43,8 @@ argument_specs:
         description: URL of a Python package index to use instead of PyPI.
       stack_bundle:
         type: path
-        description: Folder on the controller from which hosts without internet get wheels and images. C(bundle.yml) makes it.
+        description: Folder on the controller from which hosts without internet get wheels and images. C(lineage.stack.bundle) makes it.
       stack_check_resources:
         type: bool
         default: true
         description: Refuse a host with too little disk or memory.
-  recall:
-    short_description: Read what the hosts hold, so that an unset version means the installed one
-    options: {}
-  check:
-    short_description: Check a host, and change nothing
-    options: {}

@@ -37,13 +37,11 @@ def test_airflows_own_login_gets_no_second_password(validate):
     assert fault.startswith('postgresql_databases[0].user is "airflow"')
 
 
-def test_the_role_of_defaults_is_current_and_every_role_depends_on_it():
-    wanted = runpy.run_path(str(ROOT / "docs/generate_variables.py"))["defaults"]()
-    assert schema.DEFAULTS_FILE.read_text() == wanted, "Run: python docs/generate_variables.py"
+def test_the_generated_files_are_current_and_every_role_has_all_defaults():
+    for path, wanted in runpy.run_path(str(ROOT / "docs/generate_variables.py"))["generated"]().items():
+        assert path.read_text() == wanted, "Run: python docs/generate_variables.py"
     for path in ROOT.glob("roles/*/meta/argument_specs.yml"):
-        assert yaml.safe_load(path.with_name("main.yml").read_text())["dependencies"] == [
-            "lineage.stack.stack_defaults"
-        ]
+        assert yaml.safe_load(path.with_name("main.yml").read_text())["dependencies"] == ["lineage.stack._common"]
 
 
 def secret_containers(options):

@@ -1,15 +1,12 @@
-"""What a play learns from the hosts as a whole: at its start their memory, and at its end the verdict."""
+"""What a play learns from the hosts as a whole."""
 
 from typing import NotRequired, TypedDict
 
-from ... import verdict
 from ...inventory.hosts import Host
 from ...model import components, relays
 from ...model.role import Document, Role
 from .. import backup, bundle, marquez, openlineage, stack_host
 from . import installation
-
-summary = verdict.summary
 
 
 class Settings(stack_host.Settings):

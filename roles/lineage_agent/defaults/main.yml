@@ -1,0 +1,2 @@
+---
+# Generated from the argument specs by python docs/generate_variables.py.
