@@ -1,11 +1,11 @@
-"""Creates groups and accounts, and puts accounts into groups."""
+"""Creates and removes groups, accounts and memberships."""
 
 from __future__ import annotations
 
 import grp
 import pwd
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from .task import run
 
@@ -13,7 +13,7 @@ NO_LOGIN = "/usr/sbin/nologin"
 
 
 def reconcile(groups: Sequence[str], users: Sequence[Mapping[str, Any]], check_mode: bool) -> dict[str, Any]:
-    """A user has ``name`` and ``groups``. With ``home`` it is a service's account, which needs a ``shell`` to log in."""
+    """A user has ``name`` and ``groups``. With ``home`` it is a service's, which needs a ``shell`` to log in."""
     commands = [["groupadd", "--system", name] for name in groups if not _group(name)]
     commands += [command for user in users for command in _commands(user)]
     for command in [] if check_mode else commands:
@@ -37,8 +37,28 @@ def _commands(user: Mapping[str, Any]) -> Iterator[list[str]]:
         if service and shell != service[-1]:
             yield ["usermod", *service, "--", name]
     for wanted in user.get("groups", ()):
-        if not ((group := _group(wanted)) and name in group.gr_mem):
+        if name not in members(wanted):
             yield ["gpasswd", "--add", name, wanted]
+
+
+def members(group: str) -> list[str]:
+    return found.gr_mem if (found := _group(group)) else []
+
+
+def change_member(action: str, user: str, group: str) -> None:
+    """``action`` is add or delete."""
+    run(["gpasswd", f"--{action}", user, group], f"Cannot change the group {group}:")
+
+
+def remove(kind: Literal["user", "group"], name: str, check_mode: bool) -> list[str]:
+    """Returns the command, if there was something to remove."""
+    try:
+        (pwd.getpwnam if kind == "user" else grp.getgrnam)(name)
+    except KeyError:
+        return []
+    if not check_mode:
+        run([f"{kind}del", name], f"Cannot remove {name}:")
+    return [f"{kind}del {name}"]
 
 
 def _group(name: str) -> grp.struct_group | None:

@@ -4,16 +4,18 @@ import getpass
 import json
 import subprocess
 import venv
+from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import files, paths, systemd
+from ansible_collections.lineage.stack.plugins.module_utils.host import accounts, files, paths, systemd
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     additions,
     leftovers,
     record,
     restart,
+    switch,
     units,
     virtualenv,
 )
@@ -255,3 +257,13 @@ def test_a_spool_with_undelivered_events_stays_with_its_relay(tmp_path, monkeypa
     done, (warning,) = leftovers.remove_relays(check_mode=True)
     assert done == ["lineage-relay-empty.service", f"remove {tmp_path}/empty"]
     assert warning.startswith(f"{tmp_path}/full holds events")
+
+
+def test_only_the_members_that_were_added_leave_the_spools_group(env, monkeypatch):
+    commands = []
+    monkeypatch.setattr(accounts, "run", lambda words, failure: commands.append(" ".join(words)))
+    monkeypatch.setattr(accounts.grp, "getgrnam", lambda name: SimpleNamespace(gr_mem=["theirs", "old"]))
+    found = Record(members=["old"])
+    switch.Switch(found, True, 0, False, check_mode=False)._set_members(["new"])
+    assert commands == ["gpasswd --add new lineage-spool", "gpasswd --delete old lineage-spool"]
+    assert found.members == ["new"]

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import grp
-import pwd
-from collections.abc import Callable
 from pathlib import Path
 
-from ...host import files, paths, platform, services, system_trust, systemd
-from ...host.task import run
+from ...host import accounts, files, paths, platform, services, system_trust, systemd
 from ...verify.clock import Clock, Deadline
 from . import owners
 from .session import SPOOL_GROUP
@@ -39,9 +35,9 @@ def remove_relays(check_mode: bool) -> tuple[list[str], list[str]]:
     if not warnings:
         done += _remove_units(["lineage-relay-*.service", "lineage-intake-*"], check_mode)
         done += _remove([paths.RELAYS, paths.SPOOLS, paths.SPOOL_AGEING], check_mode)
-        done += _remove_account(pwd.getpwnam, "userdel", "lineage-relay", check_mode)
+        done += accounts.remove("user", "lineage-relay", check_mode)
         if not any(SPOOL_GROUP in unit.read_text() for unit in _other_units()):
-            done += _remove_account(grp.getgrnam, "groupdel", SPOOL_GROUP, check_mode)
+            done += accounts.remove("group", SPOOL_GROUP, check_mode)
     return list(dict.fromkeys(done)), warnings
 
 
@@ -61,16 +57,6 @@ def remove_agent(check_mode: bool) -> list[str]:
 
 def _other_units() -> list[Path]:
     return [unit for unit in systemd.own_units() if not unit.name.startswith(("lineage-relay-", "lineage-intake-"))]
-
-
-def _remove_account(find: Callable[[str], object], command: str, name: str, check_mode: bool) -> list[str]:
-    try:
-        find(name)
-    except KeyError:
-        return []
-    if not check_mode:
-        run([command, name], f"Cannot remove {name}:")
-    return [f"{command} {name}"]
 
 
 def _remove_units(patterns: list[str], check_mode: bool) -> list[str]:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import grp
 import os
 import pwd
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ...host import files
+from ...host import accounts, files
 from ...host.paths import STATE
-from ...host.task import TaskError, locked, run
+from ...host.task import TaskError, locked
 from . import additions, leftovers, owners, restart, virtualenv
 from .installation import CANARY, Installation
 from .record import Record
@@ -190,9 +189,7 @@ class Switch:
 
     def _set_members(self, users: list[str]) -> None:
         """sudo drops the group that the drop-in gives, so the accounts of run_as_user are members themselves."""
-        members: list[str] = []
-        with suppress(KeyError):
-            members = grp.getgrnam(SPOOL_GROUP).gr_mem
+        members = accounts.members(SPOOL_GROUP)
         changes = {user: "add" for user in users if user not in members}
         changes |= {user: "delete" for user in self.record.members if user in members and user not in users}
         for user, action in changes.items():
@@ -200,7 +197,7 @@ class Switch:
             if not self._check_mode:
                 self.record.members = sorted({*self.record.members, user})
                 self.record.save()
-                run(["gpasswd", f"--{action}", user, SPOOL_GROUP], f"Cannot change the group {SPOOL_GROUP}:")
+                accounts.change_member(action, user, SPOOL_GROUP)
         self.record.members = [user for user in self.record.members if user in users]
 
     def _will_change(self, units: list[str]) -> None:
