@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: airflow_content
 short_description: "Internal: reconcile Airflow's users, connections, variables and pools"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Reads the database directly, and loads Airflow only when something must change. The diff hides passwords,
   extras and the values of variables. What an earlier call declared, and this one does not, is deleted. The names are
   kept in the database.

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: airflow_database
 short_description: "Internal: inspect or migrate Airflow's metadata database"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Refuses a downgrade, a database that someone else filled, and a Fernet key that does not open it.
 extends_documentation_fragment:
   [lineage.stack.internal, lineage.stack.modes, lineage.stack.airflow_release, lineage.stack.airflow_database]

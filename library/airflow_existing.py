@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: airflow_existing
 short_description: "Internal: switch lineage on or off for an Airflow that was already there"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Adds the provider, a drop-in for each unit and the canary, or removes exactly what it has recorded.
 extends_documentation_fragment:
   - lineage.stack.internal

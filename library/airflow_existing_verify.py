@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: airflow_existing_verify
 short_description: "Internal: prove the lineage of an Airflow that was already there"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Does what M(lineage.stack.openlineage_verify) does, through Airflow's database in place of its REST API.
 extends_documentation_fragment: lineage.stack.internal
 options:

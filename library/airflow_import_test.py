@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: airflow_import_test
 short_description: "Internal: import DAGs and plugins under a release before they go live"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Runs once for each pair of release and code. DAGs see the declared variables and connections, and the
   stored ones.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.airflow_release]

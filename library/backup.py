@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: backup
 short_description: "Internal: write an archive of one database and its secrets"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Also applies the retention, and sends encrypted copies off the host.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: backup_before_uninstall
 short_description: "Internal: write the archive that an uninstall leaves behind"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Where none can be written any more, that of an earlier uninstall counts.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: backup_copy
 short_description: "Internal: bring a copy of another host's archive to the controller"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: It lies in the play's temporary folder, which Ansible deletes at the end.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

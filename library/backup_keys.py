@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: backup_keys
 short_description: "Internal: find the SSH keys that a host's backups can use"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Keeps the keys that log in where the timer finds them, to encrypt copies with.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: backup_receiver
 short_description: "Internal: let other hosts store copies of their archives"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Each sender's key can only add archives to a folder of its own.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

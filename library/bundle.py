@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: bundle
 short_description: "Internal: download wheels and images for hosts without internet"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Runs on a machine that has internet, which need not resemble the hosts. What the folder already holds is
   kept, and what it no longer needs is removed.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network]

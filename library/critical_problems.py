@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: critical_problems
 short_description: "Internal: list the critical problems that a host's monitor has open"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: A host without a monitor has none.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

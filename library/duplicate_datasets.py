@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: duplicate_datasets
 short_description: "Internal: list the datasets that share a table's name with another"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Reads every page of every namespace, and never fails.
 extends_documentation_fragment: lineage.stack.internal
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: engine_verify
 short_description: "Internal: run an engine's tiny job, and read that run back"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: The run must be stored by each Marquez, and delivered by each other relay.
 extends_documentation_fragment: lineage.stack.internal
 options:

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: ensure
 short_description: "Internal: reconcile what a role declares on a host"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Works through its options in the order below. One call does the work of many Ansible tasks.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network,

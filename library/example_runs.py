@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: example_runs
 short_description: "Internal: run each example DAG once"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: A DAG that has succeeded runs again only when its checksum, O(identity) or O(scheduled) changes.
 extends_documentation_fragment:
   - lineage.stack.internal

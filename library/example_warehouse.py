@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: example_warehouse
 short_description: "Internal: create the tables of the examples' warehouse"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Runs the script when one of its tables is missing, unless something else has created one of them.
 extends_documentation_fragment:
   - lineage.stack.internal

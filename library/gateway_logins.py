@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: gateway_logins
 short_description: "Internal: write nginx's file of readers"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Passwords are stored as salted SHA-512 crypt hashes.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: git_snapshot
 short_description: "Internal: export one commit of a git repository"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: The key is on the host only while the module runs. Submodules are not fetched.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network]
 options:

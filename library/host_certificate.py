@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: host_certificate
 short_description: "Internal: issue or renew the host's private CA and certificate"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: The keys never leave the host.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

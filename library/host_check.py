@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: host_check
 short_description: "Internal: refuse a host on which the stack cannot be installed"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Changes nothing, and reports all problems at once.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

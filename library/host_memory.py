@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: host_memory
 short_description: "Internal: read what a host holds"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Changes nothing.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 """

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: host_status
 short_description: Read what a host of the stack runs, and how it is doing
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Reads units, versions, relays' backlogs, certificates and the last backups. It changes nothing.
 extends_documentation_fragment: lineage.stack.modes

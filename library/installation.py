@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: installation
 short_description: "Internal: hold the inventory against what the hosts remember"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Runs on the controller, and refuses a play that would lose something.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

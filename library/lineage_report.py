@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: lineage_report
 short_description: "Internal: write one HTML page about the last days' lineage on the controller"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Without O(marquez), it only returns the results that this host's monitor has kept.
 extends_documentation_fragment:
   - lineage.stack.internal

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: marquez_images
 short_description: "Internal: get Marquez's images, and tell whether they upgrade its database"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: An image that the engine has is not pulled again. One that is older than the database is refused.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: marquez_resend
 short_description: "Internal: send Marquez the events that a restore or a rollback took from it"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Then has the runs closed that the late events opened again.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: openlineage_receipts
 short_description: Collect the relays' record of one DAG run
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Relays listen on loopback, so on a cluster each producing host asks its own. Pass the results to
     M(lineage.stack.openlineage_verify), which checks them together.

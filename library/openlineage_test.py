@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: openlineage_test
 short_description: Test the lineage of DAGs' latest runs
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Checks each DAG's latest successful run as M(lineage.stack.openlineage_verify) does, and starts no run unless asked.
   - Lists the tasks that ran without reporting a dataset.

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: openlineage_verify
 short_description: Prove that a DAG run's lineage arrives
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Triggers a DAG in Airflow 2 or 3, waits for it, and reads that very run back from Marquez. The DAG run and each
     task that ran must be COMPLETED in O(namespace), with the datasets and column lineage in O(expect).

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: paused_units
 short_description: "Internal: stop and disable units, or start them again"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: A stop first waits for Airflow's running tasks. If they do not end, no unit is stopped.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.drain]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: relay_resend
 short_description: "Internal: have relays send their delivered events again after a restore"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Writes a request into each spool, once for each O(notice). The relays do the sending.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

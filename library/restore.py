@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: restore
 short_description: "Internal: check a backup, and load it"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: The states are the steps of one restore, in their order.
 extends_documentation_fragment:
   [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload, lineage.stack.backup_job]

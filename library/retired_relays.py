@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: retired_relays
 short_description: "Internal: drain and remove the relays of connections that are gone"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: A relay is removed once its backlog is delivered and no producer names its spool. The spool moves to
   C(/var/spool/lineage/.retired).
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]

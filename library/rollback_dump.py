@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: rollback_dump
 short_description: "Internal: save the dump from before an upgrade, or return to it"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Runs on the host that keeps the component's secrets.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:

@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: rollback_files
 short_description: "Internal: save a host's files from before an upgrade, or return to them"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: These are the configuration, the units and the links to the release.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: secrets
 short_description: "Internal: read secrets from a host, generating those that do not exist yet"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: The result holds the secrets, so the task needs C(no_log).
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: settings
 short_description: "Internal: derive a role's settings on the controller"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Fails with every fault that it meets. The lookup of the same name gives the same value without a task.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

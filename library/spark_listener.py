@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: spark_listener
 short_description: "Internal: give a Spark the OpenLineage listener, or take it away"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Adds the jar and a block in spark-defaults.conf, or removes exactly what it has recorded.
 extends_documentation_fragment:
   - lineage.stack.internal

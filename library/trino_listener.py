@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: trino_listener
 short_description: "Internal: register the OpenLineage listener on a Trino coordinator, or take it away"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Restarts a running Trino only if that is allowed. If it does not come back, the old files do.
 extends_documentation_fragment:
   - lineage.stack.internal

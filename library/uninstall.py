@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: uninstall
 short_description: "Internal: remove the stack's units and software from a host"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Leaves a host alone that no play has claimed, and refuses one of another environment.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: validate
 short_description: Validate the whole inventory without reaching a host
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Runs on the controller, and reports all faults at once.
 extends_documentation_fragment: lineage.stack.modes

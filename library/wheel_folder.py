@@ -6,7 +6,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: wheel_folder
 short_description: "Internal: keep a bundle's wheels in a folder on the host"
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description: Nothing is sent while the host has every file. Other wheels in the folder are removed.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:

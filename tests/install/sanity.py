@@ -29,8 +29,11 @@ NEED_DOWNLOAD = (
 
 def exceptions(collection):
     # The collection is under Apache-2.0.
-    for module in sorted(collection.glob("plugins/modules/*.py")):
-        yield f"{module.relative_to(collection)} validate-modules:missing-gplv3-license"
+    for plugin in sorted([*collection.glob("plugins/modules/*.py"), *collection.glob("plugins/lookup/*.py")]):
+        yield f"{plugin.relative_to(collection)} validate-modules:missing-gplv3-license"
+    # The action of each takes an option that the module never sees.
+    for name in ("backup", "marquez_images", "wheel_folder"):
+        yield f"plugins/modules/{name}.py validate-modules:nonexistent-parameter-documented"
 
 
 def main():

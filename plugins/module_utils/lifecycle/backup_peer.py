@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import os
-import pwd
 import re
 import shlex
 import shutil
 from pathlib import Path
 from typing import Any
 
-from ..host import files, paths
-from ..host.task import TaskError, run
+from ..host import accounts, files, paths
+from ..host.task import TaskError
 
 ACCOUNT = "lineage-backup"
 
@@ -24,7 +23,9 @@ def receive(
     known = {name: key for key, name in re.findall(r'(?m)" (\S+ \S+) (\S+)$', files.read(path))}
     keys = {sender["name"]: public.get(sender["name"]) or known.get(sender["name"]) for sender in senders}
     allowed = [sender for sender in senders if keys[sender["name"]]]
-    new = bool(allowed) and _add_account(check_mode)
+    # sshd runs the forced command through the shell.
+    account = {"name": ACCOUNT, "home": str(paths.BACKUP_HOME), "shell": "/bin/sh"}
+    new = accounts.reconcile([], [account] if allowed else [], check_mode)["changed"]
     wanted: list[dict[str, Any]] = [{"path": str(home), "state": "absent"}]
     if allowed:
         # All of it is root's, so that the account cannot give itself another key.
@@ -50,24 +51,6 @@ def _entry(sender: dict[str, Any], key: str | None) -> str:
     ]
     command = shlex.join([str(paths.AGENT_COMMAND), "receive-backup", *options])
     return f'restrict,command="{command}" {key} {sender["name"]}\n'
-
-
-def _add_account(check_mode: bool) -> bool:
-    try:
-        pwd.getpwnam(ACCOUNT)
-    except KeyError:
-        if not check_mode:
-            # sshd runs the forced command through the shell. "*" is no password, where "!" would lock keys out too.
-            options = [
-                "--system",
-                "--user-group",
-                "--no-create-home",
-                f"--home-dir={paths.BACKUP_HOME}",
-                "--shell=/bin/sh",
-            ]
-            run(["useradd", *options, "--password=*", ACCOUNT], f"Cannot add the account {ACCOUNT}:")
-        return True
-    return False
 
 
 def _copies(folder: str, start: str) -> list[Path]:

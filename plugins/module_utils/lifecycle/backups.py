@@ -31,21 +31,15 @@ JOB = {
 _CLOSE_RUNS = paths.UNITS / "lineage-close-runs.service"
 
 
-def _source() -> Path:
-    """For the roles that still stage the programs only beside an older agent."""
-    current = (paths.AGENT_SOURCE / "lineage_agent/upkeep").is_dir()
-    return paths.AGENT_SOURCE if current else paths.AGENT_BACKUP_SOURCE
-
-
 def _is_staged() -> bool:
     """In check mode, the tasks before may only have said that they would stage the programs."""
-    return agent.is_ready() and _source().is_dir()
+    return agent.is_ready() and paths.AGENT_BACKUP_SOURCE.is_dir()
 
 
 def _ask(program: str, **request: Any) -> dict[str, Any]:
     if not _is_staged():
         raise TaskError("This host has no lineage-agent that can back up. Run site.yml on it first.")
-    return agent.ask(f"upkeep.backup.{program}", request, env={"PYTHONPATH": str(_source())})
+    return agent.ask(f"upkeep.backup.{program}", request, env={"PYTHONPATH": str(paths.AGENT_BACKUP_SOURCE)})
 
 
 def take(job: dict[str, Any], peer_only: bool, hand_over: str | None, check_mode: bool) -> dict[str, Any]:

@@ -52,7 +52,6 @@ def check(
     }
     apparmor = files.read(Path("/sys/module/apparmor/parameters/enabled")).startswith("Y")
     return {
-        **_confirmed(apparmor),
         "changed": False,
         "memory": held,
         "system": system,
@@ -69,23 +68,6 @@ def check(
         "critical": monitor.critical_problems(recheck=False),
         "airflow_release": os.readlink(paths.AIRFLOW_RELEASE) if paths.AIRFLOW_RELEASE.is_symlink() else None,
         "retired_units": [unit.name for unit in systemd.own_units(retired_units)] if paths.CLAIM.exists() else [],
-    }
-
-
-def _confirmed(apparmor: bool) -> dict[str, Any]:
-    """For the roles that still skip a task by these."""
-    import grp
-    import pwd
-
-    from ..host import packages
-
-    return {
-        "new": not paths.CLAIM.exists(),
-        "apparmor": apparmor,
-        "packages": sorted(packages.installed()),
-        "trusted": files.fingerprint([platform.OUR_CAS]) == (files.read(paths.TRUSTED) or files.fingerprint([])),
-        "accounts": [user.pw_name for user in pwd.getpwall() if user.pw_shell == "/usr/sbin/nologin"],
-        "groups": {group.gr_name: group.gr_mem for group in grp.getgrall()},
     }
 
 

@@ -62,7 +62,7 @@ def test_survey_finds_login_keys_and_private_keys_and_makes_its_own_once(tmp_pat
 
 
 def test_sender_gets_one_command_keeps_it_while_away_and_loses_it_when_dropped(tmp_path, monkeypatch):
-    monkeypatch.setattr(backup_peer, "_add_account", lambda check_mode: False)
+    monkeypatch.setattr(backup_peer.accounts, "reconcile", lambda *_: {"changed": False})
     monkeypatch.setattr(files, "_owner", lambda item, check_mode: (os.geteuid(), os.getegid()))
     folder, key = tmp_path / "my copies/db", make_key(tmp_path / "key")
     authorized = tmp_path / "var/lib/lineage-backup/.ssh/authorized_keys"

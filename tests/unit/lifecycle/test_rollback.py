@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import files, systemd, task
+from ansible_collections.lineage.stack.plugins.module_utils.host import agent, files, paths, systemd, task
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import backups, marquez_version, rollback
 
 STAMP = "var/lib/lineage-stack/started/airflow.target"
@@ -112,3 +112,15 @@ def test_backup_must_fit_the_inventorys_version():
     assert "marquez_image: m:0.51.1" in backups.version_refusal("marquez", "m:0.51.1", "m:0.50.0")
     assert backups.version_refusal("airflow", "3.3.2", "3.3.2") is None
     assert backups.version_refusal("marquez", "m:0.50.0", "m:0.51.1") is None
+
+
+def test_the_backups_programs_come_from_the_staged_source_and_never_from_the_live_one(tmp_path, monkeypatch):
+    for name in ("ENVIRONMENT", "SOURCE", "BACKUP_SOURCE"):
+        monkeypatch.setattr(paths, f"AGENT_{name}", tmp_path / name)
+    monkeypatch.setattr(agent, "is_ready", lambda: True)
+    monkeypatch.setattr(agent, "ask", lambda program, request, env: env)
+    assert backups.rollback_dump({}, "saved", "one", False, True, check_mode=True) == {"changed": True}
+    with pytest.raises(task.TaskError, match="no lineage-agent that can back up"):
+        backups.rollback_dump({}, "saved", "one", False, True, check_mode=False)
+    paths.AGENT_BACKUP_SOURCE.mkdir()
+    assert backups.rollback_dump({}, "saved", "one", False, True, False) == {"PYTHONPATH": f"{tmp_path}/BACKUP_SOURCE"}
