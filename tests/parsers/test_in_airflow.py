@@ -160,7 +160,7 @@ def test_roles_get_their_permissions_at_once_if_the_webserver_will_not_give_them
     (tmp_path / "airflow.cfg").write_text("[fab]\nupdate_fab_perms = False\n")
     monkeypatch.setitem(airflow.env, "AIRFLOW_CONFIG", str(tmp_path / "airflow.cfg"))
     airflow.declare(users=[{"username": "ada", "roles": ["Op"]}])
-    assert airflow.sql("SELECT FROM ab_permission_view_role JOIN ab_role r ON r.id = role_id WHERE name = 'Op'")
+    assert airflow.sql("SELECT 1 FROM ab_permission_view_role JOIN ab_role r ON r.id = role_id WHERE name = 'Op'")
 
 
 def test_content_that_cannot_be_written_is_named_and_changes_nothing(airflow):
@@ -169,7 +169,7 @@ def test_content_that_cannot_be_written_is_named_and_changes_nothing(airflow):
         airflow.declare(users=[{"username": "ada", "roles": ["Chief"]}])
     with pytest.raises(AssertionError, match="Cannot add connection long: value too long"):
         airflow.declare(users=[{"username": "ada"}], connections=[{"id": "long", "type": "x" * 600}])
-    assert airflow.sql("SELECT FROM ab_user WHERE username = 'ada'") == []
+    assert airflow.sql("SELECT 1 FROM ab_user WHERE username = 'ada'") == []
 
 
 def test_retention_deletes_old_history(airflow, tmp_path):
@@ -222,7 +222,7 @@ def logins(airflow, tmp_path_factory):
     ]
     passwords = [(name, word) for name in ("grace", "lineage-verify") for word in ("local", "in-ldap")]
     with issuer.start(folder) as server, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(login, "SYSTEM_TRUST", str(folder / "ca.pem"))
+        patch.setattr(login.platform, "TRUST_STORE", str(folder / "ca.pem"))
         host = airflow.host(airflow_oidc=OIDC, stack_proxy=f"http://127.0.0.1:{server.server_port}")
         (folder / "login.json").write_text(json.dumps(login.flask_settings(host)))
         script = shutil.copy(FILES / "webserver_config.py", folder)
