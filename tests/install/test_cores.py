@@ -1,4 +1,4 @@
-"""The oldest and the newest ansible-core judge an inventory and run a module alike."""
+"""The oldest and the newest ansible-core validate an inventory and run a module alike."""
 
 import pytest
 import pythons
@@ -19,7 +19,7 @@ PLAY = """
 - hosts: localhost
   gather_facts: false
   tasks:
-    - lineage.stack.files:
+    - lineage.stack.ensure:
         files:
           - {path: "{{ playbook_dir }}/public.conf", content: "a line for all to read\\n"}
           - path: "{{ playbook_dir }}/private.conf"
@@ -48,10 +48,10 @@ def play(made, *arguments, check=True):
     return output
 
 
-@pytest.mark.parametrize(("security", "words"), [("tls", "ok: [one]"), ("tsl", "lineage_alerts.email.security is")])
-def test_an_inventory_is_judged(made, security, words):
+@pytest.mark.parametrize(("security", "words", "times"), [("tls", "ok: [one]", 2), ("tsl", "email.security is", 1)])
+def test_an_inventory_is_validated(made, security, words, times):
     (made.folder / "hosts.yml").write_text(INVENTORY.replace("SECURITY", security))
-    assert words in play(made, "-i", "hosts.yml", "lineage.stack.validate", check=security == "tls")
+    assert play(made, "-i", "hosts.yml", "lineage.stack.validate", check=security == "tls").count(words) == times
 
 
 def test_a_diff_hides_the_secret_and_nothing_else(made):
@@ -61,3 +61,11 @@ def test_a_diff_hides_the_secret_and_nothing_else(made):
     assert str(made.folder / "public.conf") in output
     assert "that is secret" not in output
     assert (made.folder / "private.conf").read_text() == "a line that is secret\n"
+
+
+def test_the_steps_and_the_settings_reach_a_role(made):
+    """Both lean on parts of Ansible that are private to it. With lineage_verify_enabled off, no host is reached."""
+    (made.folder / "hosts.yml").write_text(INVENTORY.replace("SECURITY", "tls"))
+    off = "{lineage_verify_enabled: false, lineage_monitor_enabled: false, lineage_alerts: {}}"
+    output = play(made, "-i", "hosts.yml", "lineage.stack.verify", "--check", "-e", off)
+    assert "\nlineage_verify_enabled is false, so nothing was proven for Airflow.\n" in output

@@ -137,8 +137,8 @@ def test_ansible_doc_shows_every_module_filter_and_role(tried):
     ]
     for kind, wanted in {"module": names("library/*.py"), "filter": filters}.items():
         assert [name for name in wanted if not shown[kind].get(name, {}).get("doc", {}).get("short_description")] == []
-    # An entry point would cost every role that depends on stack_defaults one more task.
-    for role in set(names("roles/*")) - {"lineage.stack.stack_defaults"}:
+    # An entry point would cost every role that depends on _common one more task.
+    for role in set(names("roles/*")) - {"lineage.stack._common"}:
         assert shown["role"][role]["entry_points"]["main"]["short_description"]
 
 

@@ -1,14 +1,14 @@
 ---
+- name: The login that reads the engine's run back is read
+  ansible.builtin.import_tasks: read_gateway.yml
+  vars:
+    _common_secret_names: gateway_verify
+
 - name: The engine's lineage is proven
   when: __common_engine.coverage.runs and not ansible_check_mode
   vars:
     __common_proof: "{{ lookup('lineage.stack.settings', _common_engine, 'proof', marquez=_common_gateway | default({})) }}"
   block:
-    - name: The login that reads the engine's run back is read
-      ansible.builtin.import_tasks: read_gateway.yml
-      vars:
-        _common_secret_names: gateway_verify
-
     - name: Marquez's host has given that login
       ansible.builtin.fail:
         msg: >-

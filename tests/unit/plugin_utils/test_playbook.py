@@ -329,7 +329,7 @@ def test_play_variables_reach_every_host(runtime, tmp_path):
 
 def test_an_inventory_refers_to_defaults_and_to_what_is_installed(runtime, tmp_path):
     variables = 'airflow_env: {PORT: "{{ marquez_port }}", VERSION: "{{ airflow_version }}"}\n'
-    installed = "{__stack_installation: {value: {installed: {airflow_version: 2.11.2}}}}"
+    installed = "{_common_installation: {installed: {airflow_version: 2.11.2}}}"
     environment = runtime(inventory_with(tmp_path, variables), play_vars=installed)["one"]["environment"]
     assert (environment["PORT"], environment["VERSION"]) == ("5000", "2.11.2")
 
@@ -339,7 +339,7 @@ def test_a_roles_own_check_knows_the_defaults_which_still_count_as_unset(play, t
     (tmp_path / "role.yml").write_text("""
 - hosts: all
   gather_facts: false
-  vars: {__stack_installation: {value: {installed: {airflow_version: 2.11.2}}}}
+  vars: {_common_installation: {installed: {airflow_version: 2.11.2}}}
   roles: [{role: lineage.stack.airflow, tags: never}]
   tasks:
     - lineage.stack.settings: {role: airflow, view: expectations}

@@ -2,9 +2,11 @@
 
 import pytest
 
+from ansible_collections.lineage.stack.plugins.plugin_utils.verdict import summary
+
 GENERIC = {"url": "https://catalog.example.com", "type": "generic"}
-NOTHING = {"proven": [], "problems": [], "notices": [], "critical": [], "unreached": False}
-PROVEN = NOTHING | {"proven": ["marquez stored every event."]}
+NOTHING = {"proof": False, "proven": [], "problems": [], "notices": []}
+PROVEN = NOTHING | {"proof": True, "proven": ["marquez stored every event."]}
 
 
 @pytest.mark.parametrize(
@@ -33,23 +35,27 @@ def test_an_engine_without_a_backend_is_unproven_too(accept):
     assert "Spark on one sends to no backend" in validated.view("spark_lineage")["coverage"]["problems"][0]
 
 
-def summary(validated, reports, failed=()):
-    return validated.view("stack_state", "summary", reports=reports, failed=list(failed), urls=True)
-
-
 def test_one_verdict_covers_every_host(accept):
-    validated = accept({}, "apart")
-    found = summary(validated, {"one": PROVEN, "lineage": NOTHING | {"proven": ["Spark too."]}})
-    assert (found["lines"][0], found["problems"]) == ("Lineage works. marquez stored every event. Spark too.", [])
-    for other, failed in [({"problems": ["A test fails."]}, []), ({"unreached": True}, []), ({}, ["spark"])]:
-        found = summary(validated, {"one": PROVEN, "lineage": NOTHING | other}, failed)
-        assert len(found["problems"]) == 1
-        assert "Lineage works" not in str(found)
+    stack = accept({}, "apart").stack
+    lines, problems = summary(stack, [PROVEN, NOTHING | {"proven": ["Spark too."]}], {}, [], [])
+    assert "Lineage works. marquez stored every event. Spark too." in lines
+    assert problems == []
+    for note, away, failed in [({"problems": ["A test fails."]}, [], []), ({}, ["lineage"], []), ({}, [], ["spark"])]:
+        lines, problems = summary(stack, [PROVEN, NOTHING | note], {}, away, failed)
+        assert len(problems) == 1
+        assert "Lineage works" not in str(lines)
 
 
-def test_critical_problems_come_last_and_a_single_host_has_no_copy(accept):
-    report = PROVEN | {"critical": [{"name": "backlog:marquez", "message": "Events were dropped."}]}
-    lines = summary(accept({}), {"one": report})["lines"]
+def test_notices_come_first_and_then_the_verdict_the_urls_and_critical_problems(accept):
+    critical = {"one": [{"name": "backlog:marquez", "message": "Events were dropped."}]}
+    lines, _ = summary(accept({}).stack, [PROVEN | {"notices": ["Mind this."]}], critical, [], [])
+    assert lines[0] == "Mind this."
+    assert [line.split()[0] for line in lines[-5:]] == ["Lineage", "Airflow:", "Log", "Marquez:", "CRITICAL"]
     assert lines[-1] == "CRITICAL on one: backlog:marquez: Events were dropped."
+
+
+def test_only_a_single_host_is_told_that_it_has_no_copy_and_only_a_proof_has_urls(accept):
+    lines, _ = summary(accept({}).stack, [], {}, [], [])
     assert sum("copy" in line for line in lines) == 1
-    assert not any("copy" in line for line in summary(accept({}, "apart"), {"one": PROVEN})["lines"])
+    assert "http" not in str(lines)
+    assert "copy" not in str(summary(accept({}, "apart").stack, [PROVEN], {}, [], []))
