@@ -225,6 +225,10 @@ def _encoded(path: str) -> str:
     return quote(path, safe="/%:@+=,;")
 
 
+def is_readable(connection: Connection) -> bool:
+    return connection["type"] == "marquez" and not connection["through_gateway"]
+
+
 def read_access(connection: Connection) -> Document:
     """How the proof reads a Marquez."""
     login: Mapping[str, object] = connection["reader"] or {"token": connection["token"]}

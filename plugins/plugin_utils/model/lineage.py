@@ -1,9 +1,11 @@
 """Each producer's lineage block, with its connections resolved."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import TypedDict, cast
 
-from ..inventory.hosts import Host
+from ..inventory.hosts import Host, Stack
 from ..inventory.schema import boolean
 from . import connections
 from .connections import Connection
@@ -77,3 +79,10 @@ def is_disabled_by_environment(host: Host) -> bool:
 def destination(airflow: Host) -> tuple[str, list[str]]:
     block = of_airflow(airflow)
     return block["namespace"], [connection["name"] for connection in block["connections"]]
+
+
+def readable(stack: Stack) -> Iterator[tuple[Host, connections.Connection]]:
+    """Each Marquez with a host that reaches it directly. Marquez's own host comes first, since it needs no login."""
+    own = ((server, connections.declared(server)["marquez"]) for server in map(stack.host, stack.topology.marquez))
+    others = ((host, connection) for host in stack.members() for connection in used(host))
+    return (pair for pair in chain(own, others) if connections.is_readable(pair[1]))

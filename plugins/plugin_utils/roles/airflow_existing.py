@@ -22,7 +22,6 @@ _UNIT = r"[A-Za-z0-9_][A-Za-z0-9:_.-]*(@[A-Za-z0-9:_.\\-]+)?(?<!\.target)(?<!\.s
 
 class Settings(TypedDict):
     enabled: bool
-    direct: bool
     airflow: Document | None
     run_as_users: list[str]
     restart: bool
@@ -63,12 +62,11 @@ def settings(host: Host) -> Settings:
         )
     return {
         "enabled": block["enabled"],
-        "direct": block["delivery"] == "direct",
         "airflow": _airflow(host) if block["enabled"] else None,
         "run_as_users": host["airflow_run_as_users"],
         "restart": host["airflow_existing_restart"],
         "drain": components.drain(host),
-        "gateway_secrets": _gateway_secrets(host, block),
+        "gateway_secrets": connections.gateway_secrets(host, block["connections"]),
         "unused": _unused(host),
         "coverage": coverage.of(host, "airflow_lineage", block, f"the Airflow on {host.name}"),
     }
@@ -95,13 +93,6 @@ def _airflow(host: Host) -> Document:
         "keep_namespace": not host["airflow_lineage"]["namespace"],
         "replace_transport": host["airflow_existing_replace_transport"],
     }
-
-
-def _gateway_secrets(host: Host, block: lineage.Lineage) -> secrets.Store | None:
-    if not (store := connections.gateway_secrets(host, block["connections"])):
-        return None
-    wanted = [item for item in store["wanted"] if item["name"].startswith(("gateway_token", "gateway_verify"))]
-    return {"host": store["host"], "wanted": wanted}
 
 
 def _unused(host: Host) -> list[str]:

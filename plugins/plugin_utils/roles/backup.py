@@ -7,7 +7,7 @@ from typing import TypedDict
 from ...module_utils.host import paths
 from ..inventory.hosts import Host, slug
 from ..inventory.schema import TIME_OF_DAY, shown
-from ..model import components, network
+from ..model import components
 from ..model.role import Document, File, Role
 
 _WAYS_OUT = ("backup_copy_to", "backup_command", "backup_fetch_dir")
@@ -18,7 +18,6 @@ class Settings(TypedDict):
     jobs: dict[str, Document]
     components: list[str]
     packages: list[str]
-    network: dict[str, str]
     times: list[str]
     enabled: bool
     fetch_dir: str | None
@@ -54,7 +53,6 @@ def settings(host: Host) -> Settings:
         "jobs": {component: job(host, component) for component in kept},
         "components": kept,
         "packages": packages(host, kept) + (_sending_packages(host) if kept else []),
-        "network": network.environment(host),
         "times": schedule.split(),
         "enabled": host["backup_enabled"],
         "fetch_dir": host["backup_fetch_dir"],

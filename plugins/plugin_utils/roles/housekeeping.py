@@ -6,7 +6,7 @@ from ...module_utils.host import paths
 from ..inventory.hosts import Host
 from ..inventory.schema import TIME_OF_DAY
 from ..inventory.topology import ATTACHED_GROUPS, GROUPS
-from ..model import databases, network
+from ..model import databases
 from ..model.role import Document, Role
 
 _LONGEST_DAYS = 36500
@@ -18,7 +18,6 @@ class Settings(TypedDict):
     close_runs: Document | None
     retention: Document | None
     needs_client: bool
-    network: dict[str, str]
     timers: list[dict[str, str]]
 
 
@@ -46,7 +45,6 @@ def settings(host: Host) -> Settings:
         "close_runs": _close_runs(host) if closes else None,
         "retention": {"days": days, **databases.marquez_psql(host)} if days else None,
         "needs_client": bool((closes or days) and host["marquez_database"]["host"]),
-        "network": network.environment(host),
         "timers": [{"name": f"lineage-{job}.timer"} for job, wanted in jobs.items() if wanted],
     }
 

@@ -54,13 +54,8 @@ def _numbers(host: Host) -> tuple[int, int]:
 
 
 def _source(host: Host) -> tuple[Host, connections.Connection] | None:
-    """A Marquez connection, and a host that reaches it. On Marquez's own host that takes no login."""
-    stack, wanted = host.stack, host["lineage_report_connection"]
-    found = [(server, connections.declared(server)["marquez"]) for server in map(stack.host, stack.topology.marquez)]
-    for member in stack.members():
-        found += [(member, connection) for connection in lineage.used(member)]
-    found += [(host, connection) for connection in connections.declared(host).values()]
-    readable = [pair for pair in found if pair[1]["type"] == "marquez" and not pair[1]["through_gateway"]]
+    wanted, unused = host["lineage_report_connection"], connections.declared(host).values()
+    readable = [*lineage.readable(host.stack), *((host, each) for each in unused if connections.is_readable(each))]
     for reader, connection in readable:
         if wanted in (None, "", connection["name"]):
             return reader, connection

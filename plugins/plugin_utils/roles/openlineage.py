@@ -18,10 +18,6 @@ _AGENT_FILES = [str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE)]
 _LEAST_KEEP_DAYS = 2
 
 
-class Settings(TypedDict):
-    gateway_secrets: secrets.Store | None
-
-
 class Retirement(TypedDict):
     wanted: list[str]
     keep_days: int
@@ -40,8 +36,6 @@ class Deployment(TypedDict):
     intakes: list[Document]
     intake_units: list[Document]
     in_the_way: list[str]
-    wanted: list[str]
-    own_spools: list[str]
 
 
 def applies(host: Host) -> bool:
@@ -81,10 +75,11 @@ def needs(host: Host) -> Needs:
     return Needs(ports, memory_mb=50 * len(found) + 25 * (len(ports) - len(found)))
 
 
-def settings(host: Host) -> Settings:
+def settings(host: Host) -> None:
+    """Only reports faults. The tasks read the other views."""
     connections.declared(host)
+    relays.on(host)
     _limits(host)
-    return {"gateway_secrets": connections.gateway_secrets(host, [*lineage.used(host), *relays.on(host)])}
 
 
 def check(stack: Stack) -> None:
@@ -139,8 +134,6 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
         "intake_units": [unit for intake in intakes for unit in [{"name": intake["socket"]}, intake]],
         # The intakes that go before the relays start: all if none is wanted, else those on a relay's port.
         "in_the_way": [f"lineage-intake-{relay['port']}.*" for relay in found] if intakes else list(UNITS),
-        "wanted": [relay["name"] for relay in found],
-        "own_spools": resend(host)["spools"],
     }
 
 

@@ -7,7 +7,7 @@ from ..inventory.hosts import Host
 from ..model import components, network
 from ..model.components import Drain
 from ..model.role import Document, Role
-from . import backup, tls
+from . import backup
 from .airflow import release
 
 
@@ -18,7 +18,6 @@ class Settings(TypedDict):
     local: list[str]
     packages: list[str]
     network: dict[str, str]
-    tls: bool
     turns: list[list[str]]
     drain: Drain
 
@@ -41,7 +40,6 @@ def settings(host: Host, in_play: list[str]) -> Settings:
         "local": [component for component in kept if not components.is_external(host, component)],
         "packages": backup.packages(host, kept) + (["age"] if host["restore_identity_file"] else []),
         "network": network.environment(host),
-        "tls": tls.applies(host),
         "turns": components.turns(host, chosen),
         "drain": components.drain(host),
     }

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from .. import registry
 from ..inventory.hosts import Host, Stack
-from ..model import network
+from ..model.network import environment as network
 from ..model.role import Document, Port, Role
 from . import airflow, postgresql
 
@@ -49,7 +49,7 @@ def settings(host: Host) -> Settings:
         "environment": host.environment,
         "roles": list(mine),
         "ca_cert": host.certificates("stack_ca_cert", host["stack_ca_cert"]),
-        "network": network.environment(host),
+        "network": network(host),
         "ports": [asdict(port) for port in ports.values()],
         "memory_mb": sum(need.memory_mb for need in needs) if checked else 0,
         "disk_mb": dict(disk) if checked else {},

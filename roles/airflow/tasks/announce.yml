@@ -4,7 +4,7 @@
   lineage.stack.ensure:
     files:
       - path: /opt/airflow/code/canary.json
-        content: "{{ __airflow_run.canary_manifest }}"
+        content: "{{ lookup('lineage.stack.settings', 'airflow', 'canary_manifest') }}"
   delegate_to: "{{ item }}"
   loop: "{{ __airflow_config.schedulers | difference(ansible_play_hosts_all) }}"
   run_once: true  # noqa: run-once[task]

@@ -22,7 +22,7 @@
         content: "{{ __airflow_run.trust }}"
         quiet: true
       - path: /opt/airflow/code/canary.json
-        content: "{{ __airflow_run.canary_manifest }}"
+        content: "{{ lookup('lineage.stack.settings', 'airflow', 'canary_manifest') }}"
   register: __airflow_staged
 
 - name: The new DAGs and plugins import under the new release

@@ -128,7 +128,7 @@ def test_a_role_declares_what_it_defines_and_its_settings_have_a_type(name):
     defined = {hook: function for hook, function in vars(module).items() if hook in hooks}
     assert {hook: getattr(module.ROLE, hook) for hook in defined} == defined
     returned = inspect.get_annotations(module.settings)["return"]
-    assert typing.is_typeddict(next(iter(typing.get_args(returned)), returned))
+    assert returned is None or typing.is_typeddict(next(iter(typing.get_args(returned)), returned))
 
 
 def test_mypy_rejects_a_wrong_key(tmp_path):

@@ -110,6 +110,7 @@ def requests(stack, name, roles):
         yield "rollback", "upgrade", in_play | {"component": "airflow" if "airflow" in roles else "marquez"}
     if name == topology.members[0]:
         yield "airflow", "keys", {}
+        yield "airflow", "canary_manifest", {}
         yield "airflow", "databases", {"values": keys["secrets"]}
         yield "lineage_report", "settings", {}
         yield "lineage_verify", "settings", {}

@@ -9,6 +9,7 @@ from ...model.databases import NewDatabase
 from ...model.databases import airflow as airflow_database
 from ...model.role import Document, Environment, File, Needs, Role
 from . import code, config, content, database, examples, login, release, services
+from .code import canary_manifest as canary_manifest
 from .processes import runtime as runtime
 
 _SAME_EVERYWHERE = (
@@ -32,11 +33,9 @@ _SAME_EVERYWHERE = (
 class Settings(TypedDict):
     release: release.Release
     code: code.Code
-    first_scheduler: str
     hosts: list[str]
     schedulers: list[str]
     api_host: str | None
-    lineage: bool
     writable_paths: list[File]
     run_as_users: list[str]
     drain: components.Drain
@@ -88,11 +87,9 @@ def settings(host: Host) -> Settings:
     return {
         "release": release.settings(host),
         "code": code.settings(host),
-        "first_scheduler": topology.first_scheduler.name,
         "hosts": list(topology.airflow),
         "schedulers": topology.schedulers,
         "api_host": config.api_host(host),
-        "lineage": lineage.of_airflow(host)["enabled"],
         "writable_paths": [{"path": path} for path in services.writable_paths(host)],
         "run_as_users": services.run_as_users(host),
         "drain": components.drain(host),

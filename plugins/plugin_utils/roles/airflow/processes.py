@@ -11,7 +11,7 @@ from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases, lineage, secrets
 from ...model.role import Document
-from . import catalog, code, config, content, database, login, provider, release, services
+from . import catalog, config, content, database, login, provider, release, services
 
 _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
@@ -42,7 +42,6 @@ class Runtime(TypedDict):
     database: Document
     adopt: bool
     content: content.Content
-    canary_manifest: str
     declared: list[str]
     applied: list[dict[str, str]]
     units: list[services.Unit]
@@ -76,7 +75,6 @@ def runtime(host: Host, keys: secrets.Fetched, gateway: secrets.Fetched, api: se
         "database": {**logins, "fernet_keys": fernet_keys},
         "adopt": host["airflow_adopt"],
         "content": content.declared(host, values),
-        "canary_manifest": code.canary_manifest(host),
         "declared": content.variables_in_use(host),
         "applied": _applied(host, options),
         "units": [_with_restart_causes(host, unit, public) for unit in services.units(host)],

@@ -6,7 +6,6 @@ from typing import TypedDict
 from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack
 from ...inventory.schema import COLLECTION
-from ...model import secrets
 from ...model.role import Document, Environment, File, Role
 from .. import openlineage
 from . import alerts, checks, flow, placement, watched
@@ -23,7 +22,6 @@ class Settings(TypedDict):
     jobs: list[Document]
     triggers: list[dict[str, str]]
     duckdb: bool
-    gateway_secrets: secrets.Store | None
 
 
 class Software(TypedDict):
@@ -62,7 +60,6 @@ def settings(host: Host) -> Settings:
         "jobs": jobs,
         "triggers": [{"name": f"{job['name']}.{job['trigger']}"} for job in jobs],
         "duckdb": bool(environments(host)),
-        "gateway_secrets": _gateway_secrets(host) if duty.marquez and duty.marquez["through_gateway"] else None,
     }
 
 
@@ -112,11 +109,6 @@ def _requests(host: Host) -> Document:
         "command": [str(paths.AGENT_COMMAND), "monitor", "serve"],
         "group": "airflow" if host.name in host.stack.topology.airflow else producers,
     }
-
-
-def _gateway_secrets(host: Host) -> secrets.Store:
-    found = secrets.marquez(host)
-    return found | {"wanted": [item for item in found["wanted"] if item["name"] == "gateway_verify_password"]}
 
 
 ROLE = Role(applies, settings, environments=environments, check=check, units=UNITS)

@@ -82,16 +82,13 @@ def _dags(scheduler: Host) -> list[Block]:
 
 
 def _catalog(stack: Stack) -> Document | None:
-    """The host that lists Marquez's datasets, and how. Marquez's own host needs no login."""
-    for host in map(stack.host, [*stack.topology.marquez, *stack.topology.members]):
-        own = [connections.declared(host)["marquez"]] if host.name in stack.topology.marquez else []
-        for connection in (*own, *lineage.used(host)):
-            if connection["type"] == "marquez" and not connection["through_gateway"]:
-                return {
-                    "host": host.name,
-                    "marquez": connections.read_access(connection),
-                    "timeout": host["lineage_verify_timeout"],
-                }
+    """The host that lists Marquez's datasets, and how."""
+    for host, marquez in lineage.readable(stack):
+        return {
+            "host": host.name,
+            "marquez": connections.read_access(marquez),
+            "timeout": host["lineage_verify_timeout"],
+        }
     return None
 
 

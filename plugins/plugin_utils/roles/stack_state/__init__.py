@@ -3,9 +3,9 @@
 from typing import NotRequired, TypedDict
 
 from ...inventory.hosts import Host
-from ...model import components, relays
+from ...model import components
 from ...model.role import Document, Role
-from .. import backup, bundle, marquez, openlineage, stack_host
+from .. import backup, bundle, marquez, stack_host
 from . import installation
 
 
@@ -15,8 +15,6 @@ class Settings(stack_host.Settings):
     inventory: dict[str, str]
     named: bool
     absent: list[str]
-    relays: list[str]
-    sends_backups: bool
     drain: components.Drain
 
 
@@ -34,8 +32,6 @@ def settings(host: Host, in_play: list[str]) -> Settings:
         "inventory": installation.signature(host),
         "named": installation.is_named(host),
         "absent": [name for name in dict.fromkeys(installation.anchors(host.stack)) if name not in in_play],
-        "relays": [relay["name"] for relay in relays.on(host)] if openlineage.applies(host) else [],
-        "sends_backups": backup.applies(host) and bool(host["backup_copy_to"] or host["backup_command"]),
         "drain": components.drain(host),
     }
 

@@ -32,7 +32,9 @@ def test_no_two_producers_share(field):
 
 @pytest.mark.parametrize("producer", ATTACHED, ids=lambda producer: producer.role)
 def test_an_attached_role_has_the_task_files_that_the_plays_include(producer):
-    assert {"check", "verify", "remove"} <= {path.stem for path in (ROLES / producer.role).glob("tasks/*.yml")}
+    assert {"check", "deploy", "verify", "remove"} <= {
+        path.stem for path in (ROLES / producer.role).glob("tasks/*.yml")
+    }
 
 
 @pytest.mark.parametrize("producer", ATTACHED, ids=lambda producer: producer.role)
