@@ -131,10 +131,14 @@ from ansible_collections.lineage.stack.plugins.module_utils.ensure import ensure
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
 
-_TEXT, _SWITCH, _SECRET = {"type": "str"}, {"type": "bool"}, {"no_log": True}
-_NEEDED, _OFF = _TEXT | {"required": True}, _SWITCH | {"default": False}
+_TEXT = {"type": "str"}
+_SWITCH = {"type": "bool"}
+_SECRET = {"no_log": True}
+_NEEDED = _TEXT | {"required": True}
+_OFF = _SWITCH | {"default": False}
 _WORDS = {"type": "list", "elements": "str"}
-_LIST, _MAPPING = _WORDS | {"default": []}, {"type": "dict", "default": {}}
+_LIST = {"type": "list", "elements": "str", "default": []}
+_MAPPING = {"type": "dict", "default": {}}
 _ENTRIES = {"type": "list", "elements": "dict", "default": []}
 _ENVIRONMENT = {
     **dict.fromkeys(("root", "name"), _NEEDED),

@@ -6,7 +6,7 @@ DOCUMENTATION = r"""
 name: settings
 short_description: "Internal: derive a role's settings from the inventory"
 version_added: 0.1.0
-author: Lineage Stack contributors
+author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Calls a function of the role's settings for the task's host. Other keywords are that function's arguments.
   - It is internal to the collection, and can change in any release.
@@ -16,11 +16,12 @@ options:
 """
 
 import json
-from typing import Any
+from typing import Any, cast
 
 from ansible._internal._task import TaskContext
 from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
+from ansible.template import Templar
 from ansible.utils.vars import transform_to_native_types
 
 from ..plugin_utils.controller import refusal, stack_of, view
@@ -38,7 +39,8 @@ class LookupModule(LookupBase):
         key = json.dumps([role, name, inputs], default=str)
         if key not in _derived:
             if not _stacks:
-                _stacks.append(stack_of(TaskContext.current().task, self._templar, variables, role))
+                task = cast(TaskContext, TaskContext.current()).task
+                _stacks.append(stack_of(task, cast(Templar, self._templar), variables, role))
             value = view(_stacks[0], inputs.pop("host", variables["inventory_hostname"]), role, name, inputs)
             if message := refusal(_stacks[0]):
                 raise AnsibleError(message)

@@ -90,7 +90,7 @@ def _install(wanted: Options, check_mode: bool) -> dict[str, Result]:
 def _stage(wanted: Options, check_mode: bool) -> Result:
     from .releases import folder_release
 
-    code = {"group": None} | _without(wanted["code"], "switch")
+    code: Options = {"group": None} | _without(wanted["code"], "switch")
     return folder_release.stage(**code, archive=wanted.get("archive"), check_mode=check_mode)
 
 

@@ -43,7 +43,7 @@ class Action(normal.ActionModule):
         return result | _ABOVE if printed and is_ours(task_vars.get("role_path"), "roles") else result
 
     def perform(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
-        return dict(super().run(None, task_vars))
+        return dict(super().run(None, task_vars))  # type: ignore[no-untyped-call]
 
     def module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
         return dict(self._execute_module(module_args=args, task_vars=task_vars))
@@ -64,9 +64,9 @@ class LocalAction(Action):
     def selects(self, tags: tuple[str, ...]) -> bool:
         """Whether --tags and --skip-tags would run a task that has these tags."""
         play = self._task.get_play()
-        task = Task(block=Block(play=play))  # type: ignore[no-untyped-call]
+        task = Task(block=Block(play=play))
         task.tags = list(tags)
-        return bool(task.evaluate_tags(play.only_tags, play.skip_tags, {}))  # type: ignore[no-untyped-call]
+        return bool(task.evaluate_tags(play.only_tags, play.skip_tags, {}))
 
 
 @contextmanager

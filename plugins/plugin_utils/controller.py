@@ -102,7 +102,7 @@ def planned(task_vars: dict[str, Any]) -> dict[str, list[str]] | None:
 def _implied_groups(role: str, task_vars: dict[str, Any]) -> dict[str, list[str]]:
     """In a user's own play a role needs no group: the hosts that it runs on are its hosts."""
     groups = dict(task_vars["groups"])
-    paths = [task_vars.get("role_path"), *task_vars.get("ansible_parent_role_paths", [])]
+    paths = [task_vars.get("role_path") or "/", *task_vars.get("ansible_parent_role_paths", [])]
     running = {Path(path).name for path in paths if is_ours(path, "roles")} or {role}
     for name, group in ({producer.role: producer.group for producer in PRODUCERS} | {"marquez": "marquez"}).items():
         related = (group, *AIRFLOW_GROUPS) if name == "airflow" else (group,)
