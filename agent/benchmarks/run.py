@@ -26,7 +26,7 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent / "src"
 sys.path.insert(0, str(SOURCE))
 
-from lineage_agent.base.endpoint import Endpoint  # noqa: E402
+from lineage_agent.base.web import Endpoint  # noqa: E402
 from lineage_agent.delivery.spool import names  # noqa: E402
 from lineage_agent.delivery.spool.layout import LEDGER, QUEUE, Spool  # noqa: E402
 from lineage_agent.delivery.spool.ledger import Ledger  # noqa: E402

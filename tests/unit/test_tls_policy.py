@@ -20,7 +20,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify import servic
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock, Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop, Hop
 from lineage_agent.alerts import AlertConfig, Alerter, Email, Problem, Webhook
-from lineage_agent.base.endpoint import Endpoint
+from lineage_agent.base.web import Endpoint
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.graph.catalog import Catalog, CatalogError
 

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lineage_agent.base.endpoint import Endpoint
+from lineage_agent.base.web import Endpoint
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.errors import AgentError
 

@@ -8,7 +8,6 @@ import psycopg
 from werkzeug.security import check_password_hash
 
 from lineage_agent.airflow_admin import content_writer, store
-from lineage_agent.airflow_admin.database import STATE_TABLE, record
 from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
@@ -53,7 +52,7 @@ def main(database: dict[str, Any], prune: list[str], check_mode: bool, **declare
         with store.connect(database["metadata"]) as connection:
             if check_mode and "ab_user" not in store.tables(connection):
                 return {"changed": True, "changes": []}
-            earlier, names = _recorded(connection), _names(declared)
+            earlier, names = json.loads(store.recorded(connection).get("declared", "{}")), _names(declared)
             changes = plan(_stored(connection, secrets), declared, prune, earlier)
             if not check_mode and (changes or names != earlier):
                 _apply(connection, secrets, changes, names)
@@ -70,15 +69,6 @@ def _names(declared: dict[str, Any]) -> Names:
     return found | {"variables": sorted(declared["variables"])}
 
 
-def _recorded(database: store.Connection) -> Names:
-    """What the inventory declared when it was last applied."""
-    if STATE_TABLE not in store.tables(database):
-        return {}
-    row = database.execute(f"SELECT value FROM {STATE_TABLE} WHERE name = 'declared'").fetchone()
-    names: Names = json.loads(row["value"]) if row else {}
-    return names
-
-
 def _apply(database: store.Connection, secrets: store.Secrets, changes: list[Change], names: Names) -> None:
     users = {change.name: change.after["roles"] for change in changes if change.kind == "users" and change.after}
     content_writer.provide_roles(database, users)
@@ -88,7 +78,7 @@ def _apply(database: store.Connection, secrets: store.Secrets, changes: list[Cha
                 content_writer.write(database, secrets, change.kind, change.name, change.before, change.after)
             except psycopg.Error as error:  # its details may quote the whole row
                 raise AgentError(f"Cannot {change}: {error.diag.message_primary or error}") from None
-        record(database, declared=json.dumps(names))
+        store.record(database, declared=json.dumps(names))
 
 
 def _stored(database: store.Connection, secrets: store.Secrets) -> dict[str, dict[str, Fields]]:

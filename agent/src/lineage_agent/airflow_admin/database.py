@@ -4,6 +4,7 @@ import hashlib
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -11,11 +12,10 @@ import psycopg
 from psycopg import sql
 
 from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin.store import STATE_TABLE, record
 from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
-# The record lives in the database, so that a dump, a restore and every host all agree with it.
-STATE_TABLE = "lineage_stack_state"
 _SCHEMA_OWNERS = ("apache-airflow", "apache-airflow-providers-fab", "apache-airflow-providers-edge3")
 
 
@@ -45,10 +45,7 @@ def main(
 
 
 def _inspect(database: store.Connection, name: str, keys: list[str], adopt: bool) -> dict[str, Any]:
-    tables = store.tables(database)
-    recorded = {}
-    if STATE_TABLE in tables:
-        recorded = {row["name"]: row["value"] for row in database.execute(f"SELECT * FROM {STATE_TABLE}")}
+    tables, recorded = store.tables(database), store.recorded(database)
     foreign = bool(tables) and STATE_TABLE not in tables
     if foreign and not (adopt and "dag_run" in tables):
         raise AgentError(
@@ -109,18 +106,11 @@ def _create_canary(database: store.Connection, name: str, check_mode: bool) -> b
     return True
 
 
-def record(database: store.Connection, **values: str) -> None:
-    statement = f"INSERT INTO {STATE_TABLE} VALUES (%s, %s) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-    database.cursor().executemany(statement, values.items())
-
-
 def _schema() -> str:
     found = []
     for package in _SCHEMA_OWNERS:
-        try:
+        with suppress(PackageNotFoundError):
             found.append(f"{package}=={version(package)}")
-        except PackageNotFoundError:
-            continue
     return " ".join(found)
 
 

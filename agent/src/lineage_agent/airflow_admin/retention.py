@@ -10,7 +10,6 @@ import psycopg
 from psycopg import sql
 
 from lineage_agent.airflow_admin import store
-from lineage_agent.airflow_admin.database import STATE_TABLE
 from lineage_agent.base import paths
 from lineage_agent.errors import AgentError
 
@@ -34,7 +33,7 @@ def tables(airflow_version: str) -> list[str]:
 
 def clean(days: int, dry_run: bool) -> int:
     with store.connect_live() as db:
-        if not db.execute("SELECT WHERE pg_try_advisory_lock(hashtext(%s))", [STATE_TABLE]).rowcount:
+        if not db.execute("SELECT WHERE pg_try_advisory_lock(hashtext(%s))", [store.STATE_TABLE]).rowcount:
             print("Skipped Airflow's database: a play is working on it.")
             return 0
         before = datetime.now(UTC) - timedelta(days=days)

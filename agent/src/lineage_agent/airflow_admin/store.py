@@ -9,6 +9,8 @@ from psycopg.rows import dict_row
 from lineage_agent.base import paths
 from lineage_agent.errors import AgentError
 
+# The record lives in the database, so that a dump, a restore and every host all agree with it.
+STATE_TABLE = "lineage_stack_state"
 Connection = psycopg.Connection[dict[str, Any]]
 
 
@@ -29,6 +31,16 @@ def connect_live() -> Connection:
 def tables(database: Connection) -> set[str]:
     rows = database.execute("SELECT tablename FROM pg_tables WHERE schemaname = ANY(current_schemas(false))")
     return {row["tablename"] for row in rows}
+
+
+def recorded(database: Connection) -> dict[str, str]:
+    rows = database.execute(f"TABLE {STATE_TABLE}") if STATE_TABLE in tables(database) else ()
+    return {row["name"]: row["value"] for row in rows}
+
+
+def record(database: Connection, **values: str) -> None:
+    statement = f"INSERT INTO {STATE_TABLE} VALUES (%s, %s) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+    database.cursor().executemany(statement, values.items())
 
 
 class Secrets:

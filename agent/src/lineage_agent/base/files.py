@@ -58,14 +58,12 @@ def append_line(path: str | os.PathLike[str], line: bytes, shared: bool = False)
 def locked(folder: Path) -> Iterator[None]:
     """Creates the folder for root alone, and waits for the timer or another play to leave it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+        with closing(Folder.open(folder)) as opened:
+            fcntl.flock(opened.fd, fcntl.LOCK_EX)
+            yield
     except OSError as error:
         raise AgentError(f"Cannot work in {folder}: {error}") from error
-    finally:
-        os.close(descriptor)
 
 
 def try_lock(fd: int, patience: float, kind: int = fcntl.LOCK_EX) -> bool:

@@ -9,7 +9,7 @@ import ipaddress
 import re
 import ssl
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 from urllib import request
@@ -18,6 +18,7 @@ from urllib.parse import SplitResult, quote, unquote, urlsplit
 from lineage_agent.base.shapes import StrPath
 from lineage_agent.errors import AgentError
 
+LINEAGE_PATH = "/api/v1/lineage"
 FAULTS = (OSError, http.client.HTTPException)
 
 _PORTS = {"http": 80, "https": 443}
@@ -104,6 +105,17 @@ class Url:
                 if ipaddress.ip_address(self.host) in ipaddress.ip_network(entry.strip(), strict=False):
                     return True
         return is_loopback(self.host) or bool(request.proxy_bypass(self.authority))
+
+
+class Endpoint(Url):
+    """Where a connection's events go."""
+
+    @classmethod
+    def parse(cls, url: str, source: str = "--url", path: str = LINEAGE_PATH) -> Self:
+        """`path` is added to the URL, unless that ends in it. A slash at its end is kept: some servers need it."""
+        base = super().parse(url, source)
+        below = "/" + escaped(path.lstrip("/"))
+        return replace(base, path=base.path.rstrip("/").removesuffix(below.rstrip("/")) + below)
 
 
 class Answer(NamedTuple):

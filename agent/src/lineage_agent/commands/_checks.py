@@ -1,4 +1,4 @@
-"""What the commands that check tables share: options, output, alerts and the exit status."""
+"""What the commands that run checks share: options, output, alerts and the exit status."""
 
 import argparse
 import dataclasses
@@ -9,8 +9,13 @@ from collections.abc import Callable
 from lineage_agent.alerts import Alerter, load_alert_config
 from lineage_agent.base.shapes import need_text
 from lineage_agent.checks import Check, Result, Status, UrlFile, run_check
+from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.alerts.conditions import SEVERITIES
 from lineage_agent.monitoring.checks.runner import need_public
+
+MONITOR_EXITS = "Exits with 0 if all is well, 1 if a check fails, 2 if a result is unknown, and 3 if the monitor fails."
+_MONITOR_FAILED = 3
+_CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
@@ -69,6 +74,19 @@ def reporter(args: argparse.Namespace) -> Callable[[list[Result]], int]:
         return 1 if status is Status.BREACH else 2 if status is Status.UNKNOWN or failures else 0
 
     return conclude
+
+
+def run_monitor(work: Callable[[], tuple[list[Result], list[str]]], as_json: bool) -> int:
+    """`work` gives results and failures. The units take 1 and 2 for success, so no crash may end with those."""
+    logging.basicConfig(format="lineage-agent: %(message)s", level=logging.INFO)
+    try:
+        results, failures = work()
+    except Exception as error:
+        logging.error("%s", error, exc_info=not isinstance(error, AgentError))
+        return _MONITOR_FAILED
+    if results:
+        show(results, as_json)
+    return _MONITOR_FAILED if failures else _CODES[worst(results)] if results else 0
 
 
 def show(results: list[Result], as_json: bool) -> None:

@@ -5,8 +5,7 @@ import os
 from functools import partial
 
 from lineage_agent.checks import ConfigError, Result, load_suite
-from lineage_agent.commands._checks import add_report_options, reporter, show
-from lineage_agent.commands._monitor import conclude
+from lineage_agent.commands._checks import add_report_options, reporter, run_monitor, show
 from lineage_agent.monitor import run_declared
 from lineage_agent.monitoring.monitor import config
 
@@ -26,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
             raise ConfigError("--alerts needs --config. Declared checks alert as lineage_alerts says.")
         if not config.PATH.exists() and not args.names:
             raise ConfigError("This host has no declared checks. Give --config, or set lineage_checks.")
-        return conclude(partial(_declared, args), args.json)
+        return run_monitor(partial(_declared, args), args.json)
     if args.names:
         raise ConfigError("Give names of declared checks or --config, not both.")
     suite, finish = load_suite(args.config), reporter(args)

@@ -6,7 +6,7 @@ import signal
 from functools import partial
 from pathlib import Path
 
-from lineage_agent.base.endpoint import LINEAGE_PATH
+from lineage_agent.base.web import LINEAGE_PATH
 from lineage_agent.delivery.relay import sockets
 from lineage_agent.delivery.relay.routes import Routes, take_event
 from lineage_agent.delivery.relay.server import Server

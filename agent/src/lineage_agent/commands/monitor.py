@@ -4,7 +4,7 @@ import argparse
 import socket
 
 from lineage_agent.checks import Result
-from lineage_agent.commands._monitor import EXITS, conclude
+from lineage_agent.commands._checks import MONITOR_EXITS, run_monitor
 from lineage_agent.commands._options import add_config_option
 
 _SYSTEMD_SOCKET = 3
@@ -19,7 +19,7 @@ _ROUNDS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = EXITS
+    parser.epilog = MONITOR_EXITS
     described = "; ".join(f"{name}: {meaning}" for name, meaning in _ROUNDS.items())
     parser.add_argument("round", nargs="?", choices=list(_ROUNDS), default="health", help=described)
     parser.add_argument("--no-canary", action="store_true", help="with health: do not run the DAG lineage_canary")
@@ -46,4 +46,4 @@ def run(args: argparse.Namespace) -> int:
             return monitor.recheck(), monitor.failures
         return monitor.pulse() if args.round == "pulse" else monitor.health(not args.no_canary), monitor.failures
 
-    return conclude(work, args.json)
+    return run_monitor(work, args.json)

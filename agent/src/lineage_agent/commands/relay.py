@@ -5,7 +5,7 @@ import logging
 import math
 from pathlib import Path
 
-from lineage_agent.base.endpoint import LINEAGE_PATH, Endpoint
+from lineage_agent.base.web import LINEAGE_PATH, Endpoint
 from lineage_agent.commands._options import add_login_options, days_from, need_private_login
 from lineage_agent.delivery.relay import sockets
 from lineage_agent.delivery.relay.backend import Backend

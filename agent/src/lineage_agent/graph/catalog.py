@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
-from lineage_agent.base.endpoint import Endpoint
-from lineage_agent.base.web import Client, NoAnswerError
+from lineage_agent.base.web import Client, Endpoint, NoAnswerError
 from lineage_agent.errors import AgentError
 
 Json = dict[str, Any]
@@ -40,17 +39,16 @@ class Key(NamedTuple):
 class Run:
     id: str
     state: str  # NEW, RUNNING, COMPLETED, FAILED or ABORTED
-    started_at: datetime | None
     ended_at: datetime | None
     facets: Json
     datasets: frozenset[Key] = frozenset()
 
     @classmethod
     def of(cls, item: Json) -> "Run":
-        started, ended = (item.get(key) and parse_time(item[key]) for key in ("startedAt", "endedAt"))
+        ended = parse_time(item["endedAt"]) if item.get("endedAt") else None
         versions = [*(item.get("inputDatasetVersions") or []), *(item.get("outputDatasetVersions") or [])]
         datasets = frozenset(Key.of(version["datasetVersionId"]) for version in versions)
-        return cls(item["id"], item["state"], started, ended, item.get("facets") or {}, datasets)
+        return cls(item["id"], item["state"], ended, item.get("facets") or {}, datasets)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Finds tables and their columns in PostgreSQL's catalog, on a connection of psycopg 2 or 3."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -45,11 +45,12 @@ def connected(database: Any) -> Iterator[Any]:
         yield database
 
 
-def rows(connection: Any, query: str, parameters: list[Any] | None = None) -> list[Any]:
+def rows(connection: Any, query: str, parameters: Sequence[Any] | None = None) -> list[Any]:
     with closing(connection.cursor()) as cursor:
         cursor.execute(query, parameters)
-        # A hook's connection may be set to give mappings.
-        return [tuple(row.values()) if isinstance(row, dict) else row for row in cursor.fetchall()]
+        found = cursor.fetchall() if cursor.description else []
+    # A hook's connection may be set to give mappings.
+    return [tuple(row.values() if isinstance(row, Mapping) else row) for row in found]
 
 
 def fields(connection: Any, tables: Iterable[str]) -> dict[str, list[Field]]:

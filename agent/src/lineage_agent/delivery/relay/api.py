@@ -4,7 +4,7 @@ from collections.abc import Callable
 from urllib.parse import parse_qsl
 from wsgiref.types import WSGIEnvironment
 
-from lineage_agent.base.endpoint import LINEAGE_PATH
+from lineage_agent.base.web import LINEAGE_PATH
 from lineage_agent.delivery.relay import metrics
 from lineage_agent.delivery.relay.receipts import Receipts
 from lineage_agent.delivery.relay.rewrite import Rewriter

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from lineage_agent.base.endpoint import Endpoint
-from lineage_agent.base.web import FAULTS, Client
+from lineage_agent.base.web import FAULTS, Client, Endpoint
 from lineage_agent.delivery.relay.failure import Blame, Failure
 from lineage_agent.errors import AgentError
 

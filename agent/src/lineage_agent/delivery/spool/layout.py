@@ -62,26 +62,19 @@ class Spool:
         """A folder of the spool, created if need be."""
         if folder := self.existing(name):
             return folder
-        locked = self._lock()
-        try:
+        with self._locked():
             if folder := self.existing(name):
                 return folder
             self.top.disown(name)
             self.top.make_child(name)
-        finally:
-            self._unlock(locked)
         self._folders[name] = self.top.child(name)
         return self._folders[name]
 
     def read_ledger(self) -> Ledger:
         """Creates and changes nothing."""
-        locked = self._lock()
-        try:
+        with self._locked(), suppress(FileNotFoundError, ForeignFileError):
             return Ledger.decode(self.top.read(LEDGER, 4096)[: ledger.SIZE])
-        except (FileNotFoundError, ForeignFileError):
-            return Ledger()
-        finally:
-            self._unlock(locked)
+        return Ledger()
 
     @contextmanager
     def ledger(self) -> Iterator[Ledger]:
@@ -89,8 +82,7 @@ class Spool:
 
         Events matter more than their count, so a ledger that cannot be kept is no error.
         """
-        locked = self._lock()
-        try:
+        with self._locked():
             before = b""
             with suppress(OSError):
                 before = os.pread(self._open_ledger(), ledger.SIZE, 0)
@@ -99,16 +91,11 @@ class Spool:
             if self._ledger_fd is not None and (after := record.encode()) != before:
                 with suppress(OSError):
                     os.pwrite(self._ledger_fd, after, 0)
-        finally:
-            self._unlock(locked)
 
     def claim(self) -> int | None:
         """Become this spool's relay until the returned descriptor is closed. None if there is one already."""
-        locked = self._lock()
-        try:
+        with self._locked():
             fd = self._open_or_create(RELAY_LOCK, b"")
-        finally:
-            self._unlock(locked)
         # The wait covers a status command that is testing the lock.
         if try_lock(fd, _LOCK_PATIENCE):
             return fd
@@ -140,12 +127,13 @@ class Spool:
         self.top.write(name, content)
         return self.top.open_file(name, os.O_RDWR)[0]
 
-    def _lock(self) -> bool:
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         """A frozen process may hold the lock for ever, so wait for it once, briefly, and then go without."""
         locked = try_lock(self.top.fd, self._patience)
         self._patience = _LOCK_PATIENCE if locked else 0
-        return locked
-
-    def _unlock(self, locked: bool) -> None:
-        if locked:
-            fcntl.flock(self.top.fd, fcntl.LOCK_UN)
+        try:
+            yield
+        finally:
+            if locked:
+                fcntl.flock(self.top.fd, fcntl.LOCK_UN)

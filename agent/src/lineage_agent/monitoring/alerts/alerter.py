@@ -42,7 +42,7 @@ class Alerter:
         turn = _Turn(self._config)
         with ExitStack() as stack:
             turn.load(stack)
-        return turn.open_sources
+        return list(turn.open)
 
 
 @dataclass
@@ -58,20 +58,16 @@ class _Turn:
         self._file = StateFile(state_folder(config.state_dir) / f"alerts-{config.name}.json")
         self._keeps_state = True
         self._changed = False
-        self._open: dict[str, Alert] = {}
+        self.open: dict[str, Alert] = {}
         self._watermarks: dict[str, str] = {}
         self._pending: list[_Pending] = []
-
-    @property
-    def open_sources(self) -> list[str]:
-        return list(self._open)
 
     def load(self, stack: ExitStack) -> None:
         try:
             stack.enter_context(self._file.locked())
             stored = self._file.read() or {"open": [], "pending": []}
             try:
-                self._open = {item["source"]: Alert(**item) for item in stored["open"]}
+                self.open = {item["source"]: Alert(**item) for item in stored["open"]}
                 self._watermarks = {source: str(mark) for source, mark in stored.get("watermarks", {}).items()}
                 for item in stored["pending"]:
                     pending = [name for name in item["channels"] if name in self._channels]
@@ -82,7 +78,7 @@ class _Turn:
             self._go_without_state(error)
 
     def note(self, condition: Problem | Fine) -> None:
-        known = self._open.get(condition.source)
+        known = self.open.get(condition.source)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         message = str(condition.message)
         if len(message) > _MAX_MESSAGE:
@@ -95,10 +91,10 @@ class _Turn:
             # Whoever was told of a critical problem must hear of its end.
             severity = "critical" if known and known.severity == "critical" else condition.severity
             alert = known = Alert(now, severity, condition.source, message, condition.dag)
-            self._open[condition.source] = alert
+            self.open[condition.source] = alert
         elif known:
             alert = Alert(now, "info", condition.source, f"Resolved: {message}", condition.dag or known.dag)
-            del self._open[condition.source]
+            del self.open[condition.source]
             self._watermarks.pop(condition.source, None)
         else:
             return
@@ -131,7 +127,7 @@ class _Turn:
         self._pending = [item for item in self._pending if item.channels]
         if self._changed and self._keeps_state:
             try:
-                opened, pending = map(asdict, self._open.values()), map(asdict, self._pending)
+                opened, pending = map(asdict, self.open.values()), map(asdict, self._pending)
                 self._file.write({"open": list(opened), "pending": list(pending), "watermarks": self._watermarks})
             except StateError as error:
                 self._go_without_state(error)

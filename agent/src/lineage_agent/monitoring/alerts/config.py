@@ -2,24 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from lineage_agent.base.shapes import (
-    ConfigError,
-    StrPath,
-    beside,
-    build,
-    need_choice,
-    need_flag,
-    need_number,
-    need_path,
-    need_text,
-    read_json,
-)
-from lineage_agent.base.web import is_loopback
+from lineage_agent.base import shapes
+from lineage_agent.base.shapes import ConfigError, StrPath, need_choice, need_flag, need_number, need_path, need_text
+from lineage_agent.base.web import Url, is_loopback
+from lineage_agent.errors import AgentError
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", re.ASCII)
 _NOT_IN_NAME = re.compile(r"[^\w.-]", re.ASCII)
@@ -97,34 +89,25 @@ class AlertConfig:
 
 def load_alert_config(path: StrPath) -> AlertConfig:
     """Raises ConfigError. Relative paths start at the file's folder."""
-    data = beside(path, read_json(path), "state_dir", "log_file")
+    data = shapes.beside(path, shapes.read_json(path), "state_dir", "log_file")
     if isinstance(data, dict):
         data.setdefault("name", _NOT_IN_NAME.sub("_", Path(path).stem))
         for key, shape in (("webhook", Webhook), ("email", Email)):
             if data.get(key) is not None:
-                settings = beside(path, data[key], "url_file", "password_file", "ca_cert")
-                data[key] = build(shape, settings, f"{path}: {key}")
-    return build(AlertConfig, data, str(path))
+                settings = shapes.beside(path, data[key], "url_file", "password_file", "ca_cert")
+                data[key] = shapes.build(shape, settings, f"{path}: {key}")
+    return shapes.build(AlertConfig, data, str(path))
 
 
 def need_url(url: str) -> None:
-    try:
-        parts = urlsplit(url) if isinstance(url, str) and re.fullmatch(r"[!-~]+", url) else None
-        if (
-            parts
-            and parts.scheme in ("http", "https")
-            and parts.hostname
-            and parts.port != 0
-            and "@" not in parts.netloc
-        ):
+    with suppress(AgentError):
+        plain = isinstance(url, str) and re.fullmatch(r"[!-~]+", url)
+        if plain and not Url.parse(url, "").basic_auth and urlsplit(url).port != 0:
             return
-    except ValueError:
-        pass
     raise ConfigError("The webhook's URL must be http:// or https://, in ASCII, with no space and no user name.")
 
 
 def need_private(url: str, allow_http: bool) -> None:
     """Whoever reads a webhook's URL can post to it."""
-    parts = urlsplit(url)
-    if parts.scheme == "http" and not (allow_http or is_loopback(parts.hostname or "")):
+    if Url.parse(url, "The URL").is_exposed and not allow_http:
         raise ConfigError("The URL is a credential, and would travel in the clear. Use https, or set allow_http.")

@@ -39,6 +39,10 @@ class Check:
         """The name, or one such as freshness:raw.orders.created_at."""
         return self.name or f"{self.kind}:{self.subject}"
 
+    @property
+    def has_baseline(self) -> bool:
+        return isinstance(self, SchemaDrift) or (isinstance(self, Volume) and self.column is None)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Freshness(Check):
@@ -111,10 +115,6 @@ class Distribution(Check):
 
 
 KINDS: dict[str, type[Check]] = {shape.kind: shape for shape in (Freshness, Volume, SchemaDrift, Distribution)}
-
-
-def has_baseline(check: Check) -> bool:
-    return isinstance(check, SchemaDrift) or (isinstance(check, Volume) and check.column is None)
 
 
 def zone(name: str) -> tzinfo:

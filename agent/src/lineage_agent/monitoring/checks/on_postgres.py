@@ -3,13 +3,14 @@
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import Check
 from lineage_agent.monitoring.checks.table import Column, Table, no_such_table, readings, too_slow
+from lineage_agent.tracing import pg_catalog
 from lineage_agent.tracing.pg_catalog import quote
 
 _IDLE = 0
@@ -64,11 +65,8 @@ def borrow(connection: Any, check: Check) -> Iterator[Table]:
     """Leaves the connection, its settings and an open transaction as they were."""
 
     def rows(query: str, *values: object) -> list[tuple[Any, ...]]:
-        with connection.cursor() as cursor:
-            # Without values the driver leaves a % in a name alone.
-            cursor.execute(query, values or None)
-            found = cursor.fetchall() if cursor.description else []
-        return [tuple(row.values() if isinstance(row, Mapping) else row) for row in found]
+        # Without values the driver leaves a % in a name alone.
+        return pg_catalog.rows(connection, query, values or None)
 
     try:
         nested = connection.info.transaction_status != _IDLE

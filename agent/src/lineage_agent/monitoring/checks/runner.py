@@ -11,14 +11,7 @@ from lineage_agent.base.shapes import ConfigError, StrPath, need_path, need_text
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks import distribution, drift, freshness, on_duckdb, on_postgres, volume
 from lineage_agent.monitoring.checks.baseline import Baseline
-from lineage_agent.monitoring.checks.definitions import (
-    Check,
-    Distribution,
-    Freshness,
-    SchemaDrift,
-    Volume,
-    has_baseline,
-)
+from lineage_agent.monitoring.checks.definitions import Check, Distribution, Freshness, SchemaDrift, Volume
 from lineage_agent.monitoring.checks.result import Finding, Result, Status
 from lineage_agent.monitoring.checks.table import Table
 
@@ -50,7 +43,7 @@ def run_check(check: Check, db: Database, *, state_dir: StrPath | None = None, a
 
     With `accept`, the table's present columns or row count become the baseline.
     """
-    if accept and not has_baseline(check):
+    if accept and not check.has_baseline:
         raise ConfigError(f"{check.label} has nothing to accept. Only schema drift, and volume without a column, do.")
     now, database = datetime.now(UTC), None
     try:

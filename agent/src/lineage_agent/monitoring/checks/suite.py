@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lineage_agent.base.shapes import ConfigError, StrPath, beside, build, need_choice, need_keys, need_path, read_json
-from lineage_agent.monitoring.checks.definitions import KINDS, Check, has_baseline
+from lineage_agent.monitoring.checks.definitions import KINDS, Check
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.checks.runner import Database, UrlFile, is_file, need_public, run_check
 
@@ -30,7 +30,7 @@ class Suite:
 
     def run(self, *, accept: Collection[str] = ()) -> list[Result]:
         """Run all, in order. Those named in `accept` take the table as it is for their baseline."""
-        known = [check.label for check, _ in self.checks if has_baseline(check)]
+        known = [check.label for check, _ in self.checks if check.has_baseline]
         for name in accept:
             if name not in known:
                 raise ConfigError(f"No check {name!r} has a baseline. These do: {', '.join(known) or 'none'}.")

@@ -30,7 +30,7 @@ def measure_windows(check: Volume, column_name: str, table: Table, now: datetime
     )
     # An empty window is an outage, or lies before the table's first row. Neither is a norm.
     history = [count for count in earlier if count]
-    return _classify(check, f"The last {check.window_minutes:,} minutes have", rows, history, check.min_periods)
+    return _compare(check, f"The last {check.window_minutes:,} minutes have", rows, history, check.min_periods)
 
 
 def measure_total(check: Volume, table: Table, baseline: Baseline, accept: bool) -> Finding:
@@ -41,14 +41,14 @@ def measure_total(check: Volume, table: Table, baseline: Baseline, accept: bool)
         if not isinstance(counts, list) or not all(isinstance(count, int) and count > 0 for count in counts):
             raise baseline.damaged()
         history = counts[-check.periods :]
-        finding = _classify(check, "The table has", rows, history, 1 if accepted else check.min_periods)
+        finding = _compare(check, "The table has", rows, history, 1 if accepted else check.min_periods)
         # A breach that joined the history would become the norm, and end its own alert.
         if rows and finding.status is not Status.BREACH:
             baseline.save(counts=history if accept else [*history, rows][-check.periods :], accepted=accepted)
     return finding
 
 
-def _classify(check: Volume, subject: str, rows: int, history: list[int], needed: int) -> Finding:
+def _compare(check: Volume, subject: str, rows: int, history: list[int], needed: int) -> Finding:
     values: dict[str, object] = {"rows": rows, "periods": len(history), "tolerance_percent": check.tolerance_percent}
     if len(history) < needed:
         message = f"{subject} {rows:,} rows. An average needs {needed} earlier counts, and has {len(history)}."

@@ -27,7 +27,12 @@ class Server:
     def ask(self, script: str) -> Any:
         """Runs in one transaction. Only the last statement returns a row, which holds one JSON value."""
         script = f"{_LIMITS} {script};"
-        return self._through_psql(script) if "psql" in self._access else self._through_driver(script)
+        if "psql" not in self._access:
+            return self._through_driver(script)
+        # Asking a Docker engine that is stopped would start it.
+        if not systemd.unit_is("active", self._access["unit"]):
+            raise AgentError(f"{self._access['unit']} is not running.")
+        return json.loads("".join(Psql(self._access["psql"]).run(f"BEGIN; {script} COMMIT;", "PostgreSQL", _SECONDS)))
 
     def _through_driver(self, script: str) -> Any:
         options: dict[str, Any] = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "keepalives_idle": 10}
@@ -39,12 +44,6 @@ class Server:
                 return cursor.fetchall()[0][0]
         except psycopg.Error as error:
             raise AgentError("PostgreSQL: " + str(error).partition("\n")[0]) from None
-
-    def _through_psql(self, script: str) -> Any:
-        # Asking a Docker engine that is stopped would start it.
-        if not systemd.unit_is("active", self._access["unit"]):
-            raise AgentError(f"{self._access['unit']} is not running.")
-        return json.loads("".join(Psql(self._access["psql"]).run(f"BEGIN; {script} COMMIT;", "PostgreSQL", _SECONDS)))
 
 
 def url_of(access: Block) -> str:

@@ -16,7 +16,6 @@ from lineage_agent.monitoring.alerts.alerter import Alerter
 from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
-from lineage_agent.monitoring.checks.definitions import has_baseline
 from lineage_agent.monitoring.checks.result import Result, Status
 from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage
 from lineage_agent.monitoring.monitor.canary import prove
@@ -80,7 +79,7 @@ class Monitor:
             if name not in entries:
                 others = f"It has {', '.join(entries)}." if entries else "Declare it in lineage_checks."
                 raise ConfigError(f"{self._config.host} has no check {name!r}. {others}")
-            if name in accept and not has_baseline(declared.definition(entries[name])):
+            if name in accept and not declared.definition(entries[name]).has_baseline:
                 raise ConfigError(f"{name} has nothing to accept. Only schema drift, and volume without a column, do.")
         results, records = [], []
         for name in dict.fromkeys((*names, *accept)):

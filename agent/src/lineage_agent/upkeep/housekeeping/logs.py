@@ -5,10 +5,11 @@ import os
 import pwd
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lineage_agent.base.folder import Folder
 from lineage_agent.errors import AgentError
 
 
@@ -39,35 +40,29 @@ def acting_as(user: str) -> Iterator[None]:
 
 def prune(folder: Path, before: float, dry_run: bool = False) -> Tally:
     tally = Tally()
-    top = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
+    with closing(Folder.open(folder)) as top:
         _prune(top, folder, before, dry_run, tally)
-    finally:
-        os.close(top)
     return tally
 
 
-def _prune(descriptor: int, folder: Path, before: float, dry_run: bool, tally: Tally) -> None:
-    for name in os.listdir(descriptor):
+def _prune(opened: Folder, folder: Path, before: float, dry_run: bool, tally: Tally) -> None:
+    for name in os.listdir(opened.fd):
         try:
-            found = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
+            found = os.stat(name, dir_fd=opened.fd, follow_symlinks=False)
             old = found.st_mtime < before
             if not stat.S_ISDIR(found.st_mode):
                 if old:
                     if not dry_run:
-                        os.unlink(name, dir_fd=descriptor)
+                        os.unlink(name, dir_fd=opened.fd)
                     tally.files += 1
                     tally.size += found.st_size
             elif name != "lost+found":
                 files = tally.files
-                child = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
-                try:
+                with closing(opened.child(name)) as child:
                     _prune(child, folder / name, before, dry_run, tally)
-                finally:
-                    os.close(child)
                 # A new folder that is empty belongs to a task that is about to write its log.
                 if not dry_run and (old or tally.files > files):
-                    os.rmdir(name, dir_fd=descriptor)
+                    os.rmdir(name, dir_fd=opened.fd)
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTEMPTY, errno.EBUSY):
                 tally.errors.append(f"{str(folder / name)!r}: {error.strerror}")

@@ -1,13 +1,14 @@
 """Removes the release folders that nothing needs, and uv's cache of their packages."""
 
-import fcntl
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from lineage_agent.base.files import try_lock
+from lineage_agent.base.folder import Folder
 from lineage_agent.base.paths import AGENT, AIRFLOW, STATE, UV_CACHE, under
 from lineage_agent.upkeep.housekeeping import usage
 
@@ -45,16 +46,11 @@ def prune(root: Path, keep: int, now: float, dry_run: bool = False, foreign_airf
 @contextmanager
 def _unless_building(folder: Path) -> Iterator[bool]:
     """Takes the lock that a play holds while it builds in the folder."""
-    with ExitStack() as stack:
-        free = True
-        if folder.is_dir():
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                free = False
-        yield free
+    if not folder.is_dir():
+        yield True
+        return
+    with closing(Folder.open(folder)) as opened:
+        yield try_lock(opened.fd, 0)
 
 
 def _unneeded(root: Path, name: Path, keep: int, now: float) -> list[Path]:
