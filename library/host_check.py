@@ -63,6 +63,7 @@ unsent:
   description: Whether events that a restore set aside have yet to go back into Marquez.
   returned: success
   type: bool
+peered: {description: Whether the host sends or receives copies of backups., returned: success, type: bool}
 critical: {description: The critical problems that the monitor has open., returned: success, type: list}
 system: {description: Such as debian-12., returned: success, type: str}
 docker: {description: Whether an engine is installed., returned: success, type: bool}

@@ -70,6 +70,14 @@ def _may_be_restored(target: Target) -> bool:
     return any(name not in target.checked or target.checked[name].get("restored") for name in marquez)
 
 
+def _sends_backups(target: Target) -> bool:
+    return bool(target.host["backup_copy_to"] or target.host["backup_command"])
+
+
+def _has_copies(target: Target) -> bool:
+    return len(target.host.stack.topology.members) > 1 or _sends_backups(target) or bool(target.fact("peered"))
+
+
 def _had_monitor(target: Target) -> bool:
     return any(unit.startswith("lineage-monitor") for unit in target.fact("retired_units") or ())
 
@@ -86,7 +94,7 @@ _VERIFY = ("verify",)
 STAGES: dict[str, list[Step]] = {
     "check": [
         Step("_common", "ask_absent", ("always",), lambda t: t.limited, on=_ANY),
-        Step("backup", "check", ("always",), lambda t: t.host["backup_copy_to"] or t.host["backup_command"]),
+        Step("backup", "check", ("always",), _sends_backups),
         *(Step(producer.role, "check", ("lineage", producer.tag)) for producer in ATTACHED),
     ],
     "backend": [
@@ -128,7 +136,8 @@ STAGES: dict[str, list[Step]] = {
         Step("openlineage", "retire", _LINEAGE, _has_former_relays, on=_ANY),
         Step("lineage_examples", "main", ("examples",)),
         Step("housekeeping", "deploy", ("upkeep",), needs=_AGENT),
-        Step("backup", "deploy", ("backups",), on=("backup", "airflow", "marquez"), needs=_AGENT),
+        Step("backup", "deploy", ("backups",), needs=_AGENT),
+        Step("backup", "copies", ("backups",), _has_copies, on=("airflow", "marquez", "backup"), needs=_AGENT),
         Step("lineage_monitor", "read_gateway", ("monitor",), _has_gateway),
         Step("lineage_monitor", "deploy", ("monitor",), needs=_AGENT),
         Step("lineage_monitor", "remove", ("monitor",), _had_monitor, on=_ANY),

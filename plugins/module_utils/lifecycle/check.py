@@ -64,6 +64,7 @@ def check(
         "containers": _foreign_containers() if _DOCKER in running else [],
         "relays": [unit.stem.removeprefix("lineage-relay-") for unit in systemd.own_units(["lineage-relay-*.service"])],
         "restored": files.read_json(paths.MARQUEZ_RESTORED),
+        "peered": (paths.BACKUP_ACCESS / "peer.json").exists() or paths.BACKUP_AUTHORIZED_KEYS.exists(),
         "unsent": any(paths.RESEND.glob("*")),
         "critical": monitor.critical_problems(recheck=False),
         "airflow_release": os.readlink(paths.AIRFLOW_RELEASE) if paths.AIRFLOW_RELEASE.is_symlink() else None,

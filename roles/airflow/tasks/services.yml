@@ -19,7 +19,6 @@
 # Each turn is an include of its own, so turns run one after another, and a failure stops the rest.
 - name: Airflow's restarts roll through the hosts
   ansible.builtin.include_tasks: restart.yml
-  loop: ["{{ __airflow_config.restart_turn }}"]
+  loop: "{{ [__airflow_config.restart_turn] if __airflow_services.stale else [] }}"
   loop_control:
     loop_var: __airflow_turn
-  when: __airflow_services.stale | length > 0

@@ -21,11 +21,3 @@
         template: lineage-backup.timer.j2
     units: "{{ [{'name': 'lineage-backup.timer'}] if __backup_config.enabled else [] }}"
     exclusive: [lineage-backup.timer]
-  when: __backup_config.components | length > 0
-
-- name: The keys are known
-  ansible.builtin.import_tasks: keys.yml
-
-- name: The hosts hold copies of each other's backups
-  ansible.builtin.include_tasks: peer.yml
-  when: __backup_config.senders | length > 0 or __backup_config.peer is not none or __backup_keys.receives or __backup_keys.linked

@@ -16,6 +16,10 @@
 
 - name: The backup timer is set
   ansible.builtin.import_tasks: deploy.yml
+  when: __backup_config.components | length > 0
+
+- name: Copies go to other hosts
+  ansible.builtin.import_tasks: copies.yml
 
 - name: Problems with the peer are reported
   ansible.builtin.include_role:

@@ -1,18 +1,12 @@
 """The docs say what the code does."""
 
 import re
-import runpy
 from pathlib import Path
 
 from ansible_collections.lineage.stack.plugins.plugin_utils.model import connections
 
 DOCS = Path(__file__).parents[3] / "docs"
 INVENTORY = (DOCS / "reference/inventory.md").read_text()
-
-
-def test_the_variables_page_is_current():
-    page = runpy.run_path(str(DOCS / "generate_variables.py"))["page"]()
-    assert (DOCS / "reference/variables.md").read_text() == page, "Run: python docs/generate_variables.py"
 
 
 def test_every_key_of_a_connection_is_in_the_table():

@@ -86,6 +86,7 @@ def test_no_producer_is_left_out_of_the_proof(validate, producer):
         ({"relays": ["gone"]}, "openlineage/drain"),
         ({"relays": ["gone"]}, "openlineage/retire"),
         ({"restored": {"id": "1"}}, "openlineage/resend"),
+        ({"peered": True}, "backup/copies"),
         ({"unsent": True}, "restore/resend"),
         ({"retired_units": ["airflow-worker.service"]}, "_common/retire_units"),
         ({"retired_units": ["lineage-monitor.timer"]}, "lineage_monitor/remove"),

@@ -1,4 +1,7 @@
 ---
+- name: The keys are known
+  ansible.builtin.import_tasks: keys.yml
+
 - name: The hosts whose peer this is can store their copies here
   lineage.stack.backup_receiver:
     senders: "{{ __backup_config.senders }}"
