@@ -16,7 +16,7 @@ class ActionModule(LocalAction):
         failed = failed_hosts(task_vars)
         notes = [note for found in registered(task_vars, "_common_notes").values() for note in found]
         away = [name for name, facts in registered(task_vars, "_common_host").items() if facts.get("unreachable")]
-        monitors = registered(task_vars, "_common_monitor")
+        monitors = registered(task_vars, "_lineage_monitor_result")
         critical = {name: found.get("critical", []) for name, found in monitors.items()}
         lines, problems = summary(self.stack(task_vars, "lineage_verify"), notes, critical, away, failed)
         if lines:

@@ -3,4 +3,4 @@
   lineage.stack.critical_problems:
     recheck: "{{ _lineage_monitor_recheck | default(true) }}"
   ignore_unreachable: true
-  register: _common_monitor
+  register: _lineage_monitor_result
