@@ -2,9 +2,12 @@
 
 import argparse
 import itertools
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,10 @@ import yaml
 from benchmarks import plain_script
 from benchmarks.timing import Timing, in_turns, play, report
 from sandbox import hosts, inventory
+from sandbox.common import ROOT
 
 STACK, HOST = "bench", "solo"
-MEASURES = ("validate", "cold", "idle", "change", "scale")
+MEASURES = ("validate", "cold", "idle", "lines", "change", "scale")
 IDLE_TASKS = 70
 DAG = """from airflow.sdk import DAG
 from airflow.providers.standard.operators.bash import BashOperator
@@ -84,7 +88,7 @@ class Bench:
         ours = self.play("site")
         if "Lineage works" not in ours.output:
             raise SystemExit("site.yml proved nothing.")
-        report("Bare host to verified lineage, against the plain script", [ours], [script], 1.3, self.steps)
+        report("Bare host to verified lineage, against the plain script", [ours], [script], 1.15, self.steps)
         print(f"  The script:\n{script.profile(self.steps)}")
 
     def _nothing(self) -> Timing:
@@ -101,7 +105,20 @@ class Bench:
             return timing
 
         found = in_turns({"site": unchanged, "idle": self._nothing}, self.rounds)
-        report("Nothing to change, against 70 idle tasks", found["site"], found["idle"], 1, self.steps)
+        report("Nothing to change, against 70 idle tasks", found["site"], found["idle"], 0.5, self.steps)
+
+    def lines(self) -> None:
+        """As installed by pip, outside the checkout and with no ansible.cfg."""
+        venv, uv = self.folder / "venv", Path(sys.executable).with_name("uv")
+        subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, venv], check=True)
+        core = f"ansible-core=={version('ansible-core')}"
+        subprocess.run([uv, "pip", "install", "--quiet", "--python", venv, ROOT, core], check=True)
+        command = [venv / "bin/ansible-playbook", "-i", "hosts.yml", "-i", inventory.path(STACK), "lineage.stack.site"]
+        done = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        if "Lineage works" not in done.stdout or Timing(output=done.stdout).changed:
+            raise SystemExit(f"{done.stdout}{done.stderr}\nsite.yml failed, or had something to change.")
+        count = len((done.stdout + done.stderr).splitlines())
+        print(f"\nLines of a green play with nothing to change: {count}, {'within' if count <= 150 else 'MISSES'} 150")
 
     def change(self) -> None:
         def dag() -> Timing:
