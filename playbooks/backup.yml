@@ -8,7 +8,7 @@
   become: true
   tasks:
     - name: Some host in this play keeps a database's secrets
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: >-
           Nothing was backed up: --limit leaves out the hosts that keep the secrets, or the inventory has no Airflow or
           Marquez that this collection installed.

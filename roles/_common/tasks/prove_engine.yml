@@ -10,7 +10,7 @@
     __common_proof: "{{ lookup('lineage.stack.settings', _common_engine, 'proof', marquez=_common_gateway | default({})) }}"
   block:
     - name: Marquez's host has given that login
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: >-
           The lineage of {{ _common_engine }} is unproven:
           {{ _common_gateway.problem | default(__common_engine.marquez_host ~ ' cannot be reached.') }}

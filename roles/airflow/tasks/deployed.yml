@@ -1,6 +1,6 @@
 ---
 - name: The host has a live release
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: The tags dags and config change a running Airflow, and this host has none. Run site.yml without tags first.
   when: _common_host.airflow_release is none
 
@@ -13,7 +13,7 @@
   ansible.builtin.import_tasks: read_webserver.yml
 
 - name: The live release is the inventory's
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       airflow_version is {{ __airflow_config.release.version }}, and {{ _common_host.airflow_release | basename }}
       is live. An upgrade takes more than the tags dags and config: run site.yml without tags.

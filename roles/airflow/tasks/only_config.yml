@@ -10,7 +10,7 @@
   register: __airflow_others
 
 - name: Nothing but options and the environment has changed
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       The tag config changes only airflow.cfg and airflow.env, and more is pending:
       {% for pattern, cause in __airflow_causes.items() if __airflow_others.paths | select('search', pattern) | list %}

@@ -12,7 +12,7 @@
   register: __airflow_staged
 
 - name: Nothing but DAGs has changed
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: Plugins, modules or local settings have changed too, and they need a restart. Use the tag airflow.
   when: __airflow_staged.paths | select('search', '/[.]digests/(plugins|modules|config)$') | length > 0
 

@@ -7,7 +7,7 @@
     _common_secret_names: gateway_(token|verify)
 
 - name: Marquez's host answers
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       Lineage is unproven: {{ __airflow_existing_config.gateway_secrets.host }} cannot be reached, or has no gateway yet.
       Run site.yml again when it is back.
@@ -25,7 +25,7 @@
     - __airflow_existing_run.hop | default('') not in __airflow_existing_plan.hops_to_check_again
 
 - name: Some host has run the canary
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       Lineage is unproven: none of {{ __airflow_existing_plan.hosts | join(', ') }} ran the canary.
       Put the scheduler's host in airflow_existing, and its unit in airflow_existing_units.

@@ -1,6 +1,6 @@
 ---
 - name: The bundle was made for the host's system
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       stack_bundle was made for {{ __bundle_settings.systems | join(' and ') }}, and this host is
       {{ _common_host.system }}. Add that to bundle_systems, and run bundle.yml again.

@@ -11,7 +11,7 @@
         _common_secret_names: gateway_verify
 
     - name: Marquez's host has given the verifier's login
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: "{{ __lineage_verify_away if _common_gateway is unreachable else 'Lineage is unproven: ' ~ _common_gateway.problem }}"
       vars:
         __lineage_verify_away: >-

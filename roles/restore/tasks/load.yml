@@ -25,7 +25,7 @@
         tasks_from: resume
 
     - name: The restore has failed
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: The database in the error above is as it was. Put that right, and run restore.yml again.
 
 - name: The paused DAGs and the archives of the replaced data are named

@@ -20,7 +20,7 @@
       when: __restore_config.components | length > 0
 
     - name: The archives come from one installation
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: >-
           Nothing was changed. The two archives come from different installations, whose data would be mixed.
           To allow it, add -e stack_allow=other_installation.

@@ -17,7 +17,7 @@
   run_once: true  # noqa: run-once[task]
 
 - name: The loss is confirmed
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       Nothing was changed. To go back to {{ __rollback_dump.time }}, add -e rollback_confirm=true. To undo only a
       later change that needed no migration, undo it in the inventory and run site.yml instead.

@@ -28,7 +28,7 @@
         tasks_from: resume
 
     - name: The rollback has failed
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: Nothing was rolled back, as the error above says.
 
 - name: The configuration, the units and the links are those from before

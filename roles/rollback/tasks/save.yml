@@ -50,7 +50,7 @@
         tasks_from: resume
 
     - name: There is no upgrade without a rollback point
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: The rollback point could not be saved, as the error above says. Nothing was upgraded.
 
 - name: The configuration, the units and the links are saved

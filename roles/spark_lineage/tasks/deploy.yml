@@ -6,6 +6,6 @@
   when: not __spark_lineage_access.unread
 
 - name: Marquez's host gave Spark's token
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: Spark is as it was, because its token cannot be read on Marquez's host. Run site.yml when that host is back.
   when: __spark_lineage_access.unread and not ansible_check_mode

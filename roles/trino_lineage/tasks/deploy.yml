@@ -6,6 +6,6 @@
   when: not __trino_lineage_access.unread
 
 - name: Marquez's host gave Trino's token
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: Trino is as it was, because its token cannot be read on Marquez's host. Run site.yml when that host is back.
   when: __trino_lineage_access.unread and not ansible_check_mode

@@ -43,7 +43,7 @@
   register: __uninstall_existing
 
 - name: The existing Airflow no longer loads the agent's files
-  ansible.builtin.fail:
+  lineage.stack.fail:
     msg: >-
       The agent and the relays stay, because {{ __uninstall_existing.restart_pending | join(', ') }} would go on using them.
       Restart that, and run uninstall.yml again.
@@ -81,7 +81,7 @@
         tasks_from: resume
 
     - name: The uninstall has failed
-      ansible.builtin.fail:
+      lineage.stack.fail:
         msg: No unit and no data was removed, as the error above says.
 
 - name: The units and the software are gone

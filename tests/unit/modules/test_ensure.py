@@ -84,3 +84,16 @@ def test_a_long_task_shows_that_it_is_alive(monkeypatch):
     with action._progress("one"):
         assert shown.wait(60)
     assert lines[0] == "working: [one] 1 s"
+
+
+def test_a_refusal_is_printed_once_and_can_be_rescued(play):
+    output = play("""
+        - block:
+            - lineage.stack.fail: {msg: "{{ 'The ' ~ 'cause' }}"}
+          rescue:
+            - lineage.stack.show: {lines: [first, second]}
+    """)
+    assert output.count("The cause") == 1
+    assert "\nfirst\nsecond\n" in output
+    found = [path for path in ROOT.glob("[rp]*/**/*.yml") if "ansible.builtin.fail:" in path.read_text()]
+    assert found == []
