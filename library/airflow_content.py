@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Reconcile Airflow's users, connections, variables and pools."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_content
 short_description: "Internal: reconcile Airflow's users, connections, variables and pools"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Reads the database directly, and loads Airflow only when something must change. The diff hides passwords,
   extras and the values of variables. What an earlier call declared, and this one does not, is deleted. The names are
   kept in the database.
@@ -26,7 +22,7 @@ options:
 """
 EXAMPLES = "# The roles call it."
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import DATABASE, content
 
 _KINDS = ["users", "connections", "variables", "pools"]
@@ -42,9 +38,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), content)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, content)

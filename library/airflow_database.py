@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Inspect or migrate Airflow's metadata database."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_database
 short_description: "Internal: inspect or migrate Airflow's metadata database"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Refuses a downgrade, a database that someone else filled, and a Fernet key that does not open it.
 extends_documentation_fragment:
   [lineage.stack.internal, lineage.stack.modes, lineage.stack.airflow_release, lineage.stack.airflow_database]
@@ -34,7 +30,7 @@ current:
 rekey: {description: Whether the Fernet key has changed., returned: success, type: bool}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import DATABASE, database
 
 ARGUMENTS = {
@@ -46,9 +42,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), database)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, database)

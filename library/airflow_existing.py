@@ -1,17 +1,10 @@
 #!/usr/bin/python
-"""Switch lineage on or off for an Airflow that was already there."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_existing
 short_description: "Internal: switch lineage on or off for an Airflow that was already there"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Adds the provider, a drop-in for each unit and the canary, or removes exactly what it has recorded.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
-  - lineage.stack.drain
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.drain]
 options:
   state: {description: V(checked) only refuses., type: str, required: true, choices: [checked, present, absent]}
   airflow:
@@ -37,15 +30,13 @@ options:
   restart: {description: Whether units may be restarted., type: bool, default: true}
   unused: {description: What V(absent) removes too., type: list, elements: str, default: [], choices: [relays, agent]}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 restart_pending: {description: Units that still run with their old settings., returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import installation, switch
 
 PROVIDER = {
@@ -68,9 +59,5 @@ ARGUMENTS = {
 REQUIRED = [("state", "checked", ["airflow"]), ("state", "present", ["airflow", "provider", "canary"])]
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, required_if=REQUIRED, supports_check_mode=True), switch.reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, switch.reconcile, required_if=REQUIRED)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Prove the lineage of an Airflow that was already there."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_existing_verify
 short_description: "Internal: prove the lineage of an Airflow that was already there"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Does what M(lineage.stack.openlineage_verify) does, through Airflow's database in place of its REST API.
 extends_documentation_fragment: lineage.stack.internal
 options:
@@ -50,16 +46,14 @@ options:
   run_id: {description: An existing run to check., type: str}
   receipts: {description: The results of M(lineage.stack.openlineage_receipts) for it., type: list, elements: dict}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 proven: {description: Whether the lineage was found right., returned: success, type: bool}
 hop: {description: The hop that broke., returned: failure, type: str}
 run_id: {description: Null when no run was triggered., returned: success, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import installation, proof
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import READ_BACK_OPTIONS
 
@@ -72,9 +66,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), proof.verify)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, proof.verify, masked=True)

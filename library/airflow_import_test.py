@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Import DAGs and plugins under a release before they go live."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: airflow_import_test
 short_description: "Internal: import DAGs and plugins under a release before they go live"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Runs once for each pair of release and code. DAGs see the declared variables and connections, and the
   stored ones.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.airflow_release]
@@ -16,7 +12,7 @@ options:
 """
 EXAMPLES = "# The roles call it."
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow import import_test
 
 ARGUMENTS = {
@@ -27,9 +23,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), import_test)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, import_test)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Write an archive of one database and its secrets."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup
 short_description: "Internal: write an archive of one database and its secrets"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Also applies the retention, and sends encrypted copies off the host.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:
@@ -20,7 +16,7 @@ path: {description: The archive on the host., returned: outside check mode, type
 fetched: {description: The copy on the controller., returned: with O(fetch_to), type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, take
 
 ARGUMENTS = {
@@ -30,9 +26,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), take)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, take)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Write the archive that an uninstall leaves behind."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_before_uninstall
 short_description: "Internal: write the archive that an uninstall leaves behind"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Where none can be written any more, that of an earlier uninstall counts.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:
@@ -26,7 +22,7 @@ RETURN = r"""
 path: {description: 'The archive, or null.', returned: success, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, before_uninstall
 
 ARGUMENTS = {
@@ -36,9 +32,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), before_uninstall)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, before_uninstall)

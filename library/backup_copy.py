@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Bring a copy of another host's archive to the controller."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_copy
 short_description: "Internal: bring a copy of another host's archive to the controller"
-author: Lineage Stack contributors (!UNKNOWN)
 description: It lies in the play's temporary folder, which Ansible deletes at the end.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -21,7 +17,7 @@ path: {description: The copy on the host., returned: success, type: str}
 fetched: {description: The copy on the controller., returned: success, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_peer import hand_out
 
 ARGUMENTS = {
@@ -32,9 +28,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), hand_out)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, hand_out)

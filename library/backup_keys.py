@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Find the SSH keys that a host's backups can use."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_keys
 short_description: "Internal: find the SSH keys that a host's backups can use"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Keeps the keys that log in where the timer finds them, to encrypt copies with.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -33,7 +29,7 @@ linked: {description: Whether the host has settings for a peer., returned: succe
 receives: {description: Whether any host may send copies here., returned: success, type: bool}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_keys import survey
 
 ARGUMENTS = {
@@ -44,9 +40,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), survey)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, survey)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Let other hosts store copies of their archives."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: backup_receiver
 short_description: "Internal: let other hosts store copies of their archives"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Each sender's key can only add archives to a folder of its own.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -32,7 +28,7 @@ RETURN = r"""
 held: {description: 'For each sender, the components of which a copy is here.', returned: success, type: dict}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backup_peer import receive
 
 _SENDERS = {
@@ -49,9 +45,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), receive)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, receive)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Download wheels and images for hosts without internet."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: bundle
 short_description: "Internal: download wheels and images for hosts without internet"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Runs on a machine that has internet, which need not resemble the hosts. What the folder already holds is
   kept, and what it no longer needs is removed.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network]
@@ -32,7 +28,7 @@ options:
 EXAMPLES = "# The roles call it."
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.platform import DOCKER_ARCHITECTURES, SYSTEMS
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.bundle import make
 
 ARGUMENTS = {
@@ -45,9 +41,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), make)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, make)

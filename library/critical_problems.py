@@ -1,12 +1,10 @@
 #!/usr/bin/python
-"""List the critical problems that a host's monitor has open."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: critical_problems
 short_description: "Internal: list the critical problems that a host's monitor has open"
-author: Lineage Stack contributors (!UNKNOWN)
 description: A host without a monitor has none.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -26,7 +24,7 @@ critical:
 
 from typing import Any
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.monitor import critical_problems
 
 ARGUMENTS = {"recheck": {"type": "bool", "default": True}}
@@ -36,9 +34,5 @@ def read(recheck: bool, check_mode: bool) -> dict[str, Any]:
     return {"changed": False, "critical": critical_problems(recheck and not check_mode)}
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), read)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, read)

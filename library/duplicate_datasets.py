@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""List the datasets that share a table's name with another."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: duplicate_datasets
 short_description: "Internal: list the datasets that share a table's name with another"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Reads every page of every namespace, and never fails.
 extends_documentation_fragment: lineage.stack.internal
 options:
@@ -23,18 +19,15 @@ options:
       allow_http: {description: Lets the login travel unencrypted., type: bool, default: false}
   timeout: {description: The most seconds to read for., type: int, default: 300}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 datasets: {description: Those whose name ends in the same part as another's., returned: always, type: list}
 problem: {description: Why not every dataset was read., returned: always, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.duplicates import candidates
-from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS, finish
+from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS
 
 ARGUMENTS = {
     "marquez": {"type": "dict", "required": True, "options": SERVICE_OPTIONS},
@@ -42,10 +35,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    finish(module, candidates(Clock(), **module.params))
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, candidates, masked=True)

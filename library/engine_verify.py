@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Run an engine's tiny job, and read that run back."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: engine_verify
 short_description: "Internal: run an engine's tiny job, and read that run back"
-author: Lineage Stack contributors (!UNKNOWN)
 description: The run must be stored by each Marquez, and delivered by each other relay.
 extends_documentation_fragment: lineage.stack.internal
 options:
@@ -37,19 +33,14 @@ options:
   timeout: {description: Seconds in all., type: int, default: 300}
   lineage_timeout: {description: Seconds after the job's end., type: int, default: 30}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 proven: {description: Whether the lineage was found right., returned: success, type: bool}
 hop: {description: The hop that broke., returned: failure, type: str}
 """
 
-from functools import partial
-
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.proof import verify
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS
 
 NAME = {"name": {"type": "str", "required": True}}
@@ -64,9 +55,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), partial(verify, Clock()))
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, verify, masked=True)

@@ -1,13 +1,8 @@
 #!/usr/bin/python
-"""Reconcile what a role declares on a host."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: ensure
 short_description: "Internal: reconcile what a role declares on a host"
-version_added: 0.1.0
-author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Works through its options in the order below. One call does the work of many Ansible tasks.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network,
@@ -117,9 +112,7 @@ options:
           user: {description: Its owner., type: str, required: true}
           password: {description: The owner's password., type: str, required: true}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 paths: {description: The paths that changed., returned: success, type: list}
 stale: {description: Units that still need a restart., returned: success, type: list}
@@ -129,7 +122,7 @@ code: {description: Has the release's C(path) and the C(files) that are not live
 
 from ansible_collections.lineage.stack.plugins.module_utils.ensure import ensure
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 _TEXT = {"type": "str"}
 _SWITCH = {"type": "bool"}
@@ -193,9 +186,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), ensure)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, ensure)

@@ -1,16 +1,10 @@
 #!/usr/bin/python
-"""Run each example DAG once."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: example_runs
 short_description: "Internal: run each example DAG once"
-author: Lineage Stack contributors (!UNKNOWN)
 description: A DAG that has succeeded runs again only when its checksum, O(identity) or O(scheduled) changes.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   airflow:
     description: Airflow's REST API.
@@ -28,12 +22,9 @@ options:
   scheduled: {description: Leave a DAG that has a schedule unpaused., type: bool, default: true}
   timeout: {description: Seconds for all the runs., type: int, default: 600}
 """
-
 EXAMPLES = "# The roles call it."
 
-RETURN = ""
-
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.examples import runs
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import SERVICE_OPTIONS
 
@@ -46,9 +37,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), runs)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, runs)

@@ -1,28 +1,20 @@
 #!/usr/bin/python
-"""Create the tables of the examples' warehouse."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: example_warehouse
 short_description: "Internal: create the tables of the examples' warehouse"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Runs the script when one of its tables is missing, unless something else has created one of them.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   login: {description: Any of libpq's parameters., type: dict, required: true}
   script: {description: SQL with a line C(CREATE TABLE IF NOT EXISTS schema.table) for each., type: str, required: true}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 identity: {description: Changes when a table is created again., returned: success, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.examples import warehouse
 
 ARGUMENTS = {
@@ -31,9 +23,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), warehouse)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, warehouse)

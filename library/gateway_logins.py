@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Write nginx's file of readers."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: gateway_logins
 short_description: "Internal: write nginx's file of readers"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Passwords are stored as salted SHA-512 crypt hashes.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -20,7 +16,7 @@ paths: {description: 'The file, if it changed.', returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.htpasswd import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 ARGUMENTS = {
     "path": {"type": "str", "required": True},
@@ -29,9 +25,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Export one commit of a git repository."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: git_snapshot
 short_description: "Internal: export one commit of a git repository"
-author: Lineage Stack contributors (!UNKNOWN)
 description: The key is on the host only while the module runs. Submodules are not fetched.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.network]
 options:
@@ -24,7 +20,7 @@ commit: {description: The commit., returned: success, type: str}
 path: {description: Where O(subdir) is., returned: success, type: str}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.git_snapshot import export
 
 ARGUMENTS = {
@@ -39,9 +35,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), export)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, export)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Issue or renew the host's private CA and certificate."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: host_certificate
 short_description: "Internal: issue or renew the host's private CA and certificate"
-author: Lineage Stack contributors (!UNKNOWN)
 description: The keys never leave the host.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -19,7 +15,7 @@ paths: {description: The files that changed., returned: success, type: list}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.agent import certificate
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 ARGUMENTS = {
     "names": {"type": "list", "required": True, "elements": "str"},
@@ -27,9 +23,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), certificate)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, certificate)

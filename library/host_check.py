@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Refuse a host on which the stack cannot be installed."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: host_check
 short_description: "Internal: refuse a host on which the stack cannot be installed"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Changes nothing, and reports all problems at once.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -74,7 +70,7 @@ retired_units: {description: The matching units that this collection wrote., ret
 docker_packages: {description: The system's packages of the engine., returned: success, type: list}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.check import check
 
 _PORTS = {
@@ -112,9 +108,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), check)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, check)

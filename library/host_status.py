@@ -1,7 +1,4 @@
 #!/usr/bin/python
-"""Read what a host of the stack runs, and how it is doing."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: host_status
@@ -41,7 +38,7 @@ lines:
   elements: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.status import report
 
 ARGUMENTS = {
@@ -49,9 +46,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), report)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, report)

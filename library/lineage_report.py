@@ -1,16 +1,10 @@
 #!/usr/bin/python
-"""Write one HTML page about the last days' lineage on the controller."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: lineage_report
 short_description: "Internal: write one HTML page about the last days' lineage on the controller"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Without O(marquez), it only returns the results that this host's monitor has kept.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   dest: {description: The page on the controller., type: str}
   marquez:
@@ -28,15 +22,13 @@ options:
   environment: {description: Name for the heading., type: str}
   monitors: {description: Results of this module without O(marquez)., type: list, elements: dict, default: []}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 summary: {description: Where the page is and how much it shows., returned: with O(marquez), type: str}
 monitor: {description: The monitor's results., returned: without O(marquez), type: dict}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.report import report
 
 MARQUEZ = {
@@ -57,10 +49,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    together = [("dest", "marquez")]
-    execute(Module(argument_spec=ARGUMENTS, required_together=together, supports_check_mode=True), report)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, report, required_together=[("dest", "marquez")])

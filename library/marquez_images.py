@@ -1,13 +1,10 @@
 #!/usr/bin/python
-"""Get Marquez's images, and tell whether they upgrade its database."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: marquez_images
 short_description: "Internal: get Marquez's images, and tell whether they upgrade its database"
-version_added: 0.1.0
-author: Lineage Stack contributors (!UNKNOWN)
 description: An image that the engine has is not pulled again. One that is older than the database is refused.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:
@@ -21,9 +18,7 @@ options:
     type: str
     choices: [compared, accepted]
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 ids: {description: The images' ids., returned: success, type: dict}
 upgrade: {description: Whether another image last opened the database., returned: with O(version), type: bool}
@@ -32,7 +27,7 @@ upgrade: {description: Whether another image last opened the database., returned
 from typing import Any
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.container_images import provide
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle import marquez_version
 
 ARGUMENTS = {
@@ -50,9 +45,5 @@ def work(images: dict[str, str], version: str | None, check_mode: bool, **option
     return found
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), work)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, work)

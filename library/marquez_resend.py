@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Send Marquez the events that a restore or a rollback took from it."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: marquez_resend
 short_description: "Internal: send Marquez the events that a restore or a rollback took from it"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Then has the runs closed that the late events opened again.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -19,7 +15,7 @@ sent: {description: How many events Marquez took., returned: success, type: int}
 refused: {description: How many it kept refusing., returned: success, type: int}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import resend
 
 ARGUMENTS = {
@@ -28,9 +24,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), resend)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, resend)

@@ -1,7 +1,4 @@
 #!/usr/bin/python
-"""Ask this host's relays what became of a DAG run's events."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: openlineage_receipts
@@ -108,8 +105,7 @@ relays:
       elements: dict
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import RELAY_OPTIONS
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import collect
 
@@ -122,10 +118,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    module.exit_json(changed=False, **collect(Clock(), **module.params))
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, collect)

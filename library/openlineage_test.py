@@ -1,7 +1,4 @@
 #!/usr/bin/python
-"""Compare the lineage of several DAGs with what is expected."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: openlineage_test
@@ -113,14 +110,12 @@ hop:
   type: str
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.dag_tests import run_tests
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,
     READ_BACK_OPTIONS,
     SERVICE_OPTIONS,
-    finish,
 )
 
 DAG_OPTIONS = {
@@ -137,10 +132,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    finish(module, run_tests(module.params, Clock(), module.check_mode))
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, run_tests, masked=True)

@@ -1,7 +1,4 @@
 #!/usr/bin/python
-"""Run a DAG, then read that very run back from the lineage backend."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: openlineage_verify
@@ -162,13 +159,11 @@ differences:
   sample: [{task: null, kind: inputs, column: null, missing: [wh.raw.orders], unexpected: []}]
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.verify.options import (
     EXPECT_OPTIONS,
     READ_BACK_OPTIONS,
     SERVICE_OPTIONS,
-    finish,
 )
 from ansible_collections.lineage.stack.plugins.module_utils.verify.verification import verify
 
@@ -185,10 +180,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    module = Module(argument_spec=ARGUMENTS, supports_check_mode=True)
-    finish(module, verify(Clock(), **module.params, check_mode=module.check_mode))
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, verify, masked=True)

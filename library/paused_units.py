@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Stop and disable units, or start them again."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: paused_units
 short_description: "Internal: stop and disable units, or start them again"
-author: Lineage Stack contributors (!UNKNOWN)
 description: A stop first waits for Airflow's running tasks. If they do not end, no unit is stopped.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.drain]
 options:
@@ -24,7 +20,7 @@ units: {description: The units that changed., returned: success, type: list}
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import drain
 from ansible_collections.lineage.stack.plugins.module_utils.host.pause import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 ARGUMENTS = {
     "units": {"type": "list", "elements": "str", "required": True},
@@ -33,9 +29,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

@@ -1,12 +1,10 @@
 #!/usr/bin/python
-"""Have relays send their delivered events again after a restore."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: relay_resend
 short_description: "Internal: have relays send their delivered events again after a restore"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Writes a request into each spool, once for each O(notice). The relays do the sending.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -26,7 +24,7 @@ spools: {description: The spools that got a request., returned: success, type: l
 from typing import Any
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import agent
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 _PROGRAM = "delivery.spool.after_restore"
 ARGUMENTS = {
@@ -43,9 +41,5 @@ def request(**options: Any) -> dict[str, Any]:
     return agent.ask(_PROGRAM, options)
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), request)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, request)

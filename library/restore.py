@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Check a backup, and load it."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: restore
 short_description: "Internal: check a backup, and load it"
-author: Lineage Stack contributors (!UNKNOWN)
 description: The states are the steps of one restore, in their order.
 extends_documentation_fragment:
   [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload, lineage.stack.backup_job]
@@ -56,7 +52,7 @@ since:
 paused: {description: The DAGs that were active in the backup and are now paused., returned: for V(loaded), type: list}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, restore
 
 _WANTED = {
@@ -82,9 +78,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), restore)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, restore)

@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Drain and remove the relays of connections that are gone."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: retired_relays
 short_description: "Internal: drain and remove the relays of connections that are gone"
-author: Lineage Stack contributors (!UNKNOWN)
 description: A relay is removed once its backlog is delivered and no producer names its spool. The spool moves to
   C(/var/spool/lineage/.retired).
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
@@ -33,7 +29,7 @@ notices:
   type: list
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.retired_relays import reconcile
 
 ARGUMENTS = {
@@ -44,9 +40,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

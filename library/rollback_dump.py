@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Save the dump from before an upgrade, or return to it."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: rollback_dump
 short_description: "Internal: save the dump from before an upgrade, or return to it"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Runs on the host that keeps the component's secrets.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.backup_job]
 options:
@@ -38,7 +34,7 @@ since: {description: As from C(restore)., returned: for V(loaded), type: int}
 paused: {description: As from C(restore)., returned: for V(loaded), type: list}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.backups import JOB, rollback_dump
 
 ARGUMENTS = {
@@ -50,9 +46,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), rollback_dump)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, rollback_dump)

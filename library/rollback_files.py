@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Save a host's files from before an upgrade, or return to them."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: rollback_files
 short_description: "Internal: save a host's files from before an upgrade, or return to them"
-author: Lineage Stack contributors (!UNKNOWN)
 description: These are the configuration, the units and the links to the release.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -29,7 +25,7 @@ next: {description: A name for a new upgrade., returned: success, type: str}
 startable: {description: Whether the files include a release that is still there., returned: success, type: bool}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.rollback import reconcile
 
 ARGUMENTS = {
@@ -39,9 +35,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

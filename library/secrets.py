@@ -1,13 +1,8 @@
 #!/usr/bin/python
-"""Read secrets from a host, generating those that do not exist yet."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: secrets
 short_description: "Internal: read secrets from a host, generating those that do not exist yet"
-version_added: 0.1.0
-author: Lineage Stack contributors (!UNKNOWN)
 description: The result holds the secrets, so the task needs C(no_log).
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -25,9 +20,7 @@ options:
   generate: {description: Set it to false to only read., type: bool, default: true}
   optional: {description: Return RV(problem) in place of failing., type: bool, default: false}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 problem: {description: Why the secrets cannot be given., returned: success, type: str}
 secrets: {description: The values by name., returned: without a problem, type: dict}
@@ -36,10 +29,8 @@ restored: {description: The C(id) and C(since) of Marquez's last restore., retur
 ca_cert: {description: The host's private CA., returned: without a problem, type: str}
 """
 
-from typing import Any
-
 from ansible_collections.lineage.stack.plugins.module_utils.host.secret_store import reconcile
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, TaskError, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 
 _SECRET = {
     "name": {"type": "str", "required": True},
@@ -55,16 +46,5 @@ ARGUMENTS = {
 }
 
 
-def work(optional: bool, **options: Any) -> dict[str, Any]:
-    found = reconcile(**options)
-    if found["problem"] and not optional:
-        raise TaskError(found["problem"])
-    return found
-
-
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), work)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

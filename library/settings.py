@@ -1,13 +1,8 @@
 #!/usr/bin/python
-"""Derive a role's settings on the controller."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: settings
 short_description: "Internal: derive a role's settings on the controller"
-version_added: 0.1.0
-author: Lineage Stack contributors (!UNKNOWN)
 description: Fails with every fault that it meets. The lookup of the same name gives the same value without a task.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -15,9 +10,7 @@ options:
   view: {description: The function of the role's settings to call., type: str, default: settings}
   inputs: {description: Its arguments., type: dict, default: {}}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 value: {description: The settings., returned: success, type: raw}
 """

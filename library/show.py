@@ -1,19 +1,11 @@
 #!/usr/bin/python
-"""Print lines as they are."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: show
 short_description: "Internal: print lines as they are"
-version_added: 0.1.0
-author: Lineage Stack contributors (!UNKNOWN)
 description: Unlike with M(ansible.builtin.debug), they are not quoted as JSON.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   lines: {description: The lines., type: list, elements: str, required: true}
 """
-
 EXAMPLES = "# The roles call it."
-
-RETURN = ""

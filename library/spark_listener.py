@@ -1,17 +1,10 @@
 #!/usr/bin/python
-"""Give a Spark the OpenLineage listener, or take it away."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: spark_listener
 short_description: "Internal: give a Spark the OpenLineage listener, or take it away"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Adds the jar and a block in spark-defaults.conf, or removes exactly what it has recorded.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
-  - lineage.stack.upload
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:
   state: {description: V(checked) only refuses., type: str, choices: [present, checked, absent], default: present}
   listener:
@@ -29,12 +22,9 @@ options:
       ca_certs: {description: CAs to trust as PEM text., type: list, elements: str}
   source: {description: The jar as a file on the controller., type: str}
 """
-
 EXAMPLES = "# The roles call it."
 
-RETURN = ""
-
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.spark.listener import reconcile
 
 LISTENER = {
@@ -52,9 +42,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

@@ -1,16 +1,10 @@
 #!/usr/bin/python
-"""Register the OpenLineage listener on a Trino coordinator, or take it away."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: trino_listener
 short_description: "Internal: register the OpenLineage listener on a Trino coordinator, or take it away"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Restarts a running Trino only if that is allowed. If it does not come back, the old files do.
-extends_documentation_fragment:
-  - lineage.stack.internal
-  - lineage.stack.modes
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
   state: {description: V(checked) only refuses., type: str, choices: [present, checked, absent], default: present}
   listener:
@@ -34,14 +28,12 @@ options:
       url: {description: Its address., type: str}
       ca_cert: {description: The CA to trust., type: str}
 """
-
 EXAMPLES = "# The roles call it."
-
 RETURN = r"""
 restart_pending: {description: Whether Trino still runs with earlier settings., returned: success, type: bool}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino.listener import reconcile
 
 LISTENER = {
@@ -66,9 +58,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

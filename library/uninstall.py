@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Remove the stack's units and software from a host."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: uninstall
 short_description: "Internal: remove the stack's units and software from a host"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Leaves a host alone that no play has claimed, and refuses one of another environment.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:
@@ -45,7 +41,7 @@ ours: {description: Whether the host belonged to the environment., returned: suc
 agent: {description: Whether the host has the agent., returned: for V(checked), type: bool}
 """
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.lifecycle.uninstall import DATA, reconcile
 
 _DATABASES = {
@@ -66,9 +62,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), reconcile)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, reconcile)

@@ -1,7 +1,4 @@
 #!/usr/bin/python
-"""Validate the whole inventory without reaching a host."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: validate

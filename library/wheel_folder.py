@@ -1,12 +1,8 @@
 #!/usr/bin/python
-"""Keep a bundle's wheels in a folder on the host."""
-
-from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: wheel_folder
 short_description: "Internal: keep a bundle's wheels in a folder on the host"
-author: Lineage Stack contributors (!UNKNOWN)
 description: Nothing is sent while the host has every file. Other wheels in the folder are removed.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.upload]
 options:
@@ -16,7 +12,7 @@ options:
 """
 EXAMPLES = "# The roles call it."
 
-from ansible_collections.lineage.stack.plugins.module_utils.host.task import Module, execute
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
 from ansible_collections.lineage.stack.plugins.module_utils.releases.wheel_folder import fill
 
 ARGUMENTS = {
@@ -26,9 +22,5 @@ ARGUMENTS = {
 }
 
 
-def main() -> None:
-    execute(Module(argument_spec=ARGUMENTS, supports_check_mode=True), fill)
-
-
 if __name__ == "__main__":
-    main()
+    execute(ARGUMENTS, fill)

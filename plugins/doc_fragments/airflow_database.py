@@ -1,7 +1,5 @@
 """The option of modules that read Airflow's database."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

@@ -1,7 +1,5 @@
 """The options of modules that work through Airflow's own Python."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

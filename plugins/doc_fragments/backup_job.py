@@ -1,7 +1,5 @@
 """The option of modules that save or restore."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

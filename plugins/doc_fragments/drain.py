@@ -1,7 +1,5 @@
 """The options of modules that may stop a unit which runs Airflow's tasks."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

@@ -1,7 +1,5 @@
 """The options of modules that read a DAG run's lineage back."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

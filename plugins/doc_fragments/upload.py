@@ -1,7 +1,5 @@
 """The option through which an action hands its module a file."""
 
-from __future__ import annotations
-
 
 class ModuleDocFragment:
     DOCUMENTATION = r"""

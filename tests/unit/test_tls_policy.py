@@ -17,7 +17,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.host import http
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.releases.package_index import Index
 from ansible_collections.lineage.stack.plugins.module_utils.verify import service as proof_web
-from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Clock, Deadline
+from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop, Hop
 from lineage_agent.alerts import AlertConfig, Alerter, Email, Problem, Webhook
 from lineage_agent.base.web import Endpoint
@@ -139,7 +139,7 @@ def proof(server, ca, _folder):
 
 
 def deadline():
-    return Deadline(Clock(), 60)
+    return Deadline(60)
 
 
 def uv_download(server, ca, _folder):

@@ -10,19 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from . import files, paths
-from .task import locked
+from .task import TaskError, locked
 
 
-def reconcile(wanted: list[dict[str, Any]], data: list[str], generate: bool, check_mode: bool) -> dict[str, Any]:
+def reconcile(
+    wanted: list[dict[str, Any]], data: list[str], generate: bool, optional: bool, check_mode: bool
+) -> dict[str, Any]:
     writing = generate and not check_mode
     if writing:
         paths.SECRETS.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(paths.SECRETS) if writing else nullcontext():
         stored = {item["name"]: _read(paths.SECRETS / item["name"]) for item in wanted}
         missing = [item for item in wanted if not (stored[item["name"]] or item.get("value"))]
-        problem = _problem(missing, data, generate or check_mode)
-        if problem:
-            return {"changed": False, "problem": problem}
+        if problem := _problem(missing, data, generate or check_mode):
+            if optional:
+                return {"changed": False, "problem": problem}
+            raise TaskError(problem)
         values, earlier = {}, {}
         for item in wanted:
             name = item["name"]

@@ -8,18 +8,17 @@ import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
 
 from .masking import mask_text
 
-if TYPE_CHECKING:
-    Result = dict[str, Any]
-
 HIDDEN = "********"
 DOWNLOAD_ADVICE = "Check stack_package_index, stack_proxy and stack_ca_cert."
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+# Playbooks branch on these, and no server's text reaches them: the password "airflow" must leave "airflow_api" whole.
+_NEVER_MASKED = ("hop", "run_id", "connections")
 
 
 class TaskError(Exception):
@@ -33,22 +32,9 @@ class Module(AnsibleModule):
     a port, "airflow". From 2.22 on it does so for the rest of the play. Results are built to hold no secret.
     """
 
-    def __init__(self, argument_spec: Mapping[str, Any], **more: Any) -> None:
-        self._declared = argument_spec
-        super().__init__(argument_spec=_unmarked(argument_spec), **more)  # type: ignore[no-untyped-call]
-
-    def masked(self, value: Any) -> Any:
-        """Without the passwords and tokens that the module was given, for text that came from a server."""
-        if isinstance(value, dict):
-            return {key: self.masked(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.masked(item) for item in value]
-        if isinstance(value, str):
-            secrets: list[str] = []
-            _hide(self.params, self._declared, secrets)
-            for secret in sorted(secrets, key=len, reverse=True):
-                value = value.replace(secret, HIDDEN)
-        return value
+    def __init__(self, spec: Mapping[str, Any], **rules: Any) -> None:
+        self._declared = spec
+        super().__init__(_unmarked(spec), supports_check_mode=True, **rules)  # type: ignore[no-untyped-call]
 
     def log(self, msg: str, log_args: Any = None) -> None:
         """Ansible calls it with all the options as the module starts."""
@@ -88,16 +74,36 @@ def _hide(given: Any, spec: Mapping[str, Any], secrets: list[str]) -> Any:
     return shown
 
 
-def execute(module: Module, work: Callable[..., Result]) -> None:
-    """Calls ``work`` with the module's options and ``check_mode``, and ends the module."""
-    options = dict(module.params)
+def _masked(value: Any, secrets: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item, secrets) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked(item, secrets) for item in value]
+    if isinstance(value, str):
+        for secret in sorted(secrets, key=len, reverse=True):
+            value = value.replace(secret, HIDDEN)
+    return value
+
+
+def execute(spec: Mapping[str, Any], work: Callable[..., dict[str, Any]], masked: bool = False, **rules: Any) -> None:
+    """Is the module: calls ``work`` with the options and ``check_mode``, and ends with its result.
+
+    A result that quotes a server is ``masked``: it loses the passwords and tokens that the module was given.
+    """
+    module = Module(spec, **rules)
     os.umask(0o022)
     try:
-        result = work(**options, check_mode=module.check_mode)
+        result = work(**module.params, check_mode=module.check_mode)
     except (TaskError, OSError) as error:
-        module.fail_json(msg=mask_text(str(error)))
+        result = {"failed": True, "msg": mask_text(str(error))}
+    if masked:
+        secrets: list[str] = []
+        _hide(module.params, spec, secrets)
+        result = {key: value if key in _NEVER_MASKED else _masked(value, secrets) for key, value in result.items()}
     for warning in result.pop("warnings", ()):
         module.warn(warning)
+    if result.pop("failed", False):
+        module.fail_json(**result)
     module.exit_json(**result)
 
 

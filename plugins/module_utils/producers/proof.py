@@ -7,7 +7,7 @@ from typing import Any
 
 from ..host.task import TaskError
 from ..verify.arrival import Arrival
-from ..verify.clock import Clock, Deadline
+from ..verify.clock import Deadline
 from ..verify.errors import BrokenHop, Hop
 from ..verify.marquez import Marquez
 from ..verify.relay import Relay
@@ -16,7 +16,6 @@ from .canary import CanaryTrace, UnprovenError
 
 
 def verify(
-    clock: Clock,
     engine: str,
     canary: dict[str, Any],
     namespace: str,
@@ -31,7 +30,7 @@ def verify(
         raise TaskError(f"The engine {engine} has no canary.")
     if check_mode:
         return result | {"msg": "Check mode runs no job, so nothing was proven."}
-    deadline, began = Deadline(clock, timeout), datetime.now(UTC)
+    deadline, began = Deadline(timeout), datetime.now(UTC)
     try:
         stores = {store["name"]: Marquez(store, deadline) for store in marquez}
         arrival = Arrival(stores, [Relay(relay, deadline) for relay in relays], deadline, lineage_timeout)

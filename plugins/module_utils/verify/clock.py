@@ -1,4 +1,4 @@
-"""Every wait of a proof, on a clock that tests can replace."""
+"""Every wait of a proof."""
 
 from __future__ import annotations
 
@@ -11,23 +11,14 @@ from .errors import BrokenHop
 T = TypeVar("T")
 
 
-class Clock:
-    def now(self) -> float:
-        return time.monotonic()
-
-    def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)
-
-
 class Deadline:
-    def __init__(self, clock: Clock, seconds: float) -> None:
-        self.clock = clock
+    def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._start = clock.now()
+        self._start = time.monotonic()
 
     @property
     def elapsed(self) -> float:
-        return self.clock.now() - self._start
+        return time.monotonic() - self._start
 
     @property
     def left(self) -> float:
@@ -39,7 +30,7 @@ class Deadline:
 
     def within(self, seconds: float) -> Deadline:
         """A deadline that starts now and ends no later than this one."""
-        return Deadline(self.clock, min(seconds, self.left))
+        return Deadline(min(seconds, self.left))
 
     def polls(self, longest_pause: float = 3.0) -> Iterator[float]:
         """The one polling loop. Yields the seconds waited: at once, and last when the deadline has passed.
@@ -49,7 +40,7 @@ class Deadline:
         start = self.elapsed
         yield 0.0
         while not self.passed:
-            self.clock.sleep(min(max(0.25, (self.elapsed - start) / 40), longest_pause, self.left))
+            time.sleep(min(max(0.25, (self.elapsed - start) / 40), longest_pause, self.left))
             yield self.elapsed - start
 
     def until(self, condition: Callable[[], object], longest_pause: float = 3.0) -> bool:

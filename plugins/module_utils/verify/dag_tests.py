@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from .airflow import AirflowApi, DagRun
-from .clock import Clock, Deadline
+from .clock import Deadline
 from .errors import BrokenHop, Hop
 from .evidence import StoredRuns
 from .expect import Expectation
@@ -41,14 +41,14 @@ class Outcome:
                     yield f"  {place}{side} {what}"
 
 
-def run_tests(params: Mapping[str, Any], clock: Clock, check_mode: bool = False) -> dict[str, Any]:
+def run_tests(check_mode: bool, **params: Any) -> dict[str, Any]:
     """The module's result. It fails only when no DAG could be looked at."""
     try:
         for index, dag in enumerate(params["dags"]):
             Expectation(_expect(dag), f"dags[{index}]")
         if check_mode:
             return {"changed": False, "skipped": True, "msg": "Check mode: no DAG was tested."}
-        return Suite(params, clock).run()
+        return Suite(params).run()
     except BrokenHop as failure:
         return {"changed": False, **failure.as_result()}
 
@@ -58,10 +58,9 @@ def _expect(dag: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Suite:
-    def __init__(self, params: Mapping[str, Any], clock: Clock) -> None:
+    def __init__(self, params: Mapping[str, Any]) -> None:
         self._params = params
-        self._clock = clock
-        self._deadline = Deadline(clock, params["timeout"] * (len(params["dags"]) + 1))
+        self._deadline = Deadline(params["timeout"] * (len(params["dags"]) + 1))
         # One login serves every DAG: Airflow limits their rate.
         self._airflow = AirflowApi(params["airflow"], self._deadline)
         self._silent: dict[str, set[str]] = {}
@@ -128,7 +127,7 @@ class Suite:
             conf=dag["conf"],
             expect=_expect(dag),
         )
-        result = prove(lambda _: self._airflow, options, self._clock)
+        result = prove(lambda _: self._airflow, options)
         for operator, tasks in result["tasks_without_datasets"].items():
             self._silent.setdefault(operator, set()).update(f"{dag_id}.{task}" for task in tasks)
         subject = f"The run {result['run_id']}" + (f", which ended at {_end(run):%Y-%m-%d %H:%M} UTC," if run else "")
@@ -144,7 +143,7 @@ class Suite:
 
     def _survey(self) -> list[str]:
         """Look for silent tasks in the DAGs that have no test. Returns what kept it from seeing them all."""
-        deadline = Deadline(self._clock, self._params["survey_timeout"])
+        deadline = Deadline(self._params["survey_timeout"])
         marquez = Marquez(self._params["marquez"], deadline)
         tested = {dag["dag_id"] for dag in self._params["dags"]}
         try:

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from .clock import Clock, Deadline
+from .clock import Deadline
 from .errors import BrokenHop
 from .marquez import Marquez
 
 
-def candidates(clock: Clock, marquez: Mapping[str, Any], timeout: int) -> dict[str, Any]:
+def candidates(marquez: Mapping[str, Any], timeout: int, check_mode: bool) -> dict[str, Any]:
     """The result of duplicate_datasets."""
-    deadline = Deadline(clock, timeout)
+    deadline = Deadline(timeout)
     groups = defaultdict(list)
     problem = None
     try:

@@ -10,7 +10,7 @@ from typing import Any
 from ..host import agent, files, paths
 from ..host.task import TaskError
 from .airflow import AirflowApi
-from .clock import Clock, Deadline
+from .clock import Deadline
 from .errors import BrokenHop
 from .execution import Execution
 from .readiness import Health, wait_for_dag
@@ -32,7 +32,7 @@ def runs(
     pending = [dag for dag in dags if done.get(dag) != wanted[dag]]
     if pending and not check_mode:
         STAMP.parent.mkdir(parents=True, exist_ok=True)
-        for dag in _run(airflow, pending, scheduled, Deadline(Clock(), timeout)):
+        for dag in _run(airflow, pending, scheduled, Deadline(timeout)):
             done[dag] = wanted[dag]
             files.write(STAMP, json.dumps(done, indent=2) + "\n", 0o644)
     diff = {"prepared": "\n".join(f"run {dag}" for dag in pending)} if pending else {}

@@ -1,11 +1,4 @@
-"""What the modules that talk to Airflow and Marquez share."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ..host.task import Module
+"""The options that the modules which talk to Airflow and Marquez share."""
 
 SERVICE_OPTIONS = {
     "url": {"type": "str", "required": True},
@@ -33,13 +26,3 @@ EXPECT_OPTIONS = {
     "columns": {"type": "dict"},
     "tasks": {"type": "dict"},
 }
-# Playbooks branch on these, and no server's text reaches them.
-NEVER_MASKED = ("hop", "run_id", "connections")
-
-
-def finish(module: Module, result: dict[str, Any]) -> None:
-    """The password "airflow" must not turn the hop into "********_api"."""
-    result = {key: value if key in NEVER_MASKED else module.masked(value) for key, value in result.items()}
-    if result.pop("failed", False):
-        module.fail_json(**result)
-    module.exit_json(**result)

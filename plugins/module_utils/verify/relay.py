@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from .clock import Clock, Deadline
+from .clock import Deadline
 from .errors import BrokenHop, Hop
 from .lineage import Dataset, Run
 from .service import Service
@@ -99,15 +99,15 @@ def runs_in(events: Iterable[Mapping[str, Any]]) -> list[Run]:
 
 
 def collect(
-    clock: Clock, relays: list[dict[str, Any]], dag_id: str, run_id: str, host: str | None, timeout: int
+    relays: list[dict[str, Any]], dag_id: str, run_id: str, host: str | None, timeout: int, check_mode: bool
 ) -> dict[str, Any]:
     """The result of openlineage_receipts."""
-    deadline = Deadline(clock, timeout)
+    deadline = Deadline(timeout)
     for waited in deadline.polls():
         receipts = [Relay(relay, deadline, host).receipt(dag_run_query(dag_id, run_id)) for relay in relays]
         if all(_settled(receipt, waited) for receipt in receipts):
             break
-    return {"host": host, "run_id": run_id, "relays": [asdict(receipt) for receipt in receipts]}
+    return {"changed": False, "host": host, "run_id": run_id, "relays": [asdict(receipt) for receipt in receipts]}
 
 
 def _settled(receipt: Receipt, waited: float) -> bool:

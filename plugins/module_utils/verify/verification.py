@@ -11,7 +11,7 @@ from typing import Any
 
 from .airflow import Airflow, AirflowApi, DagRun
 from .arrival import Arrival
-from .clock import Clock, Deadline
+from .clock import Deadline
 from .dag_trace import SETTLE_SECONDS, DagTrace
 from .diagnosis import Diagnosis
 from .errors import BrokenHop, Hop
@@ -40,13 +40,11 @@ class Options:
     worker_concurrency: Mapping[str, Any] | None = None
 
 
-def verify(clock: Clock, airflow: Mapping[str, Any], check_mode: bool = False, **options: Any) -> dict[str, Any]:
-    return prove(partial(AirflowApi, airflow), Options(**options), clock, check_mode)
+def verify(airflow: Mapping[str, Any], check_mode: bool = False, **options: Any) -> dict[str, Any]:
+    return prove(partial(AirflowApi, airflow), Options(**options), check_mode)
 
 
-def prove(
-    airflow: Callable[[Deadline], Airflow], options: Options, clock: Clock, check_mode: bool = False
-) -> dict[str, Any]:
+def prove(airflow: Callable[[Deadline], Airflow], options: Options, check_mode: bool = False) -> dict[str, Any]:
     """A failure has `failed` and `hop`, beside whatever was learned before it."""
     result: dict[str, Any] = {
         "changed": False,
@@ -58,7 +56,7 @@ def prove(
         "tasks_without_datasets": {},
     }
     try:
-        verification = Verification(airflow, options, clock, result)
+        verification = Verification(airflow, options, result)
         if check_mode:
             result.update(skipped=True, msg=f"Check mode: {options.dag_id} was not triggered, so nothing is proven.")
         else:
@@ -69,9 +67,7 @@ def prove(
 
 
 class Verification:
-    def __init__(
-        self, airflow: Callable[[Deadline], Airflow], options: Options, clock: Clock, result: dict[str, Any]
-    ) -> None:
+    def __init__(self, airflow: Callable[[Deadline], Airflow], options: Options, result: dict[str, Any]) -> None:
         if options.timeout <= 0 or options.lineage_timeout < 0:
             raise BrokenHop(Hop.OPTIONS, "timeout must be above 0 and lineage_timeout at least 0, both in seconds.")
         self._options = options
@@ -80,7 +76,7 @@ class Verification:
         self._task_hosts = options.task_hosts or {}
         self._concurrency = _slots(options.worker_concurrency or {})
         self._expectation = Expectation(options.expect)
-        self._deadline = Deadline(clock, options.timeout)
+        self._deadline = Deadline(options.timeout)
         self._airflow = airflow(self._deadline)
         self._health = Health(self._airflow, self._deadline)
         self._arrival = _arrival(options, self._deadline)

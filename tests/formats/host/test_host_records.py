@@ -44,7 +44,9 @@ def test_every_secret_is_read_and_none_is_made_anew(unpack, monkeypatch, compone
     monkeypatch.setattr(secret_store.paths, "SECRETS", folder)
     stored = {path.name: path.read_text().strip() for path in folder.iterdir()}
     host = Stack({"airflow": ["one"], "marquez": ["one"]}, lambda name: {}).host("one")
-    found = secret_store.reconcile(getattr(secrets, component)(host)["wanted"], [], generate=True, check_mode=False)
+    found = secret_store.reconcile(
+        getattr(secrets, component)(host)["wanted"], [], generate=True, optional=False, check_mode=False
+    )
     assert (found["changed"], found["secrets"]) == (False, stored)
     if component == "airflow":
         Fernet(found["secrets"]["airflow_fernet_key"])

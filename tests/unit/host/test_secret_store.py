@@ -4,6 +4,7 @@ import pytest
 from cryptography.fernet import Fernet
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import secret_store
+from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +15,7 @@ def store(tmp_path, monkeypatch):
 
 
 def ask(data=(), generate=True, check_mode=False, **item):
-    return secret_store.reconcile([{"name": "it", **item}], list(map(str, data)), generate, check_mode)
+    return secret_store.reconcile([{"name": "it", **item}], list(map(str, data)), generate, True, check_mode)
 
 
 def test_a_secret_is_generated_once_for_its_owner_alone(store):
@@ -60,3 +61,8 @@ def test_a_secret_lost_beside_data_is_never_made_anew(store, tmp_path):
 def test_replaced_fernet_keys_are_kept_newest_first():
     earlier = [ask(kind="fernet", value=key)["earlier"]["it"] for key in "abcca"]
     assert earlier == [[], ["a"], ["b", "a"], ["b", "a"], ["c", "b"]]
+
+
+def test_a_problem_is_a_failure_unless_the_secrets_are_optional():
+    with pytest.raises(TaskError, match="it is missing"):
+        secret_store.reconcile([{"name": "it"}], [], generate=False, optional=False, check_mode=False)

@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.lineage.stack.plugins.module_utils.producers import engines, proof
 from ansible_collections.lineage.stack.plugins.module_utils.producers.canary import Canary, UnprovenError
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import canary as trino_canary
+from ansible_collections.lineage.stack.plugins.module_utils.verify import clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop
 
@@ -23,11 +24,16 @@ LOGIN = {"user": "me", "password": None, "token": None, "ca_cert": None}
 class Clock:
     time = 0
 
-    def now(self):
+    def monotonic(self):
         return self.time
 
     def sleep(self, seconds):
         self.time += seconds
+
+
+@pytest.fixture(autouse=True)
+def fake_clock(monkeypatch):
+    monkeypatch.setattr(clock, "time", Clock())
 
 
 @pytest.fixture
@@ -62,7 +68,7 @@ def prove(server, monkeypatch):
         server.answers = answers
         where = {kind: [{"name": "it", "url": server.url}] * (kind in backends) for kind in ("marquez", "relays")}
         options = {"engine": "spark", "canary": {}, "namespace": "prod", "timeout": 60, "lineage_timeout": 2}
-        return proof.verify(Clock(), **options, **where, check_mode=False)
+        return proof.verify(**options, **where, check_mode=False)
 
     return prove
 
@@ -139,7 +145,7 @@ def submit(fake_spark, tmp_path, monkeypatch):
     def submit(script):
         fake_spark.write("bin/spark-submit", f"#!/bin/sh\n{script}\n").chmod(0o755)
         place = {"home": str(fake_spark.home), "conf_dir": None, "user": None}
-        return engines.spark.run(Deadline(Clock(), 60), place, group=None, java_home=None)
+        return engines.spark.run(Deadline(60), place, group=None, java_home=None)
 
     return submit
 
@@ -164,7 +170,7 @@ def test_a_spark_job_that_fails(submit, script, words):
 def test_a_query_that_does_not_get_through(server, answer, words):
     server.answers = {"/v1/statement": answer}
     with pytest.raises(BrokenHop, match=words):
-        trino_canary.Session(server.url, LOGIN, Deadline(Clock(), 0)).execute("SELECT 1")
+        trino_canary.Session(server.url, LOGIN, Deadline(0)).execute("SELECT 1")
 
 
 def test_trino_is_unproven_without_a_harmless_query():
@@ -177,14 +183,14 @@ def test_a_query_is_followed_to_its_end_on_the_same_server(server):
         "/v1/statement": {"id": "q1", "nextUri": "https://proxy.invalid/v1/statement/1"},
         "/v1/statement/1": [(503, {}), (200, {"id": "q1", "data": [["a"]]})],
     }
-    query = trino_canary.Session(server.url, LOGIN, Deadline(Clock(), 10)).execute("SELECT 'é'")
+    query = trino_canary.Session(server.url, LOGIN, Deadline(10)).execute("SELECT 'é'")
     assert (query.id, query.rows) == ("q1", [["a"]])
     assert server.asked == [("POST", "me", "SELECT 'é'"), ("GET", "me", ""), ("GET", "me", "")]
 
 
 def test_trinos_refusal_is_passed_on_and_names_stay_names(server):
     server.answers = {"/v1/statement": {"id": "q1", "error": {"message": "Access Denied"}}}
-    session = trino_canary.Session(server.url, LOGIN, Deadline(Clock(), 10))
+    session = trino_canary.Session(server.url, LOGIN, Deadline(10))
     with pytest.raises(BrokenHop, match="Access Denied"):
         trino_canary.cause_event(session, ["INSERT"], ["lake", 'a"; b'])
     assert server.asked[0][2] == 'DROP TABLE IF EXISTS "lake"."a""; b"."lineage_canary"'

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 
+from ansible_collections.lineage.stack.plugins.module_utils.verify import clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import collect
 from ansible_collections.lineage.stack.plugins.module_utils.verify.verification import verify
 
@@ -24,7 +25,7 @@ def recorded(name):
 class FakeClock:
     time = 0.0
 
-    def now(self):
+    def monotonic(self):
         return self.time
 
     def sleep(self, seconds):
@@ -76,10 +77,10 @@ class Stack:
         }
 
     def verify(self, check_mode=False, **changes):
-        return verify(self.clock, **self.options(**changes), check_mode=check_mode)
+        return verify(**self.options(**changes), check_mode=check_mode)
 
     def receipts(self, host, relays=None):
-        return collect(self.clock, relays or self.relays(), self.dag_id, self.run_id, host, timeout=10)
+        return collect(relays or self.relays(), self.dag_id, self.run_id, host, timeout=10, check_mode=False)
 
     def keep_events(self, wanted):
         self.events = [event for event in self.events if wanted(event)]
@@ -205,9 +206,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.stack = Stack(f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(clock, "time", server.stack.clock)
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server
         server.shutdown()

@@ -12,7 +12,7 @@ RIGHT = {"tasks": {"metrics": {"inputs": ["wh.raw.orders"], "outputs": ["wh.stag
 def run(stack):
     def run(*dags, **options):
         dags = [{"dag_id": "orders", "trigger": False, "conf": None, **dag} for dag in dags]
-        return run_tests(stack.options(**{"dags": dags, "survey_timeout": 0, **options}), stack.clock)
+        return run_tests(False, **stack.options(**{"dags": dags, "survey_timeout": 0, **options}))
 
     return run
 
@@ -94,7 +94,7 @@ def test_every_page_of_both_listings_is_read(stack):
         "n200/datasets": pages("datasets", last),
     }
     params = {"marquez": {"url": f"{stack.url}/marquez"}, "timeout": 10}
-    result = candidates(stack.clock, **params)
+    result = candidates(**params, check_mode=False)
     assert (result["read"], [dataset["name"] for dataset in result["datasets"]]) == (401, ["db.t399", "t399"])
     stack.override = {"namespaces$": (403, {})}
-    assert "reader's login" in candidates(stack.clock, **params)["problem"]
+    assert "reader's login" in candidates(**params, check_mode=False)["problem"]

@@ -9,7 +9,6 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify import exampl
 @pytest.fixture
 def run(stack, tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "STAMP", tmp_path / "examples.json")
-    monkeypatch.setattr(examples, "Clock", lambda: stack.clock)
     stack.override = {r"GET .*/dags/\w+$": (200, {"is_paused": True}), r"POST .*/dagRuns$": (200, {})}
     stack.override[r"PATCH .*/dags/\w+$"] = (200, {})
     stack.override[r"GET .*/taskInstances$"] = (200, {"task_instances": []})

@@ -79,6 +79,15 @@ def test_secrets_are_masked_but_the_hop_is_not(stack):
     assert '"password": "airflow"' not in json.dumps(result)
 
 
+def test_an_engines_proof_does_not_repeat_its_token(stack):
+    stack.override["namespaces"] = (400, {"echo": "my-token"})
+    marquez = [{"name": "it", "url": f"{stack.url}/marquez", "token": "my-token"}]
+    result = run_module("engine_verify", {"engine": "spark", "canary": {}, "namespace": "demo", "marquez": marquez})
+    assert (result["failed"], result["hop"]) == (True, "marquez")
+    assert '"echo": "********"' in result["msg"]
+    assert "my-token" not in json.dumps(result)
+
+
 def test_one_modules_result_feeds_the_other(stack):
     arguments = {"relays": stack.relays(), "dag_id": "orders", "run_id": "check-1", "host": "w1", "timeout": 0}
     receipts = run_module("openlineage_receipts", arguments)

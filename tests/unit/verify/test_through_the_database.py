@@ -33,7 +33,6 @@ def prove(stack, monkeypatch):
     found = SimpleNamespace(virtualenv=virtualenv, namespace=lambda offered: "demo")
     monkeypatch.setattr(proof, "Installation", lambda options: found)
     monkeypatch.setattr(proof, "session", lambda _: nullcontext(lambda name, *more: stack.questions[name](*more)))
-    monkeypatch.setattr(proof, "Clock", lambda: stack.clock)
     monkeypatch.setattr(proof.Record, "load", lambda: proof.Record(files=["a drop-in"]))
     options = {key: stack.options()[key] for key in ("marquez", "timeout", "lineage_timeout")}
     return lambda: proof.verify(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...host import accounts, files, paths, platform, services, system_trust, systemd
-from ...verify.clock import Clock, Deadline
+from ...verify.clock import Deadline
 from . import owners
 from .session import SPOOL_GROUP
 
@@ -16,7 +16,7 @@ _SHARED_FOLDERS = (paths.SETTINGS, paths.TOOLS, paths.CACHE, paths.STAMPS)
 
 
 def _is_drained(spool: Path, seconds: int) -> bool:
-    emptied = Deadline(Clock(), seconds).until(lambda: not any(spool.glob("queue/*.json")))
+    emptied = Deadline(seconds).until(lambda: not any(spool.glob("queue/*.json")))
     return emptied and not any(spool.glob("set-aside/*.json"))
 
 

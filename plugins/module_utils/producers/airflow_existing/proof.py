@@ -8,7 +8,7 @@ from typing import Any
 
 from ...host.task import TaskError
 from ...verify.airflow import TaskInstance
-from ...verify.clock import Clock, Deadline
+from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
 from ...verify.verification import Options, prove
 from . import restart
@@ -47,7 +47,7 @@ def verify(
     options = Options(CANARY, expect={"tasks": {"copy": _EXPECTED}}, run_id=run_id, receipts=receipts, **proof)
     major = int(found.virtualenv.airflow_version().partition(".")[0])
     with session(found) as ask:
-        return prove(lambda deadline: Database(ask, major, deadline), options, Clock())
+        return prove(lambda deadline: Database(ask, major, deadline), options)
 
 
 class Database:

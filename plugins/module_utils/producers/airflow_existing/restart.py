@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...host import drain, systemd
 from ...host.task import TaskError
-from ...verify.clock import Clock, Deadline
+from ...verify.clock import Deadline
 from . import units
 from .installation import Config
 from .record import Record
@@ -78,7 +78,7 @@ def _restart(config: Config, drain_timeout: int, kill_tasks: bool) -> None:
 
 
 def _await_no_tasks(name: str, seconds: int, kill_tasks: bool) -> None:
-    for _ in Deadline(Clock(), seconds).polls(longest_pause=0.5):  # a quiet moment may be short
+    for _ in Deadline(seconds).polls(longest_pause=0.5):  # a quiet moment may be short
         if not (running := drain.tasks(name)):
             return
     if not kill_tasks:
@@ -87,7 +87,7 @@ def _await_no_tasks(name: str, seconds: int, kill_tasks: bool) -> None:
 
 def _watch(names: list[str]) -> None:
     started = systemd.show(names)
-    for _ in Deadline(Clock(), _WATCH_SECONDS if names else 0).polls():
+    for _ in Deadline(_WATCH_SECONDS if names else 0).polls():
         for name, state in systemd.show(names).items():
             if state["ActiveState"] != "active" or state["InvocationID"] != started[name]["InvocationID"]:
                 raise NotBackError(name)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...host.files import MARK
 from ...host.task import TaskError
-from ...verify.clock import Clock, Deadline
+from ...verify.clock import Deadline
 from ...verify.errors import Hop
 from ...verify.service import Service
 from .. import properties, trust_store
@@ -114,7 +114,7 @@ def _restart(trino: Trino, service: Mapping[str, Any]) -> str | None:
 def _require_restartable(trino: Trino, process: Process | None, service: Mapping[str, Any]) -> None:
     """With a wrong address, a Trino that came back would be taken for dead and restarted twice."""
     server.require_unit(service["unit"], process)
-    deadline = Deadline(Clock(), min(service["timeout"], 60))
+    deadline = Deadline(min(service["timeout"], 60))
     client = Service("trino_lineage.client", _address(trino, service), Hop.TASK, deadline)
     if not deadline.until(lambda: server.has_started(client)):
         raise TaskError(

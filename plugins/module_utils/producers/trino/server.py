@@ -12,7 +12,7 @@ from typing import Any
 
 from ...host import systemd
 from ...host.task import TaskError, tail
-from ...verify.clock import Clock, Deadline
+from ...verify.clock import Deadline
 from ...verify.errors import BrokenHop, Hop
 from ...verify.service import Service
 from .. import properties
@@ -136,7 +136,7 @@ def restart(unit: str, etc: Path, service: Mapping[str, Any], timeout: int) -> s
     systemd.control("reset-failed", unit)
     if (done := systemd.control("restart", unit)).returncode:
         return f"{done.stderr.strip()}\n{systemd.journal(unit)}"
-    deadline = Deadline(Clock(), timeout)
+    deadline = Deadline(timeout)
     client = Service("trino_lineage.client", service, Hop.TASK, deadline)
     first: Process | None = None
     reason = f"it did not finish starting in {timeout} s"
