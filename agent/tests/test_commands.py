@@ -68,4 +68,4 @@ def test_receipts_are_bounded(monkeypatch, event):
     record = receipts.Receipts()
     for name in "abcde":
         record.record(name, parse(event("r", job={"name": name})), receipts.DELIVERED)
-    assert [receipt["job_name"] for receipt in record.of_run("r")] == ["c", "d", "e"]
+    assert [receipt["job_name"] for receipt in record.find(lambda kept: kept.run_id == "r")] == ["c", "d", "e"]

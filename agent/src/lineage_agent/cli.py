@@ -45,8 +45,5 @@ def main(argv: list[str] | None = None) -> int:
 
 def _summary(source: Path) -> str:
     """The first line of a command's docstring. It is parsed, as the command's dependencies may be missing."""
-    try:
-        docstring = ast.get_docstring(ast.parse(source.read_bytes())) or ""
-    except (OSError, SyntaxError):
-        return ""
+    docstring = ast.get_docstring(ast.parse(source.read_bytes())) or ""
     return docstring.partition("\n")[0].replace("%", "%%")

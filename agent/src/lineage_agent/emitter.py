@@ -16,7 +16,9 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from lineage_agent.base import paths
+from lineage_agent.base.events import Json
 from lineage_agent.base.masking import mask_event, mask_name, mask_text
+from lineage_agent.base.shapes import StrPath
 from lineage_agent.quality import Report
 from lineage_agent.spool.writer import write_event
 
@@ -37,9 +39,6 @@ _FACET_VERSIONS = {
     "SchemaDatasetFacet": "1-2-0",
 }
 _MAX_ERROR_TEXT = 16_000
-
-_Json = dict[str, Any]
-_Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -77,14 +76,14 @@ class Run:
         namespace: str | None = None,
         inputs: Iterable[Dataset] = (),
         outputs: Iterable[Dataset] = (),
-        spools: Iterable[_Path] | None = None,
+        spools: Iterable[StrPath] | None = None,
     ) -> None:
         self.job = job
         self.namespace = namespace or os.environ.get("OPENLINEAGE_NAMESPACE") or "default"
         self.inputs: list[Dataset] = _listed(inputs)
         self.outputs: list[Dataset] = _listed(outputs)
         self.run_id = str(uuid.uuid4())
-        self._spools: list[_Path] | None = None if spools is None else _listed(spools)
+        self._spools: list[StrPath] | None = None if spools is None else _listed(spools)
         self._pid: int | None = None
 
     def __enter__(self) -> Self:
@@ -109,7 +108,7 @@ class Run:
                 with _logged(f"Dropped the lineage event {kind}"):
                     write_event(spool, body)
 
-    def _event(self, kind: str, error: BaseException | None) -> _Json:
+    def _event(self, kind: str, error: BaseException | None) -> Json:
         job_type = _facet("JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType="JOB")
         return {
             "eventType": kind,
@@ -122,7 +121,7 @@ class Run:
         }
 
 
-def serialized(inputs: Iterable[Dataset], outputs: Iterable[Dataset]) -> dict[str, list[_Json]]:
+def serialized(inputs: Iterable[Dataset], outputs: Iterable[Dataset]) -> dict[str, list[Json]]:
     """The `inputs` and `outputs` of an event."""
     sources: list[Dataset] = []
     written = _datasets(_listed(outputs), sources)
@@ -153,12 +152,12 @@ def _name(value: object) -> str:
     return mask_name(name)
 
 
-def _facet(kind: str, **content: object) -> _Json:
+def _facet(kind: str, **content: object) -> Json:
     url = f"{_SPEC}/facets/{_FACET_VERSIONS[kind]}/{kind}.json#/$defs/{kind}"
     return {"_producer": _PRODUCER, "_schemaURL": url, **content}
 
 
-def _error(error: BaseException) -> _Json:
+def _error(error: BaseException) -> Json:
     return _facet(
         "ErrorMessageRunFacet",
         message=mask_text("".join(traceback.format_exception_only(error)).strip())[:_MAX_ERROR_TEXT],
@@ -173,9 +172,9 @@ def _identity(dataset: object) -> dict[str, str]:
     return {"namespace": _name(dataset.namespace), "name": _name(dataset.name)}
 
 
-def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> list[_Json]:
+def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> list[Json]:
     """Each dataset once. For outputs, `sources` collects the datasets that their columns come from."""
-    found: dict[tuple[str, ...], _Json] = {}
+    found: dict[tuple[str, ...], Json] = {}
     for dataset in datasets:
         with _logged("Left a dataset, or its columns, out of the lineage"):
             identity = _identity(dataset)
@@ -196,7 +195,7 @@ def _datasets(datasets: Iterable[Dataset], sources: list[Dataset] | None) -> lis
     return list(found.values())
 
 
-def _quality(report: Report) -> _Json:
+def _quality(report: Report) -> Json:
     assertions = [
         _present(assertion=o.name, column=o.column, success=o.passed)
         | ({} if o.bad_rows is None else {"actual": f"{o.bad_rows} bad rows"})
@@ -217,11 +216,11 @@ def _quality(report: Report) -> _Json:
     }
 
 
-def _present(**values: object) -> _Json:
+def _present(**values: object) -> Json:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _origins(columns: Iterable[Column], sources: list[Dataset]) -> _Json:
+def _origins(columns: Iterable[Column], sources: list[Dataset]) -> Json:
     fields = []
     for column in _listed(columns):
         if not isinstance(column, Column):

@@ -11,6 +11,7 @@ import json
 import logging
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from openlineage.client.serde import Serde
@@ -27,21 +28,14 @@ log = logging.getLogger(__name__)
 console_log = logging.getLogger("openlineage.client.transport.console")
 
 
+@dataclass(repr=False)  # http holds tokens
 class SpoolConfig(Config):
-    def __init__(
-        self,
-        spools: Sequence[str] = (),
-        console: bool = False,
-        file: str | None = None,
-        http: Sequence[dict[str, Any]] = (),
-        airflow: bool = False,
-    ) -> None:
-        """`airflow` says that this is the provider's only transport, so that its masking can replace the provider's."""
-        self.spools = list(dict.fromkeys(spools))
-        self.console = console
-        self.file = file
-        self.http = list(http)
-        self.airflow = airflow
+    spools: Sequence[str] = ()
+    console: bool = False
+    file: str | None = None
+    http: Sequence[dict[str, Any]] = ()
+    # This is the provider's only transport, so its masking can replace the provider's.
+    airflow: bool = False
 
     @classmethod
     def from_dict(cls, params: dict[str, Any]) -> "SpoolConfig":
@@ -75,7 +69,7 @@ class SpoolTransport(Transport):
         masked = secrets.masked(json.loads(Serde.to_json(event)))
         line = json.dumps(masked)
         body = line.encode()
-        for spool in self.config.spools:
+        for spool in dict.fromkeys(self.config.spools):
             try:
                 write_event(spool, body)
             except DroppedError as error:

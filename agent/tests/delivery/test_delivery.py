@@ -114,7 +114,7 @@ def test_an_outage_of_an_hour_sets_nothing_aside(world, event, answer):
     world.emit(*events)
     world.fault = lambda: answer
     world.run(3600)
-    assert survey(world.spool).backlog == 4
+    assert survey(world.spool)["backlog"] == 4
     world.fault = lambda: None
     world.drain()
     assert sorted(world.events()[1:]) == sorted(events)
@@ -172,7 +172,7 @@ def test_bad_events_are_set_aside_with_no_good_one_to_compare(world, event, stat
     world.emit(*bad)
     world.drain()
     assert world.dead_letters() == bad
-    assert survey(world.spool).set_aside_total == count
+    assert survey(world.spool)["set_aside_total"] == count
 
 
 def test_a_backend_that_refuses_repeats_and_probes_is_not_blocked(world, event):
@@ -248,7 +248,7 @@ def test_a_repaired_event_keeps_its_original(world, refused_events):
     world.emit(*refused_events)
     world.drain()
     assert world.dead_letters("repaired") == refused_events
-    assert len(world.stored) == survey(world.spool).repaired == 4
+    assert len(world.stored) == survey(world.spool)["repaired"] == 4
     assert not set(world.stored) & set(refused_events)
 
 
@@ -261,7 +261,7 @@ def test_edits_are_sent_but_are_no_repairs(world, event):
     world.emit(event())
     world.drain()
     assert json.loads(world.stored[0])["job"]["name"] == "alias"
-    assert survey(world.spool).repaired == 0
+    assert survey(world.spool)["repaired"] == 0
 
 
 def test_set_aside_events_are_bounded_and_their_loss_is_counted(world, event):
@@ -272,7 +272,7 @@ def test_set_aside_events_are_bounded_and_their_loss_is_counted(world, event):
     kept = world.dead_letters()
     assert 4 <= len(kept) <= 5
     assert kept == bad[-len(kept) :]
-    assert survey(world.spool).dropped == 12 - len(kept)
+    assert survey(world.spool)["dropped"] == 12 - len(kept)
 
 
 def test_planted_files_are_neither_sent_nor_copied(world, event, tmp_path):

@@ -41,7 +41,7 @@ class Week:
         }
         for kind, moment in (("START", start), (end, start + timedelta(seconds=seconds))):
             self.sent.append(base | {"eventType": kind, "eventTime": moment.isoformat()})
-        self._jobs[job] = Job(Key("n", job), start, None, job, [], [], [], {})
+        self._jobs[job] = Job(Key("n", job), start, None, job, [], [], [])
         for name in {*inputs} - {*self._datasets} | {*outputs}:
             self._datasets[name] = Dataset(Key("n", name), start, start, name, fields if name in outputs else [], [])
 

@@ -36,7 +36,7 @@ def append_line(path: str | os.PathLike[str], line: bytes, shared: bool = False)
     """With `shared`, the group may write to a new file whatever the umask is."""
     flags = os.O_RDWR | os.O_APPEND | os.O_NONBLOCK
     try:
-        fd = os.open(path, flags | os.O_CREAT | os.O_EXCL, 0o660)
+        fd = os.open(path, flags | os.O_CREAT | (os.O_EXCL if shared else 0), 0o660)
         if shared:
             with suppress(OSError):
                 os.fchmod(fd, 0o660)

@@ -32,7 +32,7 @@ def read_config(path: Path, shape: Callable[..., T]) -> T:
     try:
         return shape(**json.loads(path.read_bytes()))
     except FileNotFoundError:
-        raise AgentError(f"{path} is missing. site.yml writes it on the hosts that have this job.") from None
+        raise AgentError(f"{path} is missing. site.yml writes it on the hosts that need it.") from None
     except PermissionError:
         raise AgentError(f"Cannot read {path}. Run this as root.") from None
     except (ValueError, TypeError) as error:

@@ -11,11 +11,11 @@ from lineage_agent.base.shapes import need_text
 from lineage_agent.checks import Check, Result, Status, UrlFile, run_check
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.alerts.conditions import SEVERITIES
+from lineage_agent.monitoring.checks.result import CODES
 from lineage_agent.monitoring.checks.runner import need_public
 
 MONITOR_EXITS = "Exits with 0 if all is well, 1 if a check fails, 2 if a result is unknown, and 3 if the monitor fails."
 _MONITOR_FAILED = 3
-_CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
@@ -70,8 +70,7 @@ def reporter(args: argparse.Namespace) -> Callable[[list[Result]], int]:
 
     def conclude(results: list[Result]) -> int:
         failures = alerter.report(*(result.condition(args.dag) for result in results)) if alerter else []
-        status = worst(results)
-        return 1 if status is Status.BREACH else 2 if status is Status.UNKNOWN or failures else 0
+        return CODES[worst(results)] or (2 if failures else 0)
 
     return conclude
 
@@ -86,7 +85,7 @@ def run_monitor(work: Callable[[], tuple[list[Result], list[str]]], as_json: boo
         return _MONITOR_FAILED
     if results:
         show(results, as_json)
-    return _MONITOR_FAILED if failures else _CODES[worst(results)] if results else 0
+    return _MONITOR_FAILED if failures else CODES[worst(results)] if results else 0
 
 
 def show(results: list[Result], as_json: bool) -> None:

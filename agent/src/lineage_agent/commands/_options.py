@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from lineage_agent.base import paths
@@ -29,13 +30,14 @@ def need_private_login(url: Url, args: argparse.Namespace) -> None:
         )
 
 
-def days_from(least: int) -> Callable[[str], int]:
-    def days(value: str) -> int:
-        if not value.isdecimal() or not least <= int(value) <= 36500:
-            raise argparse.ArgumentTypeError(f"{value!r} is no number of days from {least} to 36500")
-        return int(value)
+def number(kind: type[int | float], unit: str, least: float, most: float) -> Callable[[str], float]:
+    def parse(value: str) -> float:
+        with suppress(ValueError):
+            if least <= kind(value) <= most:
+                return kind(value)
+        raise argparse.ArgumentTypeError(f"{value!r} is no number of {unit} from {least} to {most}")
 
-    return days
+    return parse
 
 
 def add_spool_option(parser: argparse.ArgumentParser) -> None:

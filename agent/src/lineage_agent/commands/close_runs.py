@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lineage_agent.base.files import locked
 from lineage_agent.base.shapes import read_config
-from lineage_agent.commands._options import add_config_option, days_from
+from lineage_agent.commands._options import add_config_option, number
 from lineage_agent.upkeep.reopened.closer import Closer
 from lineage_agent.upkeep.reopened.database import Database
 from lineage_agent.upkeep.reopened.progress import Progress
@@ -26,7 +26,7 @@ class Config:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_option(parser, "close-runs")
     days = "read the last N days of events again, and retry the runs that were given up"
-    parser.add_argument("--days", type=days_from(1), metavar="N", help=days)
+    parser.add_argument("--days", type=number(int, "days", 1, 36500), metavar="N", help=days)
 
 
 def run(args: argparse.Namespace) -> int:

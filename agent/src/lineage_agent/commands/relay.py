@@ -2,11 +2,10 @@
 
 import argparse
 import logging
-import math
 from pathlib import Path
 
 from lineage_agent.base.web import LINEAGE_PATH, Endpoint
-from lineage_agent.commands._options import add_login_options, days_from, need_private_login
+from lineage_agent.commands._options import add_login_options, need_private_login, number
 from lineage_agent.delivery.relay import sockets
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.delivery.relay.limits import Limits
@@ -15,6 +14,10 @@ from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
 from lineage_agent.delivery.relay.service import Relay
 from lineage_agent.delivery.relay.state import State
 from lineage_agent.delivery.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
+
+_seconds = number(float, "seconds", 0.001, 3600)
+_size = number(int, "bytes", 4096, 10**18)
+_days = number(int, "days", LEAST_DAYS, 36500)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--timeout", type=_seconds, default=30.0, metavar="SECONDS", help="the wait for an answer (default: 30)")
     add("--max-bytes", type=_size, metavar="N", help="the backlog's size limit (default: it follows the free space)")
     keep = "how long delivered events are kept for a replay (default: %(default)s)"
-    add("--keep-days", type=days_from(LEAST_DAYS), default=DEFAULT_DAYS, metavar="N", help=keep)
+    add("--keep-days", type=_days, default=DEFAULT_DAYS, metavar="N", help=keep)
     add("--keep-bytes", type=_size, metavar="N", help="the size limit of kept events (default: a tenth of the disk)")
 
 
@@ -45,19 +48,3 @@ def run(args: argparse.Namespace) -> int:
     edits = [Renamer.load(args.aliases)] if args.aliases else []
     limits = Limits(args.max_bytes, args.keep_days, args.keep_bytes)
     return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), limits).serve(args.listen)
-
-
-def _seconds(value: str) -> float:
-    try:
-        seconds = float(value)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 3600:
-        raise argparse.ArgumentTypeError(f"{value!r} is no time in seconds above 0 and up to 3600")
-    return seconds
-
-
-def _size(value: str) -> int:
-    if not value.isdecimal() or not 4096 <= int(value) < 2**60:
-        raise argparse.ArgumentTypeError(f"{value!r} is no size; write a number of bytes, at least 4096")
-    return int(value)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
+from lineage_agent.base.events import Json
 from lineage_agent.base.web import Client, Endpoint, NoAnswerError
 from lineage_agent.errors import AgentError
-
-Json = dict[str, Any]
 
 _PAUSES = (0, 1, 3)
 _VERSIONS_PER_PAGE = 2
@@ -40,15 +39,14 @@ class Run:
     id: str
     state: str  # NEW, RUNNING, COMPLETED, FAILED or ABORTED
     ended_at: datetime | None
-    facets: Json
-    datasets: frozenset[Key] = frozenset()
+    datasets: frozenset[Key]
 
     @classmethod
     def of(cls, item: Json) -> "Run":
         ended = parse_time(item["endedAt"]) if item.get("endedAt") else None
         versions = [*(item.get("inputDatasetVersions") or []), *(item.get("outputDatasetVersions") or [])]
         datasets = frozenset(Key.of(version["datasetVersionId"]) for version in versions)
-        return cls(item["id"], item["state"], ended, item.get("facets") or {}, datasets)
+        return cls(item["id"], item["state"], ended, datasets)
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,6 @@ class Job:
     inputs: list[Key]  # of the latest run, like the outputs
     outputs: list[Key]
     latest_runs: list[Run]  # at most ten, the newest first
-    facets: Json
 
     @classmethod
     def of(cls, item: Json) -> "Job":
@@ -72,7 +69,6 @@ class Job:
             inputs=sorted(map(Key.of, item["inputs"])),
             outputs=sorted(map(Key.of, item["outputs"])),
             latest_runs=[Run.of(run) for run in item.get("latestRuns") or []],
-            facets=item.get("facets") or {},
         )
 
     @property
@@ -159,10 +155,6 @@ class Catalog:
     def datasets(self, namespace: str) -> list[Dataset]:
         listed = self._listing("datasets", "namespaces", namespace, "datasets")
         return list({item["name"]: Dataset.of(item) for item in listed if not item.get("deleted")}.values())
-
-    def runs(self, job: Key) -> Iterator[Run]:
-        """The latest start first. Pages are read as they are needed."""
-        return map(Run.of, self._listing("runs", "namespaces", job.namespace, "jobs", job.name, "runs"))
 
     def versions(self, dataset: Key, skip: int = 0) -> Iterator[Version]:
         """The newest first, in small pages: each one costs Marquez a query of its own."""

@@ -17,7 +17,7 @@ JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_catalog.pg_type base ON base.oid = t.typbasetype
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname || '.' || c.relname = ANY(%s)
 ORDER BY c.oid, a.attnum"""
-_FIND = """
+FIND = """
 SELECT pg_catalog.current_database(), n.nspname, c.relname
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE c.oid = pg_catalog.to_regclass(%s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
@@ -63,7 +63,7 @@ def fields(connection: Any, tables: Iterable[str]) -> dict[str, list[Field]]:
 
 def locate(connection: Any, name: str) -> Place:
     """`name` is written as in SQL: raw.orders, or "Raw"."My table"."""
-    if not (found := rows(connection, _FIND, [name])):
+    if not (found := rows(connection, FIND, [name])):
         raise AgentError(f"The database {connection.info.dbname} has no table or view {name}. Write it as in SQL.")
     return Place(*found[0])
 

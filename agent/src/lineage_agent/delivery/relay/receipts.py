@@ -3,6 +3,7 @@
 import heapq
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from lineage_agent.base.events import Event, InvalidEventError, Json, mapping, objects, parse, text
@@ -19,7 +20,7 @@ _MAX_BYTES = 32 * 1024**2
 _LOOK_AHEAD = 500
 
 
-class _Receipt(NamedTuple):
+class Receipt(NamedTuple):
     """Few receipts are ever asked for, so each keeps the event's bytes and is worked out on demand."""
 
     run_id: str | None
@@ -32,13 +33,13 @@ class _Receipt(NamedTuple):
 class Receipts:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._receipts: OrderedDict[str, _Receipt] = OrderedDict()
+        self._receipts: OrderedDict[str, Receipt] = OrderedDict()
         self._bytes = 0
 
     def record(self, name: str, event: Event, state: str, reason: str | None = None, replace: bool = True) -> None:
         airflow = _airflow_facet(event.data)
         dag_id = text(airflow, "dagRun", "dag_id") or text(airflow, "dag", "dag_id")
-        receipt = _Receipt(event.run_id, (dag_id, text(airflow, "dagRun", "run_id")), state, reason, event.body)
+        receipt = Receipt(event.run_id, (dag_id, text(airflow, "dagRun", "run_id")), state, reason, event.body)
         with self._lock:
             if name in self._receipts:
                 if not replace:
@@ -51,37 +52,25 @@ class Receipts:
 
     def look_ahead(self, spool: Spool, rewriter: Rewriter) -> None:
         """Record the newest waiting events, which delivery does not get to during an outage."""
-        if not (queue := spool.existing(QUEUE)):
-            return
         budget = _MAX_BYTES // 2
-        for name in heapq.nlargest(_LOOK_AHEAD, filter(names.is_event, queue.names())):
+        for name in heapq.nlargest(_LOOK_AHEAD, filter(names.is_event, spool.names(QUEUE))):
             if (budget := budget - names.cost(name)) < 0:
                 return
             if name not in self._receipts:
                 try:
-                    event = parse(queue.read(name, MAX_EVENT_BYTES))
+                    event = parse(spool.folder(QUEUE).read(name, MAX_EVENT_BYTES))
                 except (OSError, InvalidEventError):
                     continue
                 rewriter.apply(event)
                 self.record(name, event, WAITING, replace=False)
 
-    def of_run(self, run_id: str) -> list[Json]:
-        return [_describe(receipt) for receipt in self._in_order() if receipt.run_id == run_id]
-
-    def of_dag_run(self, dag_id: str, dag_run_id: str) -> list[Json]:
-        wanted = (dag_id, dag_run_id)
-        return [_describe(receipt) for receipt in self._in_order() if receipt.dag_run == wanted]
-
-    def mentioning(self, words: str) -> list[Json]:
-        wanted = words.encode()
-        return [_describe(receipt) for receipt in self._in_order() if wanted in receipt.body]
-
-    def _in_order(self) -> list[_Receipt]:
+    def find(self, wanted: Callable[[Receipt], bool]) -> list[Json]:
         with self._lock:
-            return [self._receipts[name] for name in sorted(self._receipts)]
+            in_order = [self._receipts[name] for name in sorted(self._receipts)]
+        return [_describe(receipt) for receipt in in_order if wanted(receipt)]
 
 
-def _describe(receipt: _Receipt) -> Json:
+def _describe(receipt: Receipt) -> Json:
     event = parse(receipt.body).data
     return {
         "run_id": receipt.run_id,

@@ -9,8 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from lineage_agent.delivery.relay import sockets
-from lineage_agent.delivery.relay.api import Api
+from lineage_agent.delivery.relay import api, sockets
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.delivery.relay.backlog import Backlog
 from lineage_agent.delivery.relay.feeder import Feeder
@@ -51,8 +50,8 @@ class Relay:
         listeners, accepted = sockets.listen(addresses)
         # Blocked before any thread starts, so that they all inherit it and only the wait below gets the signals.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-        api = Api(self._state, self._receipts, self._rewriter, self._wake.set)
-        server = Server(api, listeners, accepted) if listeners else None
+        routes = api.routes(self._state, self._receipts, self._rewriter, self._wake.set)
+        server = Server(routes, listeners, accepted) if listeners else None
         self._state.publish()
         threads = [self._start(work) for work in (self._deliver, self._keep_up, *([server.run] if server else []))]
         for (host, _), listener in zip(addresses, listeners, strict=True):

@@ -5,13 +5,12 @@ import logging
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
 from lineage_agent.base.events import Json
 from lineage_agent.delivery.relay.failure import Failure
 from lineage_agent.delivery.spool.layout import RELAY_REPORT, Spool
-from lineage_agent.delivery.spool.survey import Survey, survey
+from lineage_agent.delivery.spool.survey import survey
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ class State:
         self._failure: Failure | None = None
         self._reported_at = 0.0
         self._lock = threading.Lock()
-        self._survey: Survey | None = None
+        self._survey: Json = {}
         self._survey_expires = 0.0
 
     def report(self, failure: Failure | None) -> None:
@@ -53,13 +52,13 @@ class State:
     def status(self) -> Json:
         with self._lock:
             started = time.monotonic()
-            if self._survey is None or started >= self._survey_expires:
+            if started >= self._survey_expires:
                 with Spool(self.spool) as spool:
                     self._survey = survey(spool)
                 # Listing a long backlog takes a while. Eager pollers must not take that time from delivery.
                 took = time.monotonic() - started
                 self._survey_expires = started + min(took * 10, 5) if took > _SLOW_SURVEY_SECONDS else 0
-            return self._connection() | asdict(self._survey)
+            return self._connection() | self._survey
 
     def _connection(self) -> Json:
         failure = self._failure

@@ -7,8 +7,7 @@ from typing import Any
 from lineage_agent.base.answer import serve
 from lineage_agent.base.events import text
 from lineage_agent.delivery.spool import delivered, resend
-from lineage_agent.delivery.spool.layout import Spool
-from lineage_agent.delivery.spool.status import relay_report
+from lineage_agent.delivery.spool.layout import RELAY_REPORT, Spool
 from lineage_agent.delivery.spool.survey import timestamp
 
 _LAST_NOTICE = "restored"
@@ -45,7 +44,7 @@ def _earlier_names(path: Path) -> list[str]:
 def _url(path: Path) -> str | None:
     try:
         with Spool(path) as spool:
-            return text(relay_report(spool), "url")
+            return text(spool.read_json(RELAY_REPORT), "url")
     except OSError:
         return None
 

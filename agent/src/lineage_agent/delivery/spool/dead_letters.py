@@ -4,13 +4,11 @@ import json
 import os
 from contextlib import suppress
 
-from lineage_agent.base.events import InvalidEventError, Json, parse
+from lineage_agent.base.events import Json
 from lineage_agent.delivery.spool import names
 from lineage_agent.delivery.spool.layout import QUEUE, SET_ASIDE, Spool
 
 NOTE_SUFFIX = ".note"
-
-_MAX_NOTE_BYTES = 64 * 1024
 
 
 class DeadLetters:
@@ -20,21 +18,14 @@ class DeadLetters:
         self._used: int | None = None
 
     def events(self) -> list[str]:
-        folder = self._spool.existing(self._name)
-        return sorted(filter(names.is_event, folder.names())) if folder else []
+        return sorted(filter(names.is_event, self._spool.names(self._name)))
 
     def notes(self) -> list[str]:
         """The events that have a note. A replayed event leaves its note here until it is delivered."""
-        folder = self._spool.existing(self._name)
-        found = folder.names() if folder else ()
-        return [name.removesuffix(NOTE_SUFFIX) for name in found if name.endswith(NOTE_SUFFIX)]
+        return [name.removesuffix(NOTE_SUFFIX) for name in self._spool.names(self._name) if name.endswith(NOTE_SUFFIX)]
 
     def note(self, name: str) -> Json:
-        folder = self._spool.existing(self._name)
-        try:
-            return parse(folder.read(name + NOTE_SUFFIX, _MAX_NOTE_BYTES)).data if folder else {}
-        except (OSError, InvalidEventError):
-            return {}
+        return self._spool.read_json(name + NOTE_SUFFIX, self._name)
 
     def take(self, name: str, note: Json) -> None:
         """Move an event here from the queue."""

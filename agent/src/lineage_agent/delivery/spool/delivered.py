@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from lineage_agent.base.events import InvalidEventError, parse
 from lineage_agent.base.folder import Folder, ForeignFileError, write_all
 from lineage_agent.delivery.spool.layout import DELIVERED, MAX_EVENT_BYTES, Spool
 
@@ -128,9 +127,5 @@ def note_gap(spool: Spool, until: float) -> None:
 
 def gap_until(spool: Spool) -> int:
     """When the last event was delivered that is not kept, or 0."""
-    folder = spool.existing(DELIVERED)
-    try:
-        until = parse(folder.read(_GAP, 4096)).data.get("until") if folder else 0
-    except (OSError, InvalidEventError):
-        return 0
+    until = spool.read_json(_GAP, DELIVERED).get("until")
     return max(0, min(until, int(time.time()))) if isinstance(until, int) else 0

@@ -2,10 +2,11 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
+from lineage_agent.base.events import InvalidEventError, Json, parse
 from lineage_agent.base.files import try_lock
 from lineage_agent.base.folder import Folder, ForeignFileError
 from lineage_agent.delivery.spool import ledger
@@ -24,6 +25,7 @@ RELAY_REPORT = "relay.json"
 MAX_EVENT_BYTES = 16 * 1024**2
 
 _LOCK_PATIENCE = 0.25
+_MAX_JSON_BYTES = 64 * 1024
 
 
 class Spool:
@@ -69,6 +71,18 @@ class Spool:
             self.top.make_child(name)
         self._folders[name] = self.top.child(name)
         return self._folders[name]
+
+    def names(self, folder: str) -> Iterable[str]:
+        found = self.existing(folder)
+        return found.names() if found else ()
+
+    def read_json(self, name: str, folder: str | None = None) -> Json:
+        """Empty if the file is missing or damaged."""
+        found = self.existing(folder) if folder else self.top
+        try:
+            return parse(found.read(name, _MAX_JSON_BYTES)).data if found else {}
+        except (OSError, InvalidEventError):
+            return {}
 
     def read_ledger(self) -> Ledger:
         """Creates and changes nothing."""

@@ -38,8 +38,7 @@ def save(spool: Spool, name: str, request: Request) -> None:
 
 
 def pending(spool: Spool) -> list[str]:
-    folder = spool.existing(RESEND)
-    return sorted(filter(_NAME.fullmatch, folder.names())) if folder else []
+    return sorted(filter(_NAME.fullmatch, spool.names(RESEND)))
 
 
 def load(spool: Spool, name: str) -> Request | None:

@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
-from lineage_agent.base.events import InvalidEventError, Json, mapping, parse, text
+from lineage_agent.base.events import Json, mapping, text
 from lineage_agent.delivery.spool.dead_letters import DeadLetters
 from lineage_agent.delivery.spool.delivered import DAY, LEAST_DAYS
 from lineage_agent.delivery.spool.layout import RELAY_REPORT, SET_ASIDE, Spool
@@ -22,25 +21,18 @@ def inspect(path: Path) -> Json:
     status: Json = {"name": path.absolute().name, "spool": str(path)}
     try:
         with Spool(path) as spool:
-            report, aside = relay_report(spool), DeadLetters(spool, SET_ASIDE)
+            report, aside = spool.read_json(RELAY_REPORT), DeadLetters(spool, SET_ASIDE)
             status |= {
                 "name": text(report, "name") or status["name"],
                 "url": text(report, "url"),
                 "relay_running": spool.has_relay(),
-                **asdict(survey(spool)),
+                **survey(spool),
                 "last_error": mapping(report, "last_error") or None,
                 "set_aside_events": [aside.note(name) | {"file": name} for name in aside.events()[-_REASONS_SHOWN:]],
             }
     except (OSError, AgentError) as error:
         return status | {"problems": [f"Cannot read {path}: {explain(error)}"]}
     return status | {"problems": list(_problems(status))}
-
-
-def relay_report(spool: Spool) -> Json:
-    try:
-        return parse(spool.top.read(RELAY_REPORT, 64 * 1024)).data
-    except (OSError, InvalidEventError):
-        return {}
 
 
 def _problems(status: Json) -> Iterator[str]:

@@ -27,9 +27,8 @@ class Alerter:
 
         Returns what went wrong on the way, which is logged too and never raised.
         """
-        turn = _Turn(self._config)
         with ExitStack() as stack:
-            turn.load(stack)
+            turn = _Turn(self._config, stack)
             for condition in conditions:
                 turn.note(condition)
             turn.deliver()
@@ -39,10 +38,8 @@ class Alerter:
 
     def open_sources(self) -> list[str]:
         """The sources whose problem has not ended."""
-        turn = _Turn(self._config)
         with ExitStack() as stack:
-            turn.load(stack)
-        return list(turn.open)
+            return list(_Turn(self._config, stack).open)
 
 
 @dataclass
@@ -52,7 +49,9 @@ class _Pending:
 
 
 class _Turn:
-    def __init__(self, config: AlertConfig) -> None:
+    """Holds the state's lock for as long as `stack` is open."""
+
+    def __init__(self, config: AlertConfig, stack: ExitStack) -> None:
         self.failures: list[str] = []
         self._channels = channels(config)
         self._file = StateFile(state_folder(config.state_dir) / f"alerts-{config.name}.json")
@@ -61,8 +60,6 @@ class _Turn:
         self.open: dict[str, Alert] = {}
         self._watermarks: dict[str, str] = {}
         self._pending: list[_Pending] = []
-
-    def load(self, stack: ExitStack) -> None:
         try:
             stack.enter_context(self._file.locked())
             stored = self._file.read() or {"open": [], "pending": []}

@@ -16,16 +16,13 @@ from lineage_agent.tracing.pg_catalog import quote
 _IDLE = 0
 _QUERY_CANCELED = "57014"
 _CONNECT_SECONDS = 10
-_FIND = """
-SELECT c.oid, n.nspname, c.relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE c.oid = pg_catalog.to_regclass(%s) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
 # Not what a caller has set on its session.
 _ZONE = "SELECT reset_val FROM pg_catalog.pg_settings WHERE name = 'TimeZone'"
 _COLUMNS = """
 SELECT a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod) AS type,
        pg_catalog.format_type(coalesce(nullif(t.typbasetype, 0), t.oid), NULL) AS base_type
 FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
-WHERE a.attrelid = %s AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum"""
+WHERE a.attrelid = %s::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum"""
 
 
 @contextmanager
@@ -77,13 +74,13 @@ def borrow(connection: Any, check: Check) -> Iterator[Table]:
             rows(f"SET LOCAL statement_timeout = {math.ceil(check.timeout_seconds * 1000)}")
             info = connection.info
             names = [quote(*filter(None, reading)) for reading in readings(check, info.dbname)]
-            if not (found := next(filter(None, (rows(_FIND, name) for name in names)), None)):
+            if not (found := next(filter(None, (rows(pg_catalog.FIND, name) for name in names)), None)):
                 raise no_such_table(check, info.dbname)
-            oid, schema, name = found[0]
+            _, schema, name = found[0]
             # The name of a user's own type depends on the search path, and the schema's hash must not.
             path = rows("SHOW search_path")[0][0]
             rows("SET LOCAL search_path = pg_catalog")
-            columns = [Column(*row) for row in rows(_COLUMNS, oid)]
+            columns = [Column(*row) for row in rows(_COLUMNS, quote(schema, name))]
             rows("SELECT set_config('search_path', %s, true)", path)
             database = f"postgresql://{info.host}:{info.port}/{info.dbname}"
             yield Table(database, schema, name, quote(schema, name), columns, rows, lambda: rows(_ZONE)[0][0])

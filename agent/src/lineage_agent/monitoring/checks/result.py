@@ -14,6 +14,10 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
+# As an exit status, and as a metric.
+CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
+
+
 @dataclass(frozen=True)
 class Finding:
     status: Status
@@ -75,6 +79,10 @@ class CheckFailedError(AgentError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.results))
+
+
+def explain(error: Exception) -> str:
+    return str(error) if isinstance(error, AgentError) else f"The check failed with {type(error).__name__}: {error}"
 
 
 def raise_for_status(*results: Result) -> None:

@@ -12,7 +12,7 @@ from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks import distribution, drift, freshness, on_duckdb, on_postgres, volume
 from lineage_agent.monitoring.checks.baseline import Baseline
 from lineage_agent.monitoring.checks.definitions import Check, Distribution, Freshness, SchemaDrift, Volume
-from lineage_agent.monitoring.checks.result import Finding, Result, Status
+from lineage_agent.monitoring.checks.result import Finding, Result, Status, explain
 from lineage_agent.monitoring.checks.table import Table
 
 _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://|\s*(host|hostaddr|port|dbname|user|password|service|sslmode)\s*=")
@@ -50,11 +50,9 @@ def run_check(check: Check, db: Database, *, state_dir: StrPath | None = None, a
         with _open(db, check) as table:
             database = table.database
             finding = _measure(check, table, Baseline(check, table, state_dir, now), accept, now)
-    except AgentError as error:
-        finding = Finding(Status.UNKNOWN, str(error))
     except Exception as error:
         # A traceback would exit with 1, which means a breach, and keep the other checks and the alerts from running.
-        finding = Finding(Status.UNKNOWN, f"The check failed with {type(error).__name__}: {error}")
+        finding = Finding(Status.UNKNOWN, explain(error))
     return Result(
         name=check.label,
         kind=check.kind,

@@ -8,13 +8,12 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from lineage_agent.base import files
 from lineage_agent.base.state_file import StateError, StateFile
 from lineage_agent.errors import AgentError
-from lineage_agent.monitoring.checks.result import Status
+from lineage_agent.monitoring.checks.result import CODES, Status
 from lineage_agent.monitoring.monitor.config import Config
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR
 from lineage_agent.monitoring.monitor.record import Record
 
 PULSE_MINUTES = 5
-_CODES = {Status.OK: 0, Status.BREACH: 1, Status.UNKNOWN: 2}
 
 
 def post(config: Config, records: Sequence[Record], known: Collection[str] | None) -> None:
@@ -61,7 +60,7 @@ def _export(config: Config, latest: list[Record], path: Path) -> None:
     interval = gauge("interval_seconds", "How often its timer runs it.")
     value = gauge("value", "A number that it measured.", "measure")
     for record in latest:
-        code = 3 if WAITS_FOR in record.values else _CODES[record.status]
+        code = 3 if WAITS_FOR in record.values else CODES[record.status]
         status.labels(record.name, record.kind, record.severity).set(code)
         checked.labels(record.name).set(record.checked_at.timestamp())
         if minutes := _interval(config, record):

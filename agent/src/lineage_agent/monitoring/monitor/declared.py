@@ -13,10 +13,10 @@ from lineage_agent.base import paths
 from lineage_agent.base.shapes import build
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import KINDS, Check
-from lineage_agent.monitoring.checks.result import Result, Status
+from lineage_agent.monitoring.checks.result import Result, Status, explain
 from lineage_agent.monitoring.checks.runner import run_check
 from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.finding import explain, result
+from lineage_agent.monitoring.monitor.finding import result
 from lineage_agent.monitoring.monitor.postgres import url_of
 
 # A check makes a few queries, and each has the check's own timeout.

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.alerts.conditions import Severity
-from lineage_agent.monitoring.checks.result import Result, Status
+from lineage_agent.monitoring.checks.result import Result, Status, explain
 
 # In the values of a result that is unknown only because of another problem, which has its own alert.
 WAITS_FOR = "waits_for"
@@ -46,7 +45,3 @@ def guarded(name: str, probe: Callable[[], Result], patience: float = 0) -> Resu
         if found.ok or (left := deadline - time.monotonic()) <= 0:
             return found
         time.sleep(min(left, _RETRY_SECONDS))
-
-
-def explain(error: Exception) -> str:
-    return str(error) if isinstance(error, AgentError) else f"The check failed with {type(error).__name__}: {error}"

@@ -87,13 +87,13 @@ def backup(name: str, record: str, timer: str, hours: int) -> Result:
         since, message = Path(timer).stat().st_mtime, "There is no backup yet, {:,.1f} hours after its timer was set."
     age = max(time.time() - since, 0) / 3600
     message, advice = message.format(age), "Read: journalctl -u lineage-backup"
+    problem = ""
     if age > hours:
-        return outcome(name, False, f"{message} The limit is {hours}. {advice}", age_hours=round(age, 2))
+        problem = f" The limit is {hours}. {advice}"
     # A backup that could not be copied away has a record all the same.
-    if systemd.unit_is("failed", Path(timer).with_suffix(".service").name):
-        message += f" The last run or its copy failed. {advice}, and then run: systemctl start lineage-backup"
-        return outcome(name, False, message, age_hours=round(age, 2))
-    return outcome(name, True, message, age_hours=round(age, 2))
+    elif systemd.unit_is("failed", Path(timer).with_suffix(".service").name):
+        problem = f" The last run or its copy failed. {advice}, and then run: systemctl start lineage-backup"
+    return outcome(name, not problem, message + problem, age_hours=round(age, 2))
 
 
 def retention(name: str, unit: str) -> Result:

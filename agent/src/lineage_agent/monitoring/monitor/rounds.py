@@ -16,11 +16,11 @@ from lineage_agent.monitoring.alerts.alerter import Alerter
 from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
-from lineage_agent.monitoring.checks.result import Result, Status
+from lineage_agent.monitoring.checks.result import Result, Status, explain
 from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
-from lineage_agent.monitoring.monitor.finding import WAITS_FOR, explain, guarded, outcome, put_off, result
+from lineage_agent.monitoring.monitor.finding import WAITS_FOR, guarded, outcome, put_off, result
 from lineage_agent.monitoring.monitor.journal import Journal
 from lineage_agent.monitoring.monitor.postgres import Server
 from lineage_agent.monitoring.monitor.record import Record, Round

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from lineage_agent.base.psql import Psql, Running, Stream, running
 from lineage_agent.errors import AgentError
-from lineage_agent.upkeep.backup.replacement import OURS, Replacement
+from lineage_agent.upkeep.backup.replacement import OURS, after, before
 
 # A migration holds this lock, also one that a killed play left running.
 _AWAIT_MIGRATION = "SELECT pg_advisory_xact_lock(hashtext('lineage_stack_state'));"
@@ -74,19 +74,18 @@ class Database:
         convert = ["pg_restore", "--no-owner", "--no-comments", "--no-tablespaces", "--file=-"]
         failure = "Nothing was changed. Cannot load the dump into"
         with path.open("rb") as file, self._running([*convert, "--schema-only"], failure, file) as text:
-            definitions, _ = text.communicate()
-        plan = Replacement.of(definitions.decode(errors="replace"), self.owner)
+            definitions = text.communicate()[0].decode(errors="replace")
         with path.open("rb") as file, tempfile.TemporaryFile() as output:
             # A broken pipe means that psql has ended, and it says why.
             with self._psql(failure, output) as psql, suppress(BrokenPipeError):
                 assert psql.stdin
-                psql.stdin.write(f"BEGIN; {_AWAIT_MIGRATION} {plan.before()}".encode())
+                psql.stdin.write(f"BEGIN; {_AWAIT_MIGRATION} {before(definitions, self.owner)}".encode())
                 with self._running([*convert, "--no-privileges"], failure, file) as script:
                     assert script.stdout
                     psql.stdin.writelines(_opening(script.stdout))
                     shutil.copyfileobj(script.stdout, psql.stdin)
                 # psql's own --single-transaction would also commit a script that broke off.
-                psql.stdin.write(f"{plan.after()} {then};\nCOMMIT;\n".encode())
+                psql.stdin.write(f"{after(definitions, self.owner)} {then};\nCOMMIT;\n".encode())
             output.seek(0)
             return json.loads(output.read().splitlines()[-1])
 

@@ -4,8 +4,6 @@ Other schemas stay, with whatever of theirs refers to a replaced object. So do o
 """
 
 import re
-from dataclasses import dataclass
-from typing import Self
 
 OURS = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
 _SCHEMA = re.compile(r"(?m)^-- Name: .*; Type: SCHEMA; .*\n--\n+CREATE SCHEMA (.+);$")
@@ -167,35 +165,26 @@ END $$;
 _SETTINGS = "SET client_min_messages = error; SET search_path = pg_catalog, pg_temp; SET lock_timeout = '2min';"
 
 
-@dataclass(frozen=True)
-class Replacement:
-    owner: str
-    schemas: list[str]  # those that the dump creates, quoted as it quotes them
-    grants: list[str]
+def before(definitions: str, owner: str) -> str:
+    """``definitions`` is the dump as SQL, without its data."""
+    schemas = ["public", *_SCHEMA.findall(definitions)]
+    return f"""{_SETTINGS} SET lineage.owner = {_literal(owner)};
+        CREATE TEMP TABLE replaced AS SELECT to_regnamespace(name)::oid AS oid
+          FROM unnest({_array(schemas)}) name WHERE to_regnamespace(name) IS NOT NULL;
+        CREATE TEMP TABLE occupied AS
+          SELECT FROM pg_class WHERE relnamespace IN (TABLE pg_temp.replaced) AND relkind IN ('r', 'p');
+        {_OTHERS} {_RIGHTS} {_EMPTY} SET ROLE {_literal(owner)};
+    """
 
-    @classmethod
-    def of(cls, definitions: str, owner: str) -> Self:
-        """``definitions`` is the dump as SQL, without its data."""
-        lines = [line for block in _ACL.findall(definitions) for line in block.splitlines()]
-        grants = [line for line in lines if line.startswith(("GRANT ", "REVOKE ", "ALTER DEFAULT PRIVILEGES "))]
-        return cls(owner, _SCHEMA.findall(definitions), grants)
 
-    def before(self) -> str:
-        return f"""{_SETTINGS} SET lineage.owner = {_literal(self.owner)};
-            CREATE TEMP TABLE replaced AS SELECT to_regnamespace(name)::oid AS oid
-              FROM unnest({_array(["public", *self.schemas])}) name WHERE to_regnamespace(name) IS NOT NULL;
-            CREATE TEMP TABLE occupied AS
-              SELECT FROM pg_class WHERE relnamespace IN (TABLE pg_temp.replaced) AND relkind IN ('r', 'p');
-            {_OTHERS} {_RIGHTS} {_EMPTY} SET ROLE {_literal(self.owner)};
-        """
-
-    def after(self) -> str:
-        return f"""
-            RESET ROLE; {_SETTINGS} SET row_security = on;
-            CREATE TEMP TABLE dumped_grants (statement, position) AS
-              SELECT * FROM unnest({_array(self.grants)}) WITH ORDINALITY;
-            {_REMAKE} {_REGRANT} {_GRANT_AS_DUMPED} SET ROLE {_literal(self.owner)}; ANALYZE;
-        """
+def after(definitions: str, owner: str) -> str:
+    lines = [line for block in _ACL.findall(definitions) for line in block.splitlines()]
+    grants = [line for line in lines if line.startswith(("GRANT ", "REVOKE ", "ALTER DEFAULT PRIVILEGES "))]
+    return f"""
+        RESET ROLE; {_SETTINGS} SET row_security = on;
+        CREATE TEMP TABLE dumped_grants (statement, position) AS SELECT * FROM unnest({_array(grants)}) WITH ORDINALITY;
+        {_REMAKE} {_REGRANT} {_GRANT_AS_DUMPED} SET ROLE {_literal(owner)}; ANALYZE;
+    """
 
 
 def _literal(text: str) -> str:
