@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import ssl
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +95,10 @@ class Host:
             self.fault(f"{variable} is {self[variable]}. Write {low} to {high}.")
         return int(self[variable])
 
+    def times_of_day(self, name: str, value: str) -> list[str]:
+        advice = 'Write times of day in quotes, such as "02:30" or "02:30 14:30".'
+        return self.require(name, value, rf"{schema.TIME_OF_DAY}( +{schema.TIME_OF_DAY})*", advice).split()
+
     def host_path(self, name: str, value: str) -> str:
         """A path on the host. Units and container mounts have no way to quote the characters refused here."""
         pattern = r"(/(?!\.\.?(/|$))[^/:,\\\"'\x00-\x1f]+)+/?"
@@ -118,17 +122,15 @@ class Host:
         """The certificates in a PEM file, without anything else that it holds."""
         if not path:
             return None
-        known = self.stack.checked_certificates
-        if path not in known:
-            try:
-                known[path] = _certificates_in(self.stack.read_file(path))
-            except UnicodeError:  # such as DER
-                known[path] = ""
-            except (OSError, UnreadableError):
-                return self.read(name, path)
-        if not known[path]:
+        try:
+            pem = _certificates_in(self.stack.read_file(path))
+        except UnicodeError:  # such as DER
+            pem = ""
+        except (OSError, UnreadableError):
+            return self.read(name, path)
+        if not pem:
             self.fault(f"{name} names {path}, which holds no certificate. Give a PEM file (BEGIN CERTIFICATE).")
-        return known[path]
+        return pem
 
     @cached_property
     def folder(self) -> Path:
@@ -164,8 +166,7 @@ class Stack:
     ) -> None:
         self.groups = groups
         self.installed = installed or {}  # what the hosts already run, by variable, in place of the defaults
-        self.read_file = read_file
-        self.checked_certificates: dict[str, str] = {}
+        self.read_file = cache(read_file)
         self.warnings: dict[str, None] = {}
         self._variables_of = variables_of
         self._hosts: dict[str, Host] = {}
@@ -203,6 +204,7 @@ class Stack:
         return lines
 
 
+@cache
 def _certificates_in(text: str) -> str:
     pem = "".join(f"{block}\n" for block in _CERTIFICATE.findall(text.replace("\r\n", "\n")))
     try:

@@ -125,7 +125,8 @@ def boolean(value: Any) -> bool | None:
 def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> Any:
     """The value in its declared type. After a fault it is the default, so that later checks still run."""
     kind = spec.get("type", "str")
-    if _is_null(value) or (value == "" and kind != "raw"):
+    is_null = (value.value if isinstance(value, Unquoted) else value) is None
+    if is_null or (value == "" and kind != "raw"):
         if spec.get("required"):
             report(f"{name} is missing. Give it {_WANTED[kind]}.")
         return _fallback(name, spec, folder)
@@ -158,10 +159,6 @@ def convert(name: str, value: Any, spec: Spec, folder: Path, report: Report) -> 
         report(f"{name} is {value}. Write a port from 1 to 65535.")
         return _fallback(name, spec, folder)
     return value
-
-
-def _is_null(value: Any) -> bool:
-    return value is None or (isinstance(value, Unquoted) and value.value is None)
 
 
 def check_for_roles(name: str, value: Any, spec: Spec, report: Report) -> None:
@@ -325,7 +322,7 @@ def _for_json(where: str, value: Any, report: Report) -> Any:
         return [_for_json(f"{where}[{index}]", item, report) for index, item in enumerate(value)]
     if not isinstance(value, Unquoted):
         return value
-    if unquoted.is_date(value):
+    if isinstance(value.value, datetime.date):
         return str(value)
     if not value.exact:
         report(f"{where} {_UNKNOWN_TEXT}")

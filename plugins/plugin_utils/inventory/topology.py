@@ -35,6 +35,15 @@ class Topology:
         """Its variables decide what all Airflow hosts must have alike."""
         return self._stack.host(self.schedulers[0])
 
+    @property
+    def first_webserver(self) -> Host:
+        return self._stack.host(self.webservers[0])
+
+    @property
+    def first_marquez(self) -> Host:
+        """It has Marquez's secrets, and the gateway that producers post to."""
+        return self._stack.host(self.marquez[0])
+
     @cached_property
     def celery(self) -> bool:
         if not self.schedulers:

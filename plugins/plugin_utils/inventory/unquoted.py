@@ -52,10 +52,6 @@ def may_have_changed(value: Any) -> bool:
     return isinstance(value, float) or (isinstance(value, Unquoted) and not value.exact)
 
 
-def is_date(value: Any) -> bool:
-    return isinstance(value.value if isinstance(value, Unquoted) else value, datetime.date)
-
-
 class _Loader(yaml.SafeLoader):
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         value = super().construct_object(node, deep)

@@ -151,7 +151,7 @@ def _connection(host: Host, where: str, name: str, given: Any) -> Connection:
 
 def _post_url(host: Host, url: str) -> str:
     """On Marquez's host, a producer's own account cannot reach the API. The gateway's intake passes its posts on."""
-    parts = addresses.parse(url) if host.name in host.stack.topology.marquez else None
+    parts = addresses.parse(url) if host.is_in("marquez") else None
     if parts and addresses.is_loopback(parts.hostname or "") and parts.port == host["marquez_port"]:
         return addresses.loopback_url(host["marquez_intake_port"])
     return url
@@ -163,10 +163,10 @@ def local_marquez(host: Host) -> Connection:
 
 
 def _own_marquez(host: Host, connection: Connection) -> Connection:
-    server = host if host.is_in("marquez") else host.stack.host(host.stack.topology.marquez[0])
-    if server is host:
+    if host.is_in("marquez"):
         url = addresses.loopback_url(host["marquez_port"])
     else:
+        server = host.stack.topology.first_marquez
         url = gateway_url(server, server["gateway_marquez_port"])
         ca_cert = server.certificates("gateway_tls.ca_cert", server["gateway_tls"]["ca_cert"])
         connection |= {"through_gateway": True, "ca_cert": ca_cert}
@@ -225,6 +225,12 @@ def _encoded(path: str) -> str:
     return quote(path, safe="/%:@+=,;")
 
 
+def is_own(host: Host, connection: Connection) -> bool:
+    """Whether it leads to the stack's Marquez. On that one's host, any connection to its loopback port does."""
+    local = host.is_in("marquez") and connection["url"] == addresses.loopback_url(host["marquez_port"])
+    return local or connection["through_gateway"]
+
+
 def is_readable(connection: Connection) -> bool:
     return connection["type"] == "marquez" and not connection["through_gateway"]
 
@@ -239,7 +245,7 @@ def with_gateway_access(host: Host, connection: Connection, found: secrets.Fetch
     """Adds what was read from Marquez's host. What could not be read stays None."""
     if not connection["through_gateway"]:
         return connection
-    server = host.stack.host(host.stack.topology.marquez[0])
+    server = host.stack.topology.first_marquez
     values = found.get("secrets") or {}
     reader: Reader = {"username": secrets.VERIFIER, "password": values.get("gateway_verify_password")}
     return connection | {

@@ -8,20 +8,12 @@ from ..inventory import addresses
 from ..inventory.hosts import Host
 from ..inventory.schema import setting_text
 from . import connections, coverage, lineage, relays, secrets
+from .connections import Connection
 from .coverage import Coverage
 from .producers import Producer
 from .role import Document
 
 _UNSAFE_TLS = re.compile(r"(?i)insecure|verif|trust|ssl|tls")
-
-
-class Target(TypedDict):
-    name: str
-    url: str
-    endpoint: str
-    timeout: int
-    token: str | None
-    ca_cert: str | None
 
 
 class Summary(TypedDict):
@@ -70,10 +62,10 @@ def overrides(host: Host, variable: str, prefix: str) -> dict[str, str | list[st
     return found
 
 
-def targets(host: Host, producer: Producer, gateway: secrets.Fetched) -> list[Target]:
+def targets(host: Host, producer: Producer, gateway: secrets.Fetched) -> list[Connection]:
     """Where the engine posts. The Java client wants the path apart from the URL, and encodes it itself."""
     ports = relays.engine_ports(host, producer)
-    found: list[Target] = []
+    found = []
     for connection in lineage.of(host, producer)["connections"]:
         if port := ports.get(connection["name"]):
             # Neither the backend's timeout nor its name: a change of connection leaves the engine's files alone.
@@ -82,31 +74,16 @@ def targets(host: Host, producer: Producer, gateway: secrets.Fetched) -> list[Ta
         else:
             target = connections.with_gateway_access(host, connection, gateway)
         parts = urlsplit(target["post_url"])
-        found.append(
-            {
-                "name": connection["name"],
-                "url": f"{parts.scheme}://{parts.netloc}",
-                "endpoint": unquote(parts.path + target["endpoint"]),
-                "timeout": target["timeout"],
-                "token": target["token"],
-                "ca_cert": target["ca_cert"],
-            }
-        )
+        target = target | {"url": f"{parts.scheme}://{parts.netloc}"}
+        found.append(target | {"endpoint": unquote(parts.path + target["endpoint"])})
     return found
 
 
-def ca_certs(host: Host, chosen: list[Target]) -> list[str]:
+def ca_certs(host: Host, chosen: list[Connection]) -> list[str]:
     """Only Debian's own JVMs follow the system's store, so stack_ca_cert stands in for a connection without a CA."""
     secure = [target for target in chosen if target["url"].startswith("https:")]
     found = [target["ca_cert"] or host.certificates("stack_ca_cert", host["stack_ca_cert"]) for target in secure]
     return list(dict.fromkeys(filter(None, found)))
-
-
-def is_unread(host: Host, producer: Producer, gateway: secrets.Fetched) -> bool:
-    """Whether the engine needs a token from Marquez's host, which did not give it."""
-    block = lineage.of(host, producer)
-    direct = block["connections"] if block["delivery"] == "direct" else []
-    return any(c["through_gateway"] and not connections.with_gateway_access(host, c, gateway)["token"] for c in direct)
 
 
 def proof(host: Host, producer: Producer, canary: Document, marquez: secrets.Fetched) -> Proof:

@@ -7,7 +7,7 @@ from typing import TypedDict, cast
 
 from ..inventory.hosts import Host, Stack
 from ..inventory.schema import boolean
-from . import connections
+from . import connections, secrets
 from .connections import Connection
 from .producers import PRODUCERS, Producer
 
@@ -74,6 +74,20 @@ def of_airflow(host: Host) -> AirflowLineage:
 
 def is_disabled_by_environment(host: Host) -> bool:
     return any(boolean(host["airflow_env"].get(name)) for name in OFF_SWITCHES)
+
+
+def relayed(block: Lineage) -> list[Connection]:
+    return block["connections"] if block["delivery"] == "relay" else []
+
+
+def direct(block: Lineage) -> list[Connection]:
+    return block["connections"] if block["delivery"] == "direct" else []
+
+
+def is_unread(host: Host, block: Lineage, gateway: secrets.Fetched) -> bool:
+    """Whether the producer needs a token from Marquez's host, which did not give it."""
+    found = (connections.with_gateway_access(host, connection, gateway) for connection in direct(block))
+    return any(connection["through_gateway"] and not connection["token"] for connection in found)
 
 
 def destination(airflow: Host) -> tuple[str, list[str]]:

@@ -27,7 +27,7 @@ def _relayed(host: Host) -> dict[Producer, list[Connection]]:
     blocks = lineage.on(host)
     if has_left_airflow(host):
         blocks = {BY_ROLE["airflow"]: lineage.resolved(host, "airflow_lineage")} | blocks
-    return {producer: block["connections"] for producer, block in blocks.items() if block["delivery"] == "relay"}
+    return {producer: lineage.relayed(block) for producer, block in blocks.items()}
 
 
 def engine_ports(host: Host, producer: Producer) -> dict[str, int]:

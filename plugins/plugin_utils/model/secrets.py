@@ -56,7 +56,7 @@ def airflow(host: Host) -> Store:
 
 
 def marquez(host: Host) -> Store:
-    first = host.stack.host(host.stack.topology.marquez[0])
+    first = host.stack.topology.first_marquez
     wanted: list[Secret] = [
         {"name": "marquez_db_password", "value": first["marquez_database"]["password"], "bound": True},
         {"name": token_name(first), "value": first["gateway_token"]},

@@ -1,7 +1,6 @@
 """Lineage for an Airflow that this collection did not install."""
 
-import json
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import yaml
 
@@ -111,24 +110,18 @@ def provider(host: Host, gateway: secrets.Fetched) -> Provider:
         options["disabled_for_operators"] = ";".join(block["disabled_operators"])
     config: File = {
         "path": str(options["config_path"]),
-        "content": f"# Managed by lineage.stack. Set airflow_lineage.\n{yaml.safe_dump(_plain(client['config']))}",
+        "content": f"# Managed by lineage.stack. Set airflow_lineage.\n{yaml.safe_dump(client['config'])}",
         "keep": client["unread"],
     }
     if client["secret"]:
         config |= {"secret": True, "group": "lineage-spool", "mode": "0640"}
-    relayed = block["connections"] if block["delivery"] == "relay" else []
     return {
         "options": {name: str(value) for name, value in options.items()},
         "files": [config, *client["ca_files"]],
-        "spools": [connection["name"] for connection in relayed],
+        "spools": [connection["name"] for connection in lineage.relayed(block)],
         "event_file": block["file"],
         "network": network.environment(host),
     }
-
-
-def _plain(value: Any) -> Any:
-    """Ansible's own kinds of text and numbers are unknown to YAML's writer."""
-    return json.loads(json.dumps(value))
 
 
 def request(host: Host, gateway: secrets.Fetched) -> Request:

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from ...module_utils.host import paths
 from ..inventory.hosts import Host, slug
-from ..inventory.schema import TIME_OF_DAY, shown
+from ..inventory.schema import shown
 from ..model import components
 from ..model.role import Document, File, Role
 
@@ -46,14 +46,12 @@ def applies(host: Host) -> bool:
 
 def settings(host: Host) -> Settings:
     kept = components.kept(host)
-    advice = 'Write times of day in quotes, such as "02:30" or "02:30 14:30".'
-    schedule = host.require("backup_schedule", host["backup_schedule"], rf"{TIME_OF_DAY}( +{TIME_OF_DAY})*", advice)
     senders = [name for name in components.secrets_hosts(host) if peer(host.stack.host(name)) == host.name]
     return {
         "jobs": {component: job(host, component) for component in kept},
         "components": kept,
         "packages": packages(host, kept) + (_sending_packages(host) if kept else []),
-        "times": schedule.split(),
+        "times": host.times_of_day("backup_schedule", host["backup_schedule"]),
         "enabled": host["backup_enabled"],
         "fetch_dir": host["backup_fetch_dir"],
         "needs_key": [name for name in _WAYS_OUT if kept and host[name] and not host["backup_recipients"]],

@@ -14,7 +14,7 @@ class Settings(TypedDict):
 
 
 def applies(host: Host) -> bool:
-    return host.name in host.stack.topology.marquez
+    return host.is_in("marquez")
 
 
 def settings(host: Host) -> Settings:

@@ -50,11 +50,7 @@ def settings(host: Host) -> Settings | None:
 
 
 def access(host: Host, values: dict[str, str]) -> Access:
-    password = values["airflow_verify_password"]
-    return {
-        "warehouse": examples.login(host, values),
-        "airflow": {"url": config.local_url(host), "username": secrets.VERIFIER, "password": password},
-    }
+    return {"warehouse": examples.login(host, values), "airflow": config.verifier_login(host, values)}
 
 
 def check(stack: Stack) -> None:

@@ -41,7 +41,7 @@ class Settings(TypedDict):
 
 
 def applies(host: Host) -> bool:
-    return host.name in host.stack.topology.marquez
+    return host.is_in("marquez")
 
 
 def needs(host: Host) -> Needs:

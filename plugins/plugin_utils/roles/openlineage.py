@@ -55,15 +55,8 @@ def retirement(host: Host) -> Retirement:
 
 def resend(host: Host) -> Resend:
     """The spools whose relays deliver to the stack's own Marquez, and that Marquez's first host. For any host."""
-    spools = [relay["spool"] for relay in relays.on(host) if _is_own(host, relay)] if applies(host) else []
+    spools = [relay["spool"] for relay in relays.on(host) if connections.is_own(host, relay)] if applies(host) else []
     return {"spools": spools, "marquez_host": host.stack.topology.marquez[0] if spools else None}
-
-
-def _is_own(host: Host, relay: relays.Relay) -> bool:
-    """On Marquez's host, any connection to its loopback port is one."""
-    local = host.name in host.stack.topology.marquez
-    own_url = addresses.loopback_url(host["marquez_port"]) if local else None
-    return bool(relay["through_gateway"] or relay["url"] == own_url)
 
 
 def needs(host: Host) -> Needs:
@@ -87,7 +80,7 @@ def check(stack: Stack) -> None:
     aliases.check_together(hosts)
     for host in hosts:
         for producer, block in lineage.on(host).items():
-            if block["delivery"] == "direct" and block["connections"]:
+            if lineage.direct(block):
                 stack.warn(
                     f"{aliases.VARIABLE} does not apply to the events of {producer.tag}: "
                     "it has delivery: direct, and only a relay renames datasets. Set delivery: relay."
@@ -158,7 +151,7 @@ def _token(relay: connections.Connection) -> File | None:
 def _ca(host: Host, relay: connections.Connection) -> File | None:
     if relay["ca_cert"]:
         return {"content": relay["ca_cert"]}
-    if relay["through_gateway"] and not host.stack.host(host.stack.topology.marquez[0])["gateway_tls"]["cert"]:
+    if relay["through_gateway"] and not host.stack.topology.first_marquez["gateway_tls"]["cert"]:
         return {"state": "link", "target": platform.TRUST_STORE, "keep": True}
     return None
 

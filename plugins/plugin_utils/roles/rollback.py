@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from ..inventory.hosts import Host, Stack
+from ..inventory.hosts import Host
 from ..model import components, network
 from ..model.role import Document, Role
 from . import backup
@@ -42,12 +42,6 @@ def settings(host: Host, in_play: list[str]) -> Settings | None:
 
 
 def upgrade(host: Host, component: str, in_play: list[str]) -> Upgrade:
-    if not components.hosts(host, component):  # used alone, a role needs no group: the play's hosts are its hosts
-        stack = Stack({component: in_play}, lambda name: host.stack.host(name).raw, host.stack.read_file)
-        found = upgrade(stack.host(host.name), component, in_play)
-        for fault in stack.faults():
-            host.stack.fault(fault)
-        return found
     return _plan(host, component, in_play, f"An upgrade of {component.title()}")
 
 

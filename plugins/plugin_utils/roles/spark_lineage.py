@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from ..inventory import addresses
 from ..inventory.hosts import Host
 from ..model import engines, lineage, network, secrets
+from ..model.connections import Connection
 from ..model.producers import BY_ROLE
 from ..model.role import Document, Role
 
@@ -63,7 +64,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Access:
     }
     if given["jar"] and not os.path.isfile(given["jar"]):
         host.fault(f"{VARIABLE}.jar names {given['jar']}, which is no file on the controller.")
-    return {"listener": listener, "source": given["jar"], "unread": engines.is_unread(host, PRODUCER, gateway)}
+    return {"listener": listener, "source": given["jar"], "unread": lineage.is_unread(host, block, gateway)}
 
 
 def proof(host: Host, marquez: secrets.Fetched) -> engines.Proof:
@@ -76,7 +77,7 @@ def _canary(host: Host) -> Document:
     return {"place": place, "group": block["group"], "java_home": engines.path(host, VARIABLE, "java_home")}
 
 
-def _http(target: engines.Target, overrides: dict[str, str]) -> Document:
+def _http(target: Connection, overrides: dict[str, str]) -> Document:
     transport: dict[str, Any] = {"type": "http", "url": target["url"], "endpoint": target["endpoint"]}
     transport["timeoutInMillis"] = target["timeout"] * 1000
     if target["token"]:
@@ -112,16 +113,10 @@ def _jar(host: Host) -> Document:
     advice = "Write a release of openlineage-spark, such as 1.53.0."
     version = host.require(f"{VARIABLE}.version", block["version"], r"\d+\.\d+\.\d+[\w.-]*", advice)
     sums = dict(_SHA256.get(version, {}))
-    if block["checksum"]:
-        given = (
-            block["checksum"]
-            if isinstance(block["checksum"], dict)
-            else {"2.12": block["checksum"], "2.13": block["checksum"]}
-        )
-        for scala, text in given.items():
-            host.require(
-                f"A key of {VARIABLE}.checksum", scala, r"2\.1[23]", 'Write Scala\'s version: "2.12" or "2.13".'
-            )
+    if given := block["checksum"]:
+        advice = 'Write Scala\'s version: "2.12" or "2.13".'
+        for scala, text in (given if isinstance(given, dict) else {"2.12": given, "2.13": given}).items():
+            host.require(f"A key of {VARIABLE}.checksum", scala, r"2\.1[23]", advice)
             sums[scala] = str(text).strip().lower().removeprefix("sha256:")
             host.require(f"{VARIABLE}.checksum", sums[scala], r"[0-9a-f]{64}", "Write the jar's SHA-256, in hex.")
     elif not sums:

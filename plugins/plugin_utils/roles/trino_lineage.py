@@ -7,6 +7,7 @@ from ..inventory import addresses
 from ..inventory.hosts import Host
 from ..inventory.schema import Block, nearest, shown
 from ..model import engines, lineage, secrets
+from ..model.connections import Connection
 from ..model.producers import BY_ROLE
 from ..model.role import Document, Role
 
@@ -74,7 +75,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Access:
         "files": [{_PREFIX + key: value for key, value in file.items()} for file in files],
         "ca_certs": engines.ca_certs(host, targets),
     }
-    return {"listener": listener, "service": service(host), "unread": engines.is_unread(host, PRODUCER, gateway)}
+    return {"listener": listener, "service": service(host), "unread": lineage.is_unread(host, block, gateway)}
 
 
 def service(host: Host) -> Service:
@@ -118,7 +119,7 @@ def _client(host: Host) -> Block:
     return dict(client) | {"ca_cert": host.certificates(f"{where}.ca_cert", client["ca_cert"])}
 
 
-def _transport(target: engines.Target) -> dict[str, str]:
+def _transport(target: Connection) -> dict[str, str]:
     found = {"type": "HTTP", "url": target["url"], "endpoint": target["endpoint"], "timeout": f"{target['timeout']}s"}
     found |= {"api-key": target["token"]} if target["token"] else {}
     return {f"transport.{key}": value for key, value in found.items()}

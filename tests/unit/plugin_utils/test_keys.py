@@ -18,7 +18,8 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.model.role import Ro
 
 SOURCE = schema.COLLECTION / "plugins/plugin_utils"
 READING_METHODS = ("is_set", "positive", "within")
-GIVE_HOSTS = ("host", "first_scheduler", "members", "owner", "_reader", "_home", "candidates", "monitored")
+FIRST_HOSTS = ("first_scheduler", "first_webserver", "first_marquez")
+GIVE_HOSTS = ("host", *FIRST_HOSTS, "members", "owner", "_home", "candidates", "monitored")
 
 
 def keys_in(options):

@@ -366,3 +366,37 @@ def test_a_role_needs_no_group_for_its_relay(play, tmp_path):
     status, output = play(inventory, playbook=tmp_path / "role.yml")
     assert status == 0, output
     assert "FOUND lineage-relay-" in output
+
+
+def test_marquez_needs_no_group_to_plan_its_upgrade(play, tmp_path):
+    (tmp_path / "hosts.yml").write_text("all: {hosts: {one: }}\n")
+    (tmp_path / "role.yml").write_text("""
+- hosts: all
+  gather_facts: false
+  tasks:
+    - block:
+        - ansible.builtin.include_role: {name: lineage.stack.marquez, tasks_from: upgrade}
+      rescue:  # the first task that needs the host fails
+        - ansible.builtin.debug:
+            msg: "FOUND {{ __rollback_settings.value.secrets_host }} {{ __rollback_settings.value.turns[0][0] }}"
+""")
+    _, output = play(tmp_path / "hosts.yml", playbook=tmp_path / "role.yml")
+    assert "FOUND one marquez.service" in output
+
+
+def test_ansibles_own_kinds_of_text_can_be_written_to_an_existing_airflows_yaml(play, tmp_path):
+    variables = "airflow_lineage: {delivery: direct, file: /srv/events}\n"
+    variables += "openlineage_connections: {marquez: {timeout: 7}}\n"
+    inventory = inventory_with(tmp_path, variables, "airflow_existing: {hosts: {one: }}\nmarquez: {hosts: {two: }}\n")
+    (tmp_path / "show.yml").write_text("""
+- hosts: one
+  gather_facts: false
+  vars:
+    read: {secrets: {gateway_token_1: the-token}, ca_cert: text}
+    provider: "{{ lookup('lineage.stack.settings', 'airflow_existing', 'provider', gateway=read) }}"
+    http: "{{ (provider.files[0].content | from_yaml).transport.http[0] }}"
+  tasks:
+    - ansible.builtin.debug: {msg: "FOUND {{ http.auth.apiKey }} {{ http.timeout }}"}
+""")
+    _, output = play(inventory, playbook=tmp_path / "show.yml")
+    assert "FOUND the-token 7" in output

@@ -11,7 +11,7 @@ from ....module_utils.host import paths
 from ...inventory import addresses, unquoted
 from ...inventory.hosts import Host
 from ...inventory.schema import as_typed, boolean, shown, unambiguous
-from ...model import lineage
+from ...model import lineage, secrets
 from ...model.role import Document
 from .. import gateway
 from . import catalog, provider, release
@@ -115,10 +115,7 @@ def user_environment(host: Host) -> dict[str, str]:
         option = _option_of(name)
         found[name] = _option_text(host, where, option, value) if option else _variable_text(host, where, value)
         if name in lineage.OFF_SWITCHES:
-            if boolean(value) is None:
-                host.fault(f"{where} is {shown(value)}. Write true or false.")
-            # Airflow fails on yes, no, on and off.
-            found[name] = str(bool(boolean(value)))
+            found[name] = _boolean_text(host, where, value)
         elif name != name.upper() and name.upper().startswith(("AIRFLOW__", "OPENLINEAGE_")):
             host.stack.warn(f"Airflow ignores {where}. If it is meant for Airflow, write {name.upper()}.")
         elif option:
@@ -133,6 +130,13 @@ def user_environment(host: Host) -> dict[str, str]:
 def _option_of(variable: str) -> catalog.Key | None:
     match = re.fullmatch(r"AIRFLOW__(.+?)__(.+)", variable)
     return (match[1].lower(), match[2].lower()) if match else None
+
+
+def _boolean_text(host: Host, where: str, value: Any) -> str:
+    """Airflow fails on yes, no, on and off."""
+    if boolean(value) is None:
+        host.fault(f"{where} is {shown(value)}. Write true or false.")
+    return str(bool(boolean(value)))
 
 
 def _variable_text(host: Host, where: str, value: Any) -> str:
@@ -150,9 +154,7 @@ def _option_text(host: Host, where: str, key: catalog.Key, value: Any) -> str:
     if isinstance(value, dict | list):
         return _variable_text(host, where, value)
     if form == "boolean" and value != "":
-        if boolean(value) is None:
-            host.fault(f"{where} is {shown(value)}. Write true or false.")
-        return str(bool(boolean(value)))
+        return _boolean_text(host, where, value)
     if isinstance(read, bool) and str(value).lower() in ("true", "false"):
         return str(read)
     # Where Airflow reads a number, 1.1 is as good as 1.10.
@@ -172,27 +174,21 @@ def _joined(host: Host, where: str, key: catalog.Key, items: list[Any]) -> str:
     return separator.join(texts)
 
 
-def _check_name(host: Host, where: str, key: catalog.Key) -> None:
-    meant = catalog.meant(key, release.major(host))
-    if meant:
-        name = "AIRFLOW__{}__{}".format(*meant).upper() if where.startswith("airflow_env") else ".".join(meant)
-        # A version of the user's own may have options that ours lack.
-        report = host.stack.warn if host["airflow_lock_file"] else host.fault
-        report(f"{where} is not an Airflow option, and Airflow would ignore it. Did you mean {name}?")
-
-
 def _check_option(host: Host, where: str, key: tuple[str, str], value: str) -> None:
     section, option = key
     owner = _OWNED.get(f"{section}.{re.sub('_(cmd|secret)$', '', option)}") or _OWNED.get(f"{section}.{option}")
-    meant = catalog.meant(key, release.major(host)) or key
-    if section == "openlineage" and meant[1] not in _FREE_LINEAGE_OPTIONS:
+    meant = catalog.meant(key, release.major(host))
+    if section == "openlineage" and (meant or key)[1] not in _FREE_LINEAGE_OPTIONS:
         host.fault(f"{where} would be ignored, or compete with openlineage.yml. Use airflow_lineage instead.")
     elif owner:
         host.fault(f"{where} is set by this collection. Use {owner}.")
     elif key == ("lineage", "backend") and re.match("openlineage|marquez", value):
         host.fault(f"{where} names the old integration, which breaks the provider. Use airflow_lineage instead.")
-    else:
-        _check_name(host, where, key)
+    elif meant:
+        name = "AIRFLOW__{}__{}".format(*meant).upper() if where.startswith("airflow_env") else ".".join(meant)
+        # A version of the user's own may have options that ours lack.
+        report = host.stack.warn if host["airflow_lock_file"] else host.fault
+        report(f"{where} is not an Airflow option, and Airflow would ignore it. Did you mean {name}?")
     # Airflow expands variables in every option and has no escape for it.
     names = {bare or braced for bare, braced in re.findall(r"\$(?:(\w+)|\{([^}]*)\})", value, re.ASCII)}
     expanded = sorted(name for name in names if name in _ALWAYS_SET or name in host["airflow_env"])
@@ -226,8 +222,12 @@ def local_url(host: Host) -> str:
     return addresses.loopback_url(host["airflow_port"]) + prefix
 
 
+def verifier_login(host: Host, values: dict[str, str]) -> Document:
+    return {"url": local_url(host), "username": secrets.VERIFIER, "password": values["airflow_verify_password"]}
+
+
 def public_url(host: Host) -> str:
-    server = host.stack.host(host.stack.topology.webservers[0])
+    server = host.stack.topology.first_webserver
     own = gateway.url(server, "airflow") if gateway.fronts_airflow(server) else local_url(server)
     return _url(host, "airflow_url") or own
 

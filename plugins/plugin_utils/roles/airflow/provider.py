@@ -39,16 +39,15 @@ def provider_options(host: Host, user_rules: list[Any]) -> Document:
 
 def client_config(host: Host, gateway: secrets.Fetched, folder: str = str(paths.AIRFLOW_CONFIG)) -> Client:
     block = lineage.of_airflow(host)
-    direct = [connections.with_gateway_access(host, c, gateway) for c in block["connections"]]
-    direct = direct if block["delivery"] == "direct" else []
-    spools = [] if direct else [f"{paths.SPOOLS}/{c['name']}" for c in block["connections"]]
+    direct = [connections.with_gateway_access(host, c, gateway) for c in lineage.direct(block)]
+    spools = [f"{paths.SPOOLS}/{c['name']}" for c in lineage.relayed(block)]
     transport = {"type": "lineage_agent.transport.SpoolTransport", "airflow": True, "spools": spools}
     outputs = {"console": block["console"], "file": block["file"], "http": [_http(c, folder) for c in direct]}
     return {
         "config": {"transport": transport | {key: value for key, value in outputs.items() if value}},
         "ca_files": [{"path": _ca_file(c, folder), "content": c["ca_cert"]} for c in direct if c["ca_cert"]],
         "secret": any(connection["token"] for connection in direct),
-        "unread": any(c["through_gateway"] and not c["token"] for c in direct),
+        "unread": lineage.is_unread(host, block, gateway),
     }
 
 

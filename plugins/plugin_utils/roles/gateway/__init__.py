@@ -54,10 +54,8 @@ def serves_tls(host: Host) -> bool:
 
 def has_intake(host: Host) -> bool:
     """Whether a producer on Marquez's host posts without a relay. The firewall keeps its account from Marquez."""
-    if host.name not in host.stack.topology.marquez:
-        return False
-    direct = [block for block in lineage.on(host).values() if block["delivery"] == "direct"]
-    return any(c["post_url"] != c["url"] for block in direct for c in block["connections"])
+    blocks = lineage.on(host).values() if host.is_in("marquez") else ()
+    return any(c["post_url"] != c["url"] for block in blocks for c in lineage.direct(block))
 
 
 def applies(host: Host) -> bool:
@@ -96,7 +94,7 @@ def settings(host: Host) -> Settings:
 
 def access(host: Host, values: dict[str, str]) -> Access:
     """Who may post and who may read, given Marquez's secrets."""
-    first = host.stack.host(host.stack.topology.marquez[0])
+    first = host.stack.topology.first_marquez
     given = [("gateway_token", host.environment, first["gateway_token"])] if first["gateway_token"] else []
     for name, tokens in host["gateway_producers"].items():
         host.require("A name in gateway_producers", str(name), _NAME, _NAME_ADVICE)

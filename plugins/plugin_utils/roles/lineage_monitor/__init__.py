@@ -9,6 +9,7 @@ from ...inventory.schema import COLLECTION
 from ...model.role import Document, Environment, File, Role
 from .. import openlineage
 from . import alerts, checks, flow, placement, watched
+from .alerts import channel_notice as channel_notice
 from .files import FOLDER
 from .flow import marquez_files as marquez_files
 from .placement import applies as applies
@@ -32,11 +33,6 @@ class Software(TypedDict):
 def check(stack: Stack) -> None:
     checks.check_stack(stack)
     alerts.check_stack(stack)
-
-
-def channel_notice(host: Host) -> str | None:
-    """One sentence if the host has the monitor, and its alerts reach no person."""
-    return alerts.channel_notice(host) if applies(host) else None
 
 
 def settings(host: Host) -> Settings:

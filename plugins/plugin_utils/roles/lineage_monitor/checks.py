@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from ....module_utils.host import paths, platform
 from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
-from ...inventory.schema import TIME_OF_DAY, Block, shown
+from ...inventory.schema import Block, shown
 from ...model import agent
 from ...model.databases import Tls
 from ...model.role import Document, File
@@ -111,10 +111,7 @@ def _schedule(host: Host, where: str, check: Block) -> tuple[int, list[str]]:
     if check["at"]:
         if minutes is not None:
             host.fault(f"{where} has both at and every_minutes. Keep one.")
-        advice = 'Write times of day in quotes, such as "06:00" or "06:00 18:00".'
-        return _DAY_MINUTES, host.require(
-            f"{where}.at", check["at"], rf"{TIME_OF_DAY}( +{TIME_OF_DAY})*", advice
-        ).split()
+        return _DAY_MINUTES, host.times_of_day(f"{where}.at", check["at"])
     if minutes is not None and not 0 <= minutes <= 31 * _DAY_MINUTES:
         host.fault(f"{where}.every_minutes is {minutes}. Write 1 to {31 * _DAY_MINUTES}, or 0 for no timer.")
     return 60 if minutes is None else minutes, []

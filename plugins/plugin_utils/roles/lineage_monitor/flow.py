@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
 
-from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
 from ...model import connections, coverage, lineage, secrets
 from ...model.role import File
@@ -28,11 +27,7 @@ def duty(host: Host) -> Duty:
     stack, topology = host.stack, host.stack.topology
     home = _home(stack)
     reading = _stored(home) if home else None
-    covered = bool(
-        home
-        and reading
-        and (reading["through_gateway"] or reading["url"] == addresses.loopback_url(home["marquez_port"]))
-    )
+    covered = bool(home and reading and connections.is_own(home, reading))
     # The gateway leads to the first of several Marquez hosts.
     unwatched = host.name in topology.marquez and not (covered and host.name == topology.marquez[0])
     if host is home or (home and placement.runs_tasks(host) and lineage.of_airflow(host)["connections"]):

@@ -112,7 +112,7 @@ def _disks(host: Host) -> Document:
         host.fault("lineage_monitor_disk needs percents from 1 to 100, with warning_percent at most critical_percent.")
     ours = (paths.SPOOLS, paths.AIRFLOW_HOME, paths.AIRFLOW_LOGS)
     found = ["/", "/opt", str(paths.MONITOR_STATE), "/var/log", *map(str, ours), "/var/lib/postgresql"]
-    if host.name in host.stack.topology.marquez:
+    if host.is_in("marquez"):
         found += [host["marquez_data_dir"], "/var/lib/docker"]
     if backup.applies(host):
         found.append(backup.folder(host))

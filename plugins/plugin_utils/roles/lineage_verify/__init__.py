@@ -45,7 +45,7 @@ def settings(host: Host) -> Settings:
     found: Settings = {"coverage": _coverage(host), "catalog": _catalog(host.stack)}
     if not found["coverage"]["runs"]:
         return found
-    reader = _reader(host)
+    reader = host.stack.topology.first_webserver
     marquez = connections.gateway_secrets(reader, _connections(host))
     return found | {"host": reader.name, "airflow_secrets": secrets.airflow(reader), "marquez_secrets": marquez}
 
@@ -117,13 +117,12 @@ def advice(host: Host, found: Listing) -> list[str]:
 def request(host: Host, keys: secrets.Fetched, marquez: secrets.Fetched) -> Request:
     """The options of openlineage_verify, given what was read from the hosts of the secrets."""
     stack, topology = host.stack, host.stack.topology
-    reader, scheduler = _reader(host), topology.first_scheduler
+    reader, scheduler = topology.first_webserver, topology.first_scheduler
     chosen = [connections.with_gateway_access(reader, connection, marquez) for connection in _connections(host)]
     stored, workers = coverage.stored(chosen), code.canary_tasks(stack)
-    password = keys["secrets"]["airflow_verify_password"]
     asked = {name: coverage.relays_to_ask(stack.host(name), chosen) for name in topology.airflow}
     return {
-        "airflow": {"url": config.local_url(reader), "username": secrets.VERIFIER, "password": password},
+        "airflow": config.verifier_login(reader, keys["secrets"]),
         "marquez": connections.read_access(stored) if stored else None,
         "namespace": lineage.of_airflow(scheduler)["namespace"],
         "expect": {"tasks": dict.fromkeys(workers or ["copy"], _canary_lineage(scheduler))},
@@ -138,13 +137,9 @@ def request(host: Host, keys: secrets.Fetched, marquez: secrets.Fetched) -> Requ
     }
 
 
-def _reader(host: Host) -> Host:
-    return host.stack.host(host.stack.topology.webservers[0])
-
-
 def _connections(host: Host) -> list[connections.Connection]:
     """The first scheduler's connections, as the reader's host reaches them."""
-    own = connections.declared(_reader(host))
+    own = connections.declared(host.stack.topology.first_webserver)
     provable = coverage.provable(lineage.of_airflow(host.stack.topology.first_scheduler))
     return [own.get(connection["name"], connection) for connection in provable]
 

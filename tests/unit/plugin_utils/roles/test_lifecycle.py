@@ -56,11 +56,6 @@ def test_upgrade_that_leaves_out_an_airflow_host_is_refused(accept):
     assert "An upgrade of Airflow needs worker too" in validated.faults[0]
 
 
-def test_marquez_role_used_alone_can_upgrade(accept):
-    found = accept(groups="bare").view("rollback", "upgrade", component="marquez", in_play=["one"])
-    assert (found["secrets_host"], found["turns"][0][0]) == ("one", "marquez.service")
-
-
 def test_restore_stops_the_webserver_last_and_only_the_chosen_component(accept):
     validated = accept({"restore_airflow": "notes.txt"}, groups="cluster")
     found = {host: validated.view("restore", host=host, in_play=EVERYONE) for host in EVERYONE}

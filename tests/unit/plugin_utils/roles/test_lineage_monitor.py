@@ -255,3 +255,9 @@ def test_the_docs_examples_are_sound(accept, page):
     for text in examples:
         validated = accept(yaml.safe_load(re.sub(r"{{ (\w+) }}", r"\1", text)))
         assert files(validated) != files(accept())
+
+
+def test_a_marquez_on_airflows_own_loopback_is_not_that_of_the_group(accept):
+    validated = accept({"airflow_lineage": {"connection": {"url": "http://127.0.0.1:5000"}}}, "apart")
+    assert hosts_with(validated, "lineage-monitor.timer") == ["one", "lineage"]
+    assert config(validated, "lineage").marquez["watched"]
