@@ -22,7 +22,6 @@ plan:
   returned: success
   type: str
 version: {description: 'The Airflow version that last migrated it, or null.', returned: success, type: str}
-resumed: {description: Whether a migration began and did not end., returned: success, type: bool}
 current:
   description: Whether it needs no migration, and the canary's database exists.
   returned: when the database was read

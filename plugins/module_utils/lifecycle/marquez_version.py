@@ -27,7 +27,7 @@ def reconcile(
     changed = last != wanted and (accept or not differs)
     if changed and not check_mode:
         files.write(record, json.dumps(wanted), 0o644)
-    return {"changed": changed, "upgrade": differs, "previous": last and last["name"]}
+    return {"changed": changed, "upgrade": differs}
 
 
 def is_older(image: str, other: str) -> bool:

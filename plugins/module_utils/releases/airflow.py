@@ -28,7 +28,7 @@ def import_test(
 ) -> dict[str, Any]:
     stamp = Path(code, f".imports-under-{Path(release).name}")
     if stamp.exists() or check_mode:
-        return {"changed": False, "tested": False}
+        return {"changed": False}
     with tempfile.TemporaryDirectory() as home:
         shutil.chown(home, USER, USER)
         env = {
@@ -46,7 +46,7 @@ def import_test(
         errors = "\n".join(f"{name.removeprefix(f'{code}/')}:\n{error}" for name, error in answer["errors"].items())
         raise TaskError(f"These files do not import under {Path(release).name}. What was live stays live.\n{errors}")
     stamp.touch()
-    return {"changed": False, "tested": True, "dags": answer["dags"]}
+    return {"changed": False}
 
 
 def database(

@@ -20,7 +20,7 @@ STAMP = paths.EXAMPLES_RECORD
 
 def warehouse(login: dict[str, Any], script: str, check_mode: bool) -> dict[str, Any]:
     if check_mode and not agent.is_ready():
-        return {"changed": True, "created": [], "identity": None}
+        return {"changed": True, "identity": None}
     return agent.ask("example_warehouse", {"login": login, "script": script, "check_mode": check_mode})
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..host.task import tail
 from .airflow import Airflow
 from .clock import Deadline
 from .errors import BrokenHop, Hop
@@ -79,7 +80,7 @@ def wait_for_dag(airflow: Airflow, health: Health, dag_id: str, tasks: set[str],
         # An error that was there from the start may belong to a version of the file that has been replaced.
         if stamps - first_errors:
             break
-    shown = "".join(f"\n{e['filename']}:\n{_last_lines(e['stack_trace'])}" for e in (own or errors)[:3])
+    shown = "".join(f"\n{e['filename']}:\n{tail(e['stack_trace'], 6)}" for e in (own or errors)[:3])
     raise BrokenHop(Hop.DAG, f"The DAG {dag_id} {problem}" + (f" Import errors:{shown}" if shown else ""))
 
 
@@ -104,7 +105,3 @@ def _problem(airflow: Airflow, dag_id: str, dag: dict[str, Any] | None, tasks: s
 def _concerns(error: dict[str, Any], dag_id: str, dag: dict[str, Any] | None) -> bool:
     file = PurePosixPath(error["filename"])
     return PurePosixPath(dag.get("fileloc") or "").match(str(file)) if dag else file.stem == dag_id
-
-
-def _last_lines(text: str) -> str:
-    return "\n".join(text.strip().splitlines()[-6:])

@@ -22,8 +22,7 @@ def report(
     if not dest:
         return {"changed": False, **answer}
     counts = ", ".join(f"{part}: {answer[part]:,}" for part in ("datasets", "jobs", "checks")).capitalize()
-    found = {"page": answer["page"], "gaps": answer["gaps"], "warnings": answer["gaps"]}
-    return {"changed": True, "summary": f"Wrote {dest}. {counts}.", **found}
+    return {"changed": True, "summary": f"Wrote {dest}. {counts}.", "page": answer["page"], "warnings": answer["gaps"]}
 
 
 def _summary(result: dict[str, Any]) -> Any:

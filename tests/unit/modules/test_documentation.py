@@ -1,10 +1,13 @@
 """What ansible-doc says of a module is what the module accepts."""
 
+import inspect
 import runpy
 from pathlib import Path
 
 import pytest
 import yaml
+
+from ansible_collections.lineage.stack.plugins.module_utils.host import task
 
 ROOT = Path(__file__).parents[3]
 MODULES = sorted(ROOT.glob("library/*.py"))
@@ -50,3 +53,12 @@ def test_a_module_has_an_example_or_says_that_it_is_internal(path):
     assert page["short_description"].startswith("Internal: ") == internal
     assert ("lineage.stack.internal" in page.get("extends_documentation_fragment", ())) == internal
     assert internal or f"lineage.stack.{path.stem}" in str(yaml.safe_load(module["EXAMPLES"]))
+
+
+@pytest.mark.parametrize("path", [path for path in MODULES if "__main__" in path.read_text()], ids=lambda p: p.stem)
+def test_a_modules_function_takes_exactly_its_options(path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(task, "execute", lambda spec, work, **_: calls.append((spec, work)))
+    runpy.run_path(str(path), run_name="__main__")
+    [(spec, work)] = calls
+    inspect.signature(work).bind(**spec, check_mode=False)

@@ -267,3 +267,12 @@ def test_only_the_members_that_were_added_leave_the_spools_group(env, monkeypatc
     switch.Switch(found, True, 0, False, check_mode=False)._set_members(["new"])
     assert commands == ["gpasswd --add new lineage-spool", "gpasswd --delete old lineage-spool"]
     assert found.members == ["new"]
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_switching_off_restarts_a_unit_only_if_that_is_allowed(monkeypatch, allowed):
+    monkeypatch.setattr(switch.Record, "load", lambda: switch.Record(stale={"flow": "1"}))
+    monkeypatch.setattr(switch.restart, "pending", lambda found, changing: list(found.stale))
+    options = {"restart": allowed, "drain_timeout": 1, "kill_tasks": False}
+    result = switch.reconcile("absent", {}, {}, "", [], [], check_mode=True, **options)
+    assert (result["changed"], result["restart_pending"]) == ((True, []) if allowed else (False, ["flow"]))

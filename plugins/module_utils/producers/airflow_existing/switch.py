@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import pwd
-from contextlib import ExitStack
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,11 @@ def reconcile(
     canary: str,
     run_as_users: list[str],
     unused: list[str],
-    drain_timeout: int,
     check_mode: bool,
-    **more: bool,
+    **restarts: Any,
 ) -> dict[str, Any]:
-    with ExitStack() as lock:
-        if STATE.is_dir() and not check_mode:
-            lock.enter_context(locked(STATE))
-        switch = Switch(Record.load(), more["restart"], drain_timeout, more["kill_tasks"], check_mode)
+    with locked(STATE) if STATE.is_dir() and not check_mode else nullcontext():
+        switch = Switch(Record.load(), **restarts, check_mode=check_mode)
         if state == "absent":
             switch.off(unused)
         else:
@@ -54,20 +52,18 @@ def _refuse(airflow: Installation, record: Record, run_as_users: list[str]) -> N
         raise TaskError("Airflow was not changed, because:\n" + "\n".join(f"- {problem}" for problem in problems))
 
 
+@dataclass
 class Switch:
-    def __init__(
-        self, record: Record, may_restart: bool, drain_timeout: int, kill_tasks: bool, check_mode: bool
-    ) -> None:
-        self.record = record
-        self._may_restart = may_restart
-        self._drain_timeout = drain_timeout
-        self._kill_tasks = kill_tasks
-        self._check_mode = check_mode
-        self._changing: list[str] = []
-        self.done: list[str] = []
-        self.diffs: list[dict[str, str]] = []
-        self.warnings: list[str] = []
-        self.pending: list[str] = []
+    record: Record
+    restart: bool
+    drain_timeout: int
+    kill_tasks: bool
+    check_mode: bool
+    done: list[str] = field(default_factory=list)
+    diffs: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    pending: list[str] = field(default_factory=list)
+    _changing: list[str] = field(default_factory=list)
 
     def on(self, airflow: Installation, provider: dict[str, Any], canary: str, run_as_users: list[str]) -> None:
         record = self.record
@@ -83,7 +79,7 @@ class Switch:
             try:
                 self._prepare(airflow, provider, lacks_provider)
             except TaskError:
-                if not (using or record.stale or self._check_mode):  # no unit has read any of it
+                if not (using or record.stale or self.check_mode):  # no unit has read any of it
                     self._take_out()
                 raise
         self._set_members(run_as_users)
@@ -103,14 +99,14 @@ class Switch:
             self.warnings.append("[openlineage] selective_enable is set, so only DAGs that call enable_lineage emit.")
 
     def _prepare(self, airflow: Installation, provider: dict[str, Any], lacks_provider: bool) -> None:
-        if lacks_provider and self._check_mode:
+        if lacks_provider and self.check_mode:
             self.done.append(f"install the newest {virtualenv.PROVIDER} that fits {airflow.virtualenv.path}")
         elif lacks_provider:
             self.done += [
                 f"install {name}" for name in airflow.virtualenv.add_provider(self.record, provider["network"])
             ]
         self._write(additions.settings(airflow, provider))  # they depend on the provider's version
-        if not self._check_mode:
+        if not self.check_mode:
             with session(airflow, additions.variables(airflow, provider["options"])) as ask:
                 try:
                     ask("transport")
@@ -129,18 +125,18 @@ class Switch:
         # Until its restart, a unit goes on loading the provider and writing to the spool.
         if self.pending:
             return
-        if record.airflow and not self._check_mode:
+        if record.airflow and not self.check_mode:
             self._forget_canary()
         self._take_out()
         staying: list[str] = []
         if "relays" in unused:
-            removed, staying = leftovers.remove_relays(self._check_mode)
+            removed, staying = leftovers.remove_relays(self.check_mode)
             self.done += removed
             self.warnings += staying
-        if not (staying or self._check_mode):
+        if not (staying or self.check_mode):
             Record().save()
         if "agent" in unused and not staying:
-            self.done += leftovers.remove_agent(self._check_mode)
+            self.done += leftovers.remove_agent(self.check_mode)
 
     def _forget_canary(self) -> None:
         try:
@@ -159,7 +155,7 @@ class Switch:
         self.done += [f"uninstall {name}=={p['version']}" for name, p in record.packages.items() if name not in keep]
         self._set_members([])
         self._delete(list(record.files))
-        if not self._check_mode:
+        if not self.check_mode:
             virtualenv.remove_packages(record, keep)
             record.airflow, record.folders = {}, []
             record.save()
@@ -173,17 +169,17 @@ class Switch:
             return files.reconcile([item], check_mode)
 
     def _write(self, items: list[dict[str, Any]]) -> None:
-        if not self._check_mode:
+        if not self.check_mode:
             self.record.files = sorted({*self.record.files, *(item["path"] for item in items)})
             self.record.note_folders([Path(item["path"]) for item in items])
             self.record.save()
         for item in items:
-            self.diffs += self._reconcile(item, self._check_mode)["diff"]
+            self.diffs += self._reconcile(item, self.check_mode)["diff"]
 
     def _delete(self, paths: list[str]) -> None:
         self.done += [f"remove {path}" for path in paths if os.path.lexists(path)]
         self.record.files = [path for path in self.record.files if path not in paths]
-        if paths and not self._check_mode:
+        if paths and not self.check_mode:
             owners.delete(paths)
             self.record.save()
 
@@ -194,7 +190,7 @@ class Switch:
         changes |= {user: "delete" for user in self.record.members if user in members and user not in users}
         for user, action in changes.items():
             self.done.append(f"{action} the member {user} of {SPOOL_GROUP}")
-            if not self._check_mode:
+            if not self.check_mode:
                 self.record.members = sorted({*self.record.members, user})
                 self.record.save()
                 accounts.change_member(action, user, SPOOL_GROUP)
@@ -202,16 +198,16 @@ class Switch:
 
     def _will_change(self, units: list[str]) -> None:
         self._changing += units
-        if not self._check_mode:
+        if not self.check_mode:
             restart.will_change(self.record, units)
 
     def _restart(self) -> None:
-        if self._check_mode:
+        if self.check_mode:
             names = restart.pending(self.record, self._changing)
-            restarted, self.pending = (names, []) if self._may_restart else ([], names)
+            restarted, self.pending = (names, []) if self.restart else ([], names)
         else:
             restart.has_changed(self.record)
-            restarted = restart.settle(self.record, self._may_restart, self._drain_timeout, self._kill_tasks)
+            restarted = restart.settle(self.record, self.restart, self.drain_timeout, self.kill_tasks)
             self.pending = restart.pending(self.record)
         self.done += [f"restart {name}" for name in restarted]
         if self.pending:

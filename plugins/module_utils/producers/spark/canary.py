@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...host import files
 from ...host.task import locked, tail
 from ...host.text import excerpt
 from ...verify.clock import Deadline
@@ -68,7 +68,7 @@ def run(deadline: Deadline, place: Mapping[str, Any], group: str | None, java_ho
         try:
             done = Account(spark.account.uid, gid).run([*command, FOLDER / "job.py", FOLDER], None, env, cwd=FOLDER)
         finally:
-            shutil.rmtree(FOLDER)
+            files.remove(FOLDER)
     output = done.stdout + done.stderr
     if done.returncode in _TIMED_OUT:
         raise BrokenHop(Hop.TASK, f"The Spark job did not end in {deadline.seconds} s. Raise lineage_verify_timeout.")
@@ -82,8 +82,7 @@ def run(deadline: Deadline, place: Mapping[str, Any], group: str | None, java_ho
 
 
 def _lay_out(account: Account) -> None:
-    if FOLDER.exists():
-        shutil.rmtree(FOLDER)
+    files.remove(FOLDER)
     (FOLDER / "orders").mkdir(parents=True)
     (FOLDER / "orders/orders.csv").write_text("1,20\n2,30\n")
     (FOLDER / "job.py").write_text(_JOB)
