@@ -113,7 +113,7 @@ class Bench:
         subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, venv], check=True)
         core = f"ansible-core=={version('ansible-core')}"
         subprocess.run([uv, "pip", "install", "--quiet", "--python", venv, ROOT, core], check=True)
-        command = [venv / "bin/ansible-playbook", "-i", "hosts.yml", "-i", inventory.path(STACK), "lineage.stack.site"]
+        command = [f"{venv}/bin/ansible-playbook", "-ihosts.yml", f"-i{inventory.path(STACK)}", "lineage.stack.site"]
         done = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         if "Lineage works" not in done.stdout or Timing(output=done.stdout).changed:
             raise SystemExit(f"{done.stdout}{done.stderr}\nsite.yml failed, or had something to change.")
