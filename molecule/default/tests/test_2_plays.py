@@ -156,7 +156,7 @@ def test_lost_secret_is_an_error_and_not_a_new_secret(stack):
         assert not stack.host("solo").file(f"{SECRETS}/airflow_fernet_key").exists
     finally:
         stack.run("solo", f"mv /root/airflow_fernet_key {SECRETS}/")
-    assert "airflow_fernet_key: missing" in play.text
+    assert "lacks airflow_fernet_key, although" in play.text
 
 
 def test_drift_in_what_a_play_usually_skips_is_mended_and_a_removed_user_goes(stack):

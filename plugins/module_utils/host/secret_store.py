@@ -46,7 +46,7 @@ def _problem(missing: list[dict[str, Any]], data: list[str], may_generate: bool)
     found = [path for pattern in data for path in glob.glob(pattern)]
     if lost and found:
         return (
-            f"{', '.join(lost)}: missing from {paths.SECRETS}, although {found[0]} shows that this host has data. "
+            f"{paths.SECRETS} lacks {', '.join(lost)}, although {found[0]} shows that this host has data. "
             "A new secret would lock that data away. Put the files back from a backup, "
             "or give the values in the inventory."
         )

@@ -11,5 +11,12 @@
     name: lineage.stack.stack_host
     tasks_from: deploy
 
+# Once the server is configured, a missing secret of Airflow counts as lost.
+- name: Airflow's secrets exist, if its database belongs on this host
+  ansible.builtin.include_role:
+    name: lineage.stack.airflow
+    tasks_from: secrets
+  when: "'postgresql' in lookup('lineage.stack.settings', 'stack_host').roles"
+
 - name: PostgreSQL runs
   ansible.builtin.import_tasks: install.yml
