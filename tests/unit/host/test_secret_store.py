@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cryptography.fernet import Fernet
 
-from ansible_collections.lineage.stack.plugins.module_utils.host import secret_store
+from ansible_collections.lineage.stack.plugins.module_utils.host import masking, secret_store
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 
 
@@ -66,3 +66,9 @@ def test_replaced_fernet_keys_are_kept_newest_first():
 def test_a_problem_is_a_failure_unless_the_secrets_are_optional():
     with pytest.raises(TaskError, match="it is missing"):
         secret_store.reconcile([{"name": "it"}], [], generate=False, optional=False, check_mode=False)
+
+
+def test_the_message_on_a_lost_secret_passes_the_masking_of_errors(tmp_path):
+    problem = ask([tmp_path], name="airflow_api_secret", bound=True)["problem"]
+    assert "airflow_api_secret" in problem
+    assert masking.mask_text(problem) == problem

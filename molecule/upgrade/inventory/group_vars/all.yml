@@ -1,4 +1,5 @@
 ---
+stack_environment: upgrade
 airflow_version: 2.11.2
 airflow_dags: {path: ../../lifecycle/code/dags}
 airflow_config:
