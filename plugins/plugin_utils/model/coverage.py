@@ -61,7 +61,9 @@ def stored(chosen: list[Connection]) -> Connection | None:
 
 
 def relays_to_ask(host: Host, chosen: list[Connection]) -> list[Document]:
-    names, marquez = [connection["name"] for connection in chosen], stored(chosen)
+    """With direct delivery, a relay on Airflow's host is another producer's."""
+    relayed = lineage.of_airflow(host)["delivery"] == "relay"
+    names, marquez = [connection["name"] for connection in chosen if relayed], stored(chosen)
     return [
         {
             "name": relay["name"],

@@ -131,7 +131,7 @@ def request(host: Host, gateway: secrets.Fetched) -> Request:
     stored, destination = coverage.stored(chosen), lineage.destination(host)
     # Hosts that send to the same place may be one Airflow, whose task can run on any of them.
     asked = {
-        peer.name: coverage.relays_to_ask(peer, chosen) if lineage.of_airflow(peer)["delivery"] == "relay" else []
+        peer.name: coverage.relays_to_ask(peer, chosen)
         for peer in map(host.stack.host, host.stack.group(GROUP))
         if lineage.destination(peer) == destination
     }

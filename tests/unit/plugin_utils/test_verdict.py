@@ -59,3 +59,10 @@ def test_only_a_single_host_is_told_that_it_has_no_copy_and_only_a_proof_has_url
     assert sum("copy" in line for line in lines) == 1
     assert "http" not in str(lines)
     assert "copy" not in str(summary(accept({}, "apart").stack, [PROVEN], {}, [], []))
+
+
+def test_the_proof_of_direct_delivery_asks_no_relay_of_another_producer(accept):
+    variables = {"airflow_lineage": {"delivery": "direct"}, "spark_lineage": {"home": "/opt/spark"}}
+    validated = accept(variables, {"airflow": ["one"], "marquez": ["one"], "spark": ["one"]})
+    inputs = {"keys": validated.read("airflow"), "marquez": validated.read("marquez")}
+    assert validated.view("lineage_verify", "request", **inputs)["relays"] is None
