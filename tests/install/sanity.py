@@ -28,6 +28,8 @@ NEED_DOWNLOAD = (
 
 
 def exceptions(collection):
+    # meta/runtime.yml routes many modules to this one action.
+    yield "plugins/action/module.py action-plugin-docs"
     # The collection is under Apache-2.0.
     for plugin in sorted([*collection.glob("plugins/modules/*.py"), *collection.glob("plugins/lookup/*.py")]):
         yield f"{plugin.relative_to(collection)} validate-modules:missing-gplv3-license"
