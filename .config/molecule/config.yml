@@ -5,8 +5,6 @@ ansible:
   cfg:
     defaults:
       collections_path: ${MOLECULE_PROJECT_DIRECTORY}/.collections
-      callback_result_format: yaml
-      display_skipped_hosts: false
       forks: 20
     connection:
       pipelining: true

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Literal, TypedDict
 
 from ..module_utils.host import paths
@@ -37,7 +38,13 @@ def summary(
     verdict = [" ".join(["Lineage works.", *proven])] if proven and not problems else []
     urls = _urls(stack) if any(note["proof"] for note in notes) else []
     alarms = [f"CRITICAL on {name}: {one['name']}: {one['message']}" for name in critical for one in critical[name]]
-    return [*all_of("notices"), *_standing_notices(stack), *verdict, *urls, *alarms], problems
+    return [*all_of("notices"), *_wrapped(_standing_notices(stack)), *verdict, *urls, *_wrapped(alarms)], problems
+
+
+def _wrapped(sentences: list[str]) -> list[str]:
+    """Only for prose: a command that is broken across lines cannot be pasted."""
+    wrapper = textwrap.TextWrapper(120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return [line for sentence in sentences for line in wrapper.wrap(sentence)]
 
 
 def _standing_notices(stack: Stack) -> list[str]:

@@ -54,6 +54,12 @@ def test_notices_come_first_and_then_the_verdict_the_urls_and_critical_problems(
     assert lines[-1] == "CRITICAL on one: backlog:marquez: Events were dropped."
 
 
+def test_what_status_prints_fits_a_terminal(accept):
+    lines, _ = summary(accept({}).stack, [], {"one": [{"name": "disk", "message": "It is full. " * 20}]}, [], [])
+    assert max(map(len, lines)) <= 120
+    assert " ".join(lines).count("full.") == 20
+
+
 def test_only_a_single_host_is_told_that_it_has_no_copy_and_only_a_proof_has_urls(accept):
     lines, _ = summary(accept({}).stack, [], {}, [], [])
     assert sum("copy" in line for line in lines) == 1
