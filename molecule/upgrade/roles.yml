@@ -11,8 +11,6 @@
     airflow_config:
       core: {parallelism: 2}
     gateway_enabled: true
-    openlineage_connections:
-      marquez: {url: "http://127.0.0.1:5000"}
   roles:
     - lineage.stack.stack_host
     - lineage.stack.lineage_agent

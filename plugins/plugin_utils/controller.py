@@ -107,8 +107,7 @@ def _implied_groups(role: str, task_vars: dict[str, Any]) -> dict[str, list[str]
     for name, group in ({producer.role: producer.group for producer in PRODUCERS} | {"marquez": "marquez"}).items():
         related = (group, *AIRFLOW_GROUPS) if name == "airflow" else (group,)
         members = [host for one in related for host in groups.get(one, [])]
-        # A Marquez beside another role is no backend for it until the inventory says so.
-        in_play = name != "marquez" and f"lineage.stack.{name}" in task_vars["ansible_role_names"]
+        in_play = f"lineage.stack.{name}" in task_vars["ansible_role_names"]
         placed = groups.get(group) or (name == "airflow" and groups.get("airflow_scheduler"))
         if not placed and (name in running or in_play):
             groups[group] = task_vars["ansible_play_hosts_all"]

@@ -1,5 +1,7 @@
 """The roles in a user's own play, with variables given there and none of the collection's groups."""
 
+import json
+
 import pytest
 
 SERVICES = ("docker", "marquez", "lineage-gateway", "lineage-relay-marquez", "lineage-redis", "airflow-scheduler")
@@ -34,6 +36,10 @@ def test_the_variables_of_a_roles_call_reach_the_host(stack):
     assert stack.run("solo", "PGPASSWORD=shop-test-password psql -h 127.0.0.1 -U shop -XAtc 'SELECT user'") == "shop"
     assert "NOAUTH" in stack.run("solo", "redis-cli ping", check=False)
     assert stack.run("solo", "REDISCLI_AUTH=redis-test-password redis-cli ping") == "PONG"
+
+
+def test_both_databases_are_backed_up(stack):
+    assert list(json.loads(stack.run("solo", "cat /etc/lineage-stack/backup.json"))) == ["airflow", "marquez"]
 
 
 @pytest.mark.extended

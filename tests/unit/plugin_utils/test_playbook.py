@@ -400,3 +400,17 @@ def test_ansibles_own_kinds_of_text_can_be_written_to_an_existing_airflows_yaml(
 """)
     _, output = play(inventory, playbook=tmp_path / "show.yml")
     assert "FOUND the-token 7" in output
+
+
+def test_the_roles_of_one_play_see_each_other(play, tmp_path):
+    inventory = inventory_with(tmp_path, "---\n", "all: {hosts: {one: }}\n")
+    (tmp_path / "role.yml").write_text("""
+- hosts: all
+  gather_facts: false
+  roles: [{role: lineage.stack.marquez, tags: never}, {role: lineage.stack.airflow, tags: never}]
+  tasks:
+    - ansible.builtin.debug: {msg: "FOUND {{ lookup('lineage.stack.settings', 'backup').components | join('+') }}"}
+""")
+    status, output = play(inventory, playbook=tmp_path / "role.yml")
+    assert status == 0, output
+    assert "FOUND airflow+marquez" in output
