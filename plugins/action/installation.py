@@ -14,7 +14,8 @@ class ActionModule(LocalAction):
         if failed := failed_hosts(task_vars):
             raise RefusalError(f"Nothing was changed, because {', '.join(failed)} failed the check.")
         facts = registered(task_vars, "_common_host")
-        away = {answer["item"]: answer for answer in task_vars.get("_common_absent", {}).get("results", ())}
+        asked = registered(task_vars, "_common_absent").values()
+        away = {answer["item"]: answer for found in asked for answer in found.get("results", ())}
         memories = {name: found["memory"] for name, found in (facts | away).items() if found.get("memory")}
         stack, host = self.stack(task_vars, "stack_host"), task_vars["inventory_hostname"]
         if args.get("guard", True):

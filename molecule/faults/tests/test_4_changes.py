@@ -88,6 +88,7 @@ def test_airflow_changes_while_marquez_host_is_away(stack, changes):
     stack.run("graph", f"iptables -I {rule}")
     try:
         play = stack.play("site", variables=changes, fails=True)
+        assert stack.play("site", "--limit=flow", "--tags=lineage", variables=changes).changed == 0
     finally:
         stack.run("graph", f"iptables -D {rule}")
     assert "deployed, lineage unproven" in play.text

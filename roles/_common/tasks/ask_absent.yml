@@ -4,6 +4,5 @@
   delegate_to: "{{ item }}"
   loop: "{{ __common_settings.absent }}"
   ignore_unreachable: true
-  any_errors_fatal: false  # it would override ignore_unreachable
-  run_once: true  # noqa: run-once[task]
+  any_errors_fatal: false  # it would override ignore_unreachable, and so would run_once
   register: _common_absent

@@ -7,7 +7,6 @@
   delegate_to: "{{ groups.marquez[0] | default(inventory_hostname) }}"
   when: groups.marquez | default([]) | length > 0
   ignore_unreachable: true
-  any_errors_fatal: false  # it would override ignore_unreachable
-  run_once: true  # noqa: run-once[task]
+  any_errors_fatal: false  # it would override ignore_unreachable, and so would run_once
   register: _common_gateway
   no_log: true
