@@ -5,7 +5,7 @@
   gather_facts: false
   become: true
   vars:
-    stack_environment: engines
+    stack_environment: default
     openlineage_connections: {marquez: "{{ gateway_connection }}"}
   vars_files: [inventory/group_vars/airflow_existing.yml]
   roles:
@@ -16,7 +16,7 @@
   gather_facts: false
   become: true
   vars:
-    stack_environment: engines
+    stack_environment: default
     openlineage_connections: {marquez: {url: "http://127.0.0.1:5000"}}
   vars_files:
     - inventory/group_vars/all/base.yml
