@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from lineage_agent.base.psql import Psql
 from lineage_agent.cli import main
 from lineage_agent.upkeep.retention import steps, sweep
 from sandbox.images import marquez_images
@@ -114,7 +115,7 @@ def history(marquez, tmp_path_factory):
 
 
 def database(marquez):
-    return sweep.MarquezSql(["docker", "exec", "--interactive", marquez.postgres.id, "psql", "--username=marquez"])
+    return Psql(["docker", "exec", "--interactive", marquez.postgres.id, "psql", "--username=marquez"])
 
 
 def test_a_dry_run_changes_nothing_and_counts_what_the_pass_deletes(history):
