@@ -1,4 +1,4 @@
-"""Judges events by OpenLineage's specification, and custom facets by the agent's schemas.
+"""Validates events by OpenLineage's specification, and custom facets by the agent's schemas.
 
 The specification's JSON schemas are not in this repository, nor in the client's package. The client's classes are
 generated from them, and are always used. With OPENLINEAGE_SPEC naming upstream's `spec` folder, so are the schemas.
@@ -26,15 +26,15 @@ _STANDARD = "https://openlineage.io/spec/"
 
 
 def validate(event):
-    """Raises on the first fault. Returns the names of the facets that a schema of their own has judged."""
+    """Raises on the first fault. Returns the names of the facets that a schema of their own has validated."""
     _built(RunEvent, event)
     if _upstream():
         _against(event["schemaURL"], event)
-    judged = set()
+    validated = set()
     for holder in (event["run"], event["job"], *event["inputs"], *event["outputs"]):
         for place in ("facets", "inputFacets", "outputFacets"):
-            judged |= {name for name, facet in holder.get(place, {}).items() if _validate_facet(facet)}
-    return judged
+            validated |= {name for name, facet in holder.get(place, {}).items() if _validate_facet(facet)}
+    return validated
 
 
 def _validate_facet(facet):

@@ -27,7 +27,7 @@ argument_specs:
           dag_id:
             type: str
             required: true
-            description: The DAG whose latest successful run is judged.
+            description: The DAG whose latest successful run is checked.
           inputs:
             type: list
             description: Exactly the datasets that its tasks read, each a name or a C(namespace) and a C(name).
@@ -43,7 +43,7 @@ argument_specs:
           trigger:
             type: bool
             default: false
-            description: Start a new run in every site.yml and verify.yml, with all its effects, and judge that.
+            description: Start a new run in every C(lineage.stack.site) and C(lineage.stack.verify), with all its effects, and check that.
           conf:
             type: dict
             description: The configuration of the triggered run.
@@ -55,4 +55,4 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: Namespaces and dataset names that verify.yml leaves out when it looks for twins.
+        description: Namespaces and dataset names that C(lineage.stack.verify) leaves out when it looks for duplicate datasets.

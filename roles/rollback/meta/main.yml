@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: Lineage Stack contributors
-  description: Save the way back from an upgrade, and take it
+  description: Save a rollback point before an upgrade, and return to it
   license: Apache-2.0
   min_ansible_version: "2.19"
 dependencies: [lineage.stack._common]
