@@ -9,11 +9,10 @@ export LC_ALL := C.UTF-8
 
 PYTHON ?= python3
 SCENARIOS := $(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/molecule.yml)))
-# A play keeps one core busy, so what needs no container runs beside what does.
-WITH_HOSTS := contract scenario-default
-WITHOUT_HOSTS := lint sanity-offline unit parsers
-CI_WITH_HOSTS := $(WITH_HOSTS) scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
-CI_WITHOUT_HOSTS := $(WITHOUT_HOSTS) install-test
+# A play keeps one core busy, so the scenarios run beside the other stages.
+CHECKS := lint sanity-offline unit
+CI_WITH_HOSTS := contract scenario-default scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
+CI_WITHOUT_HOSTS := $(CHECKS) parsers install-test
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
   $(if $(UPGRADE),--upgrade-package $(UPGRADE),--upgrade)
 
@@ -27,10 +26,10 @@ demo: tools ## Deploy Airflow and Marquez on a sandbox host, and open them to a 
 test ci: export PYTEST_ADDOPTS += -m "not extended"
 ci: export STRICT_SKIPS := 1
 
-test: programs ## Run the checks, the unit, parser and contract tests, and the scenario default
-	python .ci/stages.py "$(WITH_HOSTS)" "$(WITHOUT_HOSTS)"
+test: programs ## Run the checks, the unit and contract tests, and the scenario default
+	python .ci/stages.py scenario-default "$(CHECKS) contract"
 
-ci: programs ## test, the install and sandbox tests, and four more scenarios. An unlisted skip fails
+ci: programs ## test, the parser, install and sandbox tests, and four more scenarios. An unlisted skip fails
 	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
 test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle and recovery
