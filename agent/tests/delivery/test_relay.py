@@ -114,14 +114,17 @@ def test_one_relay_for_a_spool_and_a_clean_stop_while_the_backend_hangs(spool, s
 
 def test_the_limit_reaches_producers_and_drops_are_logged(spool, backend, start_relay, event, eventually):
     backend.answer = lambda _: 503
+    # Written first: a relay that lists the queue during a write counts that event only at its next listing.
+    for _ in range(2):
+        write_event(spool, event())
     relay = start_relay(spool, backend.url, "--max-bytes", "8192")
-    assert [relay.post(event())[0] for _ in range(3)] == [201, 201, 507]
+    assert relay.post(event())[0] == 507
     with pytest.raises(DroppedError):
         write_event(spool, event())
     assert relay.get()["dropped"] == 2
     backend.answer = lambda _: 201
     eventually(lambda: relay.get()["backlog"] == 0 and "2 in all" in relay.log.read_text())
-    assert relay.post(event())[0] == 201
+    assert [relay.post(event())[0] for _ in range(2)] == [201, 201]
 
 
 @pytest.mark.parametrize("kind", ["marquez", "generic"])
