@@ -8,6 +8,7 @@ from ...inventory.hosts import Host
 from ...model import connections, lineage, secrets
 from ...model.role import Document, File
 
+_STARTUP = "lineage_agent.airflow_lineage.startup.Startup"
 _NOTE_PARAMS = "lineage_agent.airflow_lineage.secrets.note_params"
 # The provider kills its own work after this long, and the event is lost. A busy host exceeds the default 10.
 EXECUTION_TIMEOUT = 60
@@ -33,8 +34,11 @@ def provider_options(host: Host, user_rules: list[Any]) -> Document:
         "spark_inject_parent_job_info": True,
         "emission_policy": json.dumps(rules + user_rules),
     }
-    named = {"extractors": block["extractors"], "custom_run_facets": [_NOTE_PARAMS, *block["custom_run_facets"]]}
-    return options | {key: ";".join(found) for key, found in named.items() if found}
+    own = {
+        "extractors": [_STARTUP, *block["extractors"]],
+        "custom_run_facets": [_NOTE_PARAMS, *block["custom_run_facets"]],
+    }
+    return options | {key: ";".join(found) for key, found in own.items()}
 
 
 def client_config(host: Host, gateway: secrets.Fetched, folder: str = str(paths.AIRFLOW_CONFIG)) -> Client:
