@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 from lineage_agent.errors import AgentError
 
 # The types are spelt as Airflow's provider spells them. To Marquez, another spelling is another column.
-_COLUMNS = """
-SELECT n.nspname || '.' || c.relname AS relation, a.attname, coalesce(base.typname, t.typname) AS type,
-       pg_catalog.col_description(c.oid, a.attnum)
+FIELD = "a.attname, coalesce(base.typname, t.typname) AS type, pg_catalog.col_description(c.oid, a.attnum)"
+OF_TABLES = """
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_catalog.pg_type base ON base.oid = t.typbasetype
-WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname || '.' || c.relname = ANY(%s)
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')"""
+_COLUMNS = f"""
+SELECT n.nspname || '.' || c.relname AS relation, {FIELD}
+{OF_TABLES} AND n.nspname || '.' || c.relname = ANY(%s)
 ORDER BY c.oid, a.attnum"""
 FIND = """
 SELECT pg_catalog.current_database(), n.nspname, c.relname
