@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("history", "stack")
+pytest.register_assert_rewrite("graph", "history", "stack")
 
 from stack import Stack  # noqa: E402
 

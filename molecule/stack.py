@@ -1,5 +1,6 @@
 """What the scenarios' tests share: running plays, and asking the hosts."""
 
+import base64
 import json
 import re
 import subprocess
@@ -8,6 +9,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import testinfra
@@ -36,6 +38,14 @@ def wait_for(what, probe, seconds=180):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}"
         time.sleep(0.5)
     return found
+
+
+def settles(probe, right, seconds=90):
+    """Waits for the right answer, and shows the last one if it does not come."""
+    deadline = time.monotonic() + seconds
+    while (found := probe()) != right and time.monotonic() < deadline:
+        time.sleep(1)
+    assert found == right
 
 
 @dataclass
@@ -134,10 +144,21 @@ class Stack:
 
 
 class Airflow:
-    """Airflow 3's REST API on the host that also has its secrets and its database."""
+    """Airflow's REST API on the host that also has its secrets and its database."""
 
     def __init__(self, stack, host):
-        self.stack, self.host, self._token = stack, host, None
+        self.stack, self.host = stack, host
+
+    @cached_property
+    def _is_2(self):
+        return Path(self.stack.run(self.host, "readlink /opt/airflow/current")).name.startswith("2.")
+
+    @cached_property
+    def _authorization(self):
+        password = self.stack.secret(self.host, "airflow_admin_password")
+        if self._is_2:
+            return "Basic " + base64.b64encode(f"admin:{password}".encode()).decode()
+        return f"Bearer {self.login('admin', password)}"
 
     def login(self, username, password):
         body = {"username": username, "password": password}
@@ -145,24 +166,31 @@ class Airflow:
         return answer["access_token"] if status == 201 else None
 
     def call(self, method, path, body=None):
-        self._token = self._token or self.login("admin", self.stack.secret(self.host, "airflow_admin_password"))
-        headers = {"Authorization": f"Bearer {self._token}"}
-        status, answer = self.stack.request(self.host, method, f"http://127.0.0.1:8080/api/v2{path}", body, headers)
+        url = f"http://127.0.0.1:8080/api/v{1 if self._is_2 else 2}{path}"
+        status, answer = self.stack.request(self.host, method, url, body, {"Authorization": self._authorization})
         assert status < 300, answer
         return answer
 
     def await_health(self):
+        url = "http://127.0.0.1:8080/" + ("health" if self._is_2 else "api/v2/monitor/health")
+        needed = ["scheduler"] if self._is_2 else ["scheduler", "dag_processor"]
+
         def healthy():
-            probe = "import urllib.request as u; print(u.urlopen('http://127.0.0.1:8080/api/v2/monitor/health').read().decode())"
+            probe = f"import urllib.request as u; print(u.urlopen('{url}').read().decode())"
             parts = json.loads(self.stack.run(self.host, ["python3", "-c", probe], check=False) or "{}")
-            return parts and all(parts[name]["status"] == "healthy" for name in ("scheduler", "dag_processor"))
+            return parts and all(parts[name]["status"] == "healthy" for name in needed)
 
         wait_for("Airflow's health", healthy)
 
     def trigger(self, dag, **conf):
         run_id = f"test_{uuid.uuid4().hex[:8]}"
-        self.call("POST", f"/dags/{dag}/dagRuns", {"dag_run_id": run_id, "logical_date": None, "conf": conf})
+        undated = {} if self._is_2 else {"logical_date": None}
+        self.call("POST", f"/dags/{dag}/dagRuns", {"dag_run_id": run_id, "conf": conf} | undated)
         return run_id
+
+    def mark(self, dag, run_id, task, state):
+        for_real = {"dry_run": False} if self._is_2 else {}
+        self.call("PATCH", f"/dags/{dag}/dagRuns/{run_id}/taskInstances/{task}", {"new_state": state} | for_real)
 
     def task_states(self, run_id):
         rows = self.stack.airflow_sql(self.host, f"SELECT task_id, state FROM task_instance WHERE run_id = '{run_id}'")

@@ -1,6 +1,6 @@
 """The steps of site.yml: which task file of which role runs on which hosts, in which order and under which tags.
 
-A step that no host needs costs no task and no line of output, as a conditional task in a playbook would.
+A conditional task in a playbook costs time and output even when it is skipped. A step that no host needs costs neither.
 """
 
 from __future__ import annotations

@@ -1,0 +1,64 @@
+"""Every run ends in Marquez as it ended in Airflow. The tests run in order."""
+
+import pytest
+
+from stack import settles, wait_for
+
+# The promise is five minutes.
+RECONCILED = 300
+
+
+def states(graph, job):
+    return [run["state"] for run in graph.runs(job)]
+
+
+@pytest.mark.parametrize(
+    ("job", "right"),
+    [
+        ("killed", ["FAILED"]),
+        ("killed.work", ["FAILED"]),
+        ("run_timeout", ["FAILED"]),
+        ("run_timeout.slow", ["ABORTED"]),
+        ("by_hand.slow", ["ABORTED", "COMPLETED"]),
+        ("slow_extractor.takes_15", ["COMPLETED"]),
+        ("slow_extractor.takes_70", ["COMPLETED"]),
+        ("waits.resumes", ["COMPLETED"]),
+        ("waits.times_out", ["FAILED"]),
+        ("waits.ends_in_trigger", ["COMPLETED"]),
+        ("waits.third_poke", ["COMPLETED"]),
+        ("plain", ["FAILED", "COMPLETED"]),
+        ("plain.work", ["FAILED", "COMPLETED"]),
+        ("edges.killed", ["COMPLETED", "FAILED"]),
+    ],
+)
+def test_each_run_ends(graph, job, right):
+    settles(lambda: states(graph, job), right, RECONCILED)
+
+
+def test_only_a_run_that_was_reconciled_says_so(graph):
+    def reconciled(job):
+        return "lineageStack_reconciled" in graph.runs(job)[0]["facets"]
+
+    assert reconciled("run_timeout.slow")
+    assert not any(map(reconciled, ("sql", "sql.union", "waits.resumes", "secrets.in_error")))
+
+
+@pytest.mark.parametrize("task", ["killed", "marked", "skipped", "failed"])
+def test_a_run_without_datasets_costs_its_job_no_edge(graph, task):
+    wait_for("the second run", lambda: [run for run in graph.runs(f"edges.{task}")[1:] if run["endedAt"]], RECONCILED)
+    settles(lambda: graph.edges(f"edges.{task}"), ({f"c_{task}.src"}, {f"c_{task}.dst"}))
+    assert graph.columns(f"c_{task}.dst") == {column: {f"c_{task}.src.{column}"} for column in ("id", "a", "b")}
+
+
+def test_a_table_that_was_not_written_is_not_fresh(seen, fresh_now):
+    assert fresh_now() == seen["fresh"]
+
+
+def test_a_try_that_a_reboot_killed_ends(stack, airflow, graph):
+    airflow.trigger("by_hand")
+    settles(lambda: states(graph, "by_hand.slow")[2:], ["RUNNING"])
+    stack.reboot("solo")
+    airflow.await_health()
+    query = "SELECT count(*) FROM task_instance WHERE dag_id = 'by_hand' AND state = 'failed'"
+    wait_for("Airflow to give the try up", lambda: stack.airflow_sql("solo", query) == "1", 400)
+    settles(lambda: states(graph, "by_hand.slow")[2:], ["FAILED"], RECONCILED)
