@@ -51,6 +51,7 @@ AIRFLOW_LOGS = Path("/var/log/airflow")
 AIRFLOW_COMMAND = Path("/usr/local/bin/airflow")
 AIRFLOW_SUDOERS = Path("/etc/sudoers.d/airflow")
 AIRFLOW_TARGET = UNITS / "airflow.target"
+RUN_NOTES = Path("/var/lib/lineage-runs")
 EXISTING_CONFIG = SETTINGS / "airflow"
 EXISTING_RECORD = STATE / "airflow-existing.json"
 

@@ -42,6 +42,7 @@ DATA = {
         paths.MARQUEZ_RESTORED,
         Path(f"{paths.RESEND}*"),
         paths.CLOSE_RUNS_STATE,
+        paths.RUN_NOTES,
         paths.MONITOR_STATE,
         Path("/var/lib/lineage-redis"),
     ),

@@ -12,7 +12,7 @@ VERSION_VARIABLES = {"airflow": "airflow_version", "marquez": "marquez_image"}
 # Units stop in these turns, on all hosts at once. Running tasks report to the webserver until they end.
 _TURNS = {
     "airflow": [
-        [f"airflow-{name}.service" for name in ("scheduler", "dag-processor", "worker", "triggerer")],
+        [f"airflow-{name}.service" for name in ("scheduler", "dag-processor", "worker", "triggerer", "lineage-runs")],
         ["airflow-webserver.service"],
     ],
     "marquez": [["marquez.service", "marquez-web.service"]],

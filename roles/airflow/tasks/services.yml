@@ -10,6 +10,7 @@
       - airflow-dag-processor.service
       - airflow-triggerer.service
       - airflow-worker.service
+      - airflow-lineage-runs.service
     pending: "{{ __airflow_pending }}"
     restart: false
     drain_timeout: "{{ __airflow_config.drain.drain_timeout }}"

@@ -60,6 +60,7 @@ __airflow_other_files:
     group: airflow
     mode: "2770"
     keep: true
+  - "{{ __airflow_config.run_notes }}"
   - path: /etc/sudoers.d/airflow
     state: "{{ 'file' if __airflow_config.run_as_users else 'absent' }}"
     template: sudoers.j2
@@ -88,7 +89,7 @@ __airflow_causes:
   /applied/airflow_executor$: airflow_executor
   /applied/airflow_smtp$: airflow_smtp
   /applied/airflow_database$|/secrets/sql_: airflow_database
-  /applied/airflow_lineage$|/openlineage.yml$|/ca-: airflow_lineage or its connections
+  /applied/airflow_lineage$|/openlineage.yml$|/ca-|/lineage-runs$: airflow_lineage or its connections
   /secrets/(?!sql_): a key or Redis's address
   /login.json$|/ldap-ca.pem$: airflow_ldap or airflow_oidc
   /sudoers.d/: airflow_run_as_users

@@ -117,18 +117,22 @@ _QUESTIONS: list[Callable[..., Any]]
 _QUESTIONS = [transport, health, dags, task_ids, import_errors, unpause, trigger, dag_runs, task_instances, log, forget]
 
 
-def main() -> None:
+def serve(questions: list[Callable[..., Any]]) -> None:
     # Airflow and its plugins print too.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    questions = {question.__name__: question for question in _QUESTIONS}
+    by_name = {question.__name__: question for question in questions}
     for line in sys.stdin:
         name, arguments = json.loads(line)
         try:
-            answer = {"value": questions[name](*arguments)}
+            answer = {"value": by_name[name](*arguments)}
         except Exception as error:
             answer = {"error": "".join(traceback.format_exception_only(error)).strip()[:1000]}
         print(json.dumps(answer, default=str), file=answers, flush=True)
+
+
+def main() -> None:
+    serve(_QUESTIONS)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ SETTINGS = Path("/etc/lineage-stack")
 TLS = SETTINGS / "tls"
 STATE = Path("/var/lib/lineage-stack")
 SPOOLS = Path("/var/spool/lineage")
+RUN_NOTES = Path("/var/lib/lineage-runs")
 UV_CACHE = Path("/var/cache/lineage-stack/uv")
 MONITOR_STATE = Path("/var/lib/lineage-monitor")
 MONITOR_SOCKET = Path("/run/lineage-monitor.sock")

@@ -14,7 +14,7 @@ from .session import SPOOL_GROUP
 from .units import ENVIRONMENT_FILE
 
 DROP_IN = "zz-lineage-stack.conf"
-_HEADER = f"{files.MARK}. Set airflow_lineage.\n"
+HEADER = f"{files.MARK}. Set airflow_lineage.\n"
 _REPLACED_BY_POLICY = ("disable_source_code", "disabled_for_operators")
 _LISTS = ("extractors", "custom_run_facets", "disabled_for_operators")
 
@@ -46,14 +46,17 @@ def variables(airflow: Installation, options: dict[str, str]) -> dict[str, str]:
     return {f"AIRFLOW__OPENLINEAGE__{option.upper()}": value for option, value in found.items()}
 
 
-def settings(airflow: Installation, provider: dict[str, Any]) -> list[dict[str, Any]]:
-    values = variables(airflow, provider["options"])
+def environment_file(values: dict[str, str]) -> str:
     escaped = {name: re.sub(r'(["\\$`])', r"\\\1", value) for name, value in values.items()}
+    return HEADER + "".join(f'{name}="{value}"\n' for name, value in escaped.items())
+
+
+def settings(airflow: Installation, provider: dict[str, Any]) -> list[dict[str, Any]]:
     return [
         *provider["files"],
-        {"path": ENVIRONMENT_FILE, "content": _HEADER + "".join(f'{n}="{v}"\n' for n, v in escaped.items())},
+        {"path": ENVIRONMENT_FILE, "content": environment_file(variables(airflow, provider["options"]))},
         # Unlike PYTHONPATH, this replaces nothing of the owner's, and survives the sudo of run_as_user.
-        {"path": f"{airflow.virtualenv.site}/lineage-stack.pth", "content": f"{_HEADER}{paths.AGENT_SOURCE}\n"},
+        {"path": f"{airflow.virtualenv.site}/lineage-stack.pth", "content": f"{HEADER}{paths.AGENT_SOURCE}\n"},
     ]
 
 
@@ -63,10 +66,10 @@ def drop_in(config: Config, provider: dict[str, Any]) -> dict[str, Any]:
     if rivals := config.rival_variables():
         lines.append(f"UnsetEnvironment={' '.join(rivals)}")
     if config.unit.read_only:  # on any other unit this setting would bring a mount namespace with it
-        folders = [f"{paths.SPOOLS}/{name}" for name in provider["spools"]]
+        folders = [*(f"{paths.SPOOLS}/{name}" for name in provider["spools"]), str(paths.RUN_NOTES)]
         folders += [os.path.dirname(provider["event_file"])] if provider["event_file"] else []
         lines += [f'ReadWritePaths="-{folder.replace("%", "%%")}"' for folder in folders]
-    return {"path": drop_in_path(config.unit.name), "content": _HEADER + "\n".join(lines) + "\n"}
+    return {"path": drop_in_path(config.unit.name), "content": HEADER + "\n".join(lines) + "\n"}
 
 
 def drop_in_path(unit: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...host import accounts, files, paths, platform, services, system_trust, systemd
 from ...verify.clock import Deadline
-from . import owners
+from . import owners, reconciler
 from .session import SPOOL_GROUP
 
 _DRAIN_SECONDS = 20
@@ -56,7 +56,8 @@ def remove_agent(check_mode: bool) -> list[str]:
 
 
 def _other_units() -> list[Path]:
-    return [unit for unit in systemd.own_units() if not unit.name.startswith(("lineage-relay-", "lineage-intake-"))]
+    ours = ("lineage-relay-", "lineage-intake-", reconciler.UNIT)
+    return [unit for unit in systemd.own_units() if not unit.name.startswith(ours)]
 
 
 def _remove_units(patterns: list[str], check_mode: bool) -> list[str]:

@@ -23,7 +23,9 @@ _ANSWER_SECONDS = 180
 
 
 @contextmanager
-def session(airflow: Installation, more: Mapping[str, str] | None = None) -> Iterator[Callable[..., Any]]:
+def session(
+    airflow: Installation, more: Mapping[str, str] | None = None, program: str = "airflow_admin.existing"
+) -> Iterator[Callable[..., Any]]:
     config, unit = airflow.main, airflow.main.unit
     env = {"PATH": f"{airflow.virtualenv.path}/bin:{os.defpath}", "LANG": "C.UTF-8", **unit.environment}
     env = {name: value for name, value in env.items() if name not in config.rival_variables()} | dict(more or {})
@@ -37,7 +39,7 @@ def session(airflow: Installation, more: Mapping[str, str] | None = None) -> Ite
             groups.append(int(name) if name.isdigit() else grp.getgrnam(name).gr_gid)
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         process = subprocess.Popen(
-            [airflow.virtualenv.python, "-P", "-m", "lineage_agent.airflow_admin.existing"],
+            [airflow.virtualenv.python, "-P", "-m", f"lineage_agent.{program}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=output,

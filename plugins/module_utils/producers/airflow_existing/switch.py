@@ -12,7 +12,7 @@ from typing import Any
 from ...host import accounts, files
 from ...host.paths import STATE
 from ...host.task import TaskError, locked
-from . import additions, leftovers, owners, restart, virtualenv
+from . import additions, leftovers, owners, reconciler, restart, virtualenv
 from .installation import CANARY, Installation
 from .record import Record
 from .session import SPOOL_GROUP, session
@@ -83,12 +83,16 @@ class Switch:
                     self._take_out()
                 raise
         self._set_members(run_as_users)
-        self._write(canaries)
-        wanted = [item["path"] for item in (*settings, *drop_ins, *canaries)]
+        service = reconciler.unit_files(airflow)
+        changed = self._differ(settings + service)
+        self.diffs += files.reconcile([reconciler.NOTES], self.check_mode)["diff"]
+        self._write(canaries + service)
+        wanted = [item["path"] for item in (*settings, *drop_ins, *canaries, *service)]
         surplus = [path for path in record.files if path not in wanted]
         self._will_change(additions.units_of(self._differ(drop_ins) + surplus))
         self._write(drop_ins)
         self._delete(surplus)
+        self.done += reconciler.run(changed, self.check_mode)
         try:
             self._restart()
         except restart.NotBackError as error:
@@ -125,8 +129,9 @@ class Switch:
         # Until its restart, a unit goes on loading the provider and writing to the spool.
         if self.pending:
             return
+        self.done += reconciler.remove(self.check_mode)
         if record.airflow and not self.check_mode:
-            self._forget_canary()
+            self._clean_database()
         self._take_out()
         staying: list[str] = []
         if "relays" in unused:
@@ -138,14 +143,20 @@ class Switch:
         if "agent" in unused and not staying:
             self.done += leftovers.remove_agent(self.check_mode)
 
-    def _forget_canary(self) -> None:
+    def _clean_database(self) -> None:
         try:
             airflow = Installation(self.record.airflow)
             if airflow.may_schedule:
                 with session(airflow) as ask:
                     ask("forget", CANARY)
+            if reconciler.UNIT_FILE in self.record.files:
+                with session(airflow, program="reconciling.leaving") as ask:
+                    ask("leave")
         except TaskError as error:
-            self.warnings.append(f"The canary's history may remain. Run: airflow dags delete {CANARY}. {error}")
+            self.warnings.append(
+                "The canary's history and the tables lineage_stack_runs and lineage_stack_hosts may remain. "
+                f"Drop those, and run: airflow dags delete {CANARY}. {error}"
+            )
 
     def _take_out(self) -> None:
         record = self.record

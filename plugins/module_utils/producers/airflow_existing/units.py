@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import pwd
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...host import paths, systemd
@@ -33,6 +33,8 @@ class Unit:
     command: list[str]
     environment: dict[str, str]  # without what this collection adds
     read_only: bool
+    own_environment: dict[str, str] = field(default_factory=dict)  # the part that is in no file
+    environment_files: list[str] = field(default_factory=list)  # patterns
 
     @property
     def service(self) -> str | None:
@@ -59,9 +61,11 @@ def read(name: str) -> Unit:
     except KeyError:
         raise TaskError(f"{name} runs as {user}, and that account does not exist.") from None
     environment = {"HOME": account.pw_dir, "USER": account.pw_name, "LOGNAME": account.pw_name}
-    environment |= parse_environment(one("Environment"))
-    for pattern in (entry.rpartition(" (ignore_errors=")[0] for entry in found.get("EnvironmentFiles", [])):
-        for path in sorted(glob.glob(pattern)) if pattern != ENVIRONMENT_FILE else ():
+    environment |= (own := parse_environment(one("Environment")))
+    patterns = [entry.rpartition(" (ignore_errors=")[0] for entry in found.get("EnvironmentFiles", [])]
+    patterns = [pattern for pattern in patterns if pattern not in ("", ENVIRONMENT_FILE)]
+    for pattern in patterns:
+        for path in sorted(glob.glob(pattern)):
             environment |= parse_environment_file(Path(path).read_text(encoding="utf-8", errors="replace"))
     folder = one("WorkingDirectory").lstrip("!-")
     return Unit(
@@ -73,6 +77,8 @@ def read(name: str) -> Unit:
         command=one("ExecStart").partition("argv[]=")[2].partition(" ; ignore_errors=")[0].split(),
         environment=environment,
         read_only=one("ProtectSystem") == "strict" or bool(one("ReadOnlyPaths")),
+        own_environment=own,
+        environment_files=patterns,
     )
 
 

@@ -37,6 +37,7 @@ class Settings(TypedDict):
     schedulers: list[str]
     api_host: str | None
     writable_paths: list[File]
+    run_notes: File
     run_as_users: list[str]
     drain: components.Drain
     restart_turn: str
@@ -47,7 +48,7 @@ def applies(host: Host) -> bool:
 
 
 def needs(host: Host) -> Needs:
-    memory = 400 * len(services.names(host))
+    memory = 400 * len(services.names(host)) + (200 if lineage.of_airflow(host)["enabled"] else 0)
     return Needs(services.ports(host), memory_mb=memory, disk_mb={str(paths.AIRFLOW_RELEASE): 2500})
 
 
@@ -91,6 +92,7 @@ def settings(host: Host) -> Settings:
         "schedulers": topology.schedulers,
         "api_host": config.api_host(host),
         "writable_paths": [{"path": path} for path in services.writable_paths(host)],
+        "run_notes": services.run_notes(host),
         "run_as_users": services.run_as_users(host),
         "drain": components.drain(host),
         "restart_turn": services.restart_turn(host),

@@ -19,14 +19,14 @@ RESIDENT = (
     "errors.py",
     *(f"base/{name}.py" for name in ("events", "files", "folder", "masking")),
     "transport.py",
-    "airflow_lineage/extractor.py",
-    "airflow_lineage/secrets.py",
+    *(f"airflow_lineage/{name}.py" for name in ("extractor", "secrets", "startup", "patching", "run_ids", "run_notes")),
     "spool/writer.py",
     *(f"delivery/spool/{name}.py" for name in ("layout", "ledger", "names", "open_runs")),
     *(f"airflow_admin/{name}.py" for name in ("address", "auth", "garbage", "launch")),
 )
 # These stay only where they are used: for direct delivery, company login and a cluster's task logs.
 _RESIDENT_TLS = ("base/web.py", "base/requests_tls.py")
+_RECONCILER = ("airflow_rows", "comparison", "ends", "ids", "ledger", "outcomes", "rounds", "sender", "service")
 _SHARED_WEB_OPTIONS = ("base_url", "ssl_ca_file", "client_ssl_cert", "client_ssl_key", "client_use_public_certs")
 
 
@@ -187,7 +187,8 @@ def _also_resident(host: Host, service: str) -> list[str]:
         found.append("airflow_admin/log_tls.py")
     if service == "webserver" and (host["airflow_ldap"] or host["airflow_oidc"]):
         found += ["airflow_admin/api_auth.py", "airflow_admin/oidc.py"]
-    return [*found, *_RESIDENT_TLS] if found else []
+    found += _RESIDENT_TLS if found else ()
+    return [*found, *(f"reconciling/{name}.py" for name in _RECONCILER)] if service == services.RECONCILER else found
 
 
 def _only_reader(section: str, option: str) -> str | None:

@@ -8,11 +8,12 @@ from ...inventory import addresses
 from ...inventory.hosts import Host, slug
 from ...inventory.schema import as_typed, nearest
 from ...model import lineage, relays
-from ...model.role import Port
+from ...model.role import File, Port
 from . import code, config, release
 
 NAMES = ("webserver", "scheduler", "dag-processor", "triggerer", "worker")
-_LAUNCHER = (f"{paths.AIRFLOW_RELEASE}/bin/python", "-P", "-m", "lineage_agent.airflow_admin.launch")
+RECONCILER = "lineage-runs"
+_PYTHON = (f"{paths.AIRFLOW_RELEASE}/bin/python", "-P", "-m")
 
 
 class Unit(TypedDict):
@@ -101,6 +102,13 @@ def writable_paths(host: Host) -> list[str]:
     return found
 
 
+def run_notes(host: Host) -> File:
+    """Tasks write there as any account of Airflow's group, and the monitor reads the reconciler's status."""
+    if not lineage.of_airflow(host)["enabled"]:
+        return {"path": str(paths.RUN_NOTES), "state": "absent"}
+    return {"path": str(paths.RUN_NOTES), "state": "directory", "owner": "airflow", "group": "airflow", "mode": "2775"}
+
+
 def run_as_users(host: Host) -> list[str]:
     advice = "Write the name of an account other than root."
     users = host["airflow_run_as_users"]
@@ -120,14 +128,18 @@ def units(host: Host) -> list[Unit]:
     writable = [str(paths.AIRFLOW_HOME), str(paths.AIRFLOW_LOGS), *writable_paths(host)]
     if relays.on(host):
         writable.append(str(paths.SPOOLS))
+    reconciles = lineage.of_airflow(host)["enabled"]
+    if reconciles:
+        # With "-", a unit that a rollback puts back starts without the folder too.
+        writable.append(f"-{paths.RUN_NOTES}")
     found: list[Unit] = []
-    for name in names(host):
+    for name in [*names(host), *([RECONCILER] if reconciles else [])]:
         tasks = _runs_tasks(host, name)
         found.append(
             {
                 "service": name,
                 "name": f"airflow-{name}.service",
-                "command": [*_LAUNCHER, *_arguments(host, name)],
+                "command": _command(host, name),
                 "runs_tasks": tasks,
                 "stop_timeout": "infinity" if tasks else 45,
                 "sudo": _uses_sudo(host, name),
@@ -138,6 +150,12 @@ def units(host: Host) -> list[Unit]:
             }
         )
     return found
+
+
+def _command(host: Host, name: str) -> list[str]:
+    if name == RECONCILER:
+        return [*_PYTHON, "lineage_agent.reconciling.service"]
+    return [*_PYTHON, "lineage_agent.airflow_admin.launch", *_arguments(host, name)]
 
 
 def _arguments(host: Host, name: str) -> list[str]:
@@ -170,7 +188,7 @@ def _overrides(host: Host) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name, block in host["airflow_unit_overrides"].items():
         where = f"airflow_unit_overrides.{name}"
-        if name not in ("all", *NAMES):
+        if name not in ("all", *NAMES, RECONCILER):
             meant = nearest(str(name), NAMES)
             host.fault(
                 f"{where} names no unit. " + (f"Did you mean {meant}?" if meant else f"Write all, {', '.join(NAMES)}.")
