@@ -17,7 +17,7 @@ from typing import Any
 from openlineage.client.serde import Serde
 from openlineage.client.transport.transport import Config, Transport
 
-from lineage_agent.airflow_lineage import secrets
+from lineage_agent.airflow_lineage import run_notes, secrets
 from lineage_agent.base.files import append_line
 from lineage_agent.spool.writer import DroppedError, write_event
 
@@ -36,6 +36,7 @@ class SpoolConfig(Config):
     http: Sequence[dict[str, Any]] = ()
     # This is the provider's only transport, so its masking can replace the provider's.
     airflow: bool = False
+    notes: str | None = None  # where the reconciler learns which events were sent
 
     @classmethod
     def from_dict(cls, params: dict[str, Any]) -> "SpoolConfig":
@@ -47,12 +48,14 @@ class SpoolConfig(Config):
             raise ValueError(f"transport.console is {console!r}. Write true or false.")
         if file is not None and not _is_absolute(file):
             raise ValueError(f"transport.file is {file!r}. Write an absolute path.")
+        if (notes := params.get("notes") or None) and not _is_absolute(notes):
+            raise ValueError(f"transport.notes is {notes!r}. Write an absolute path.")
         http = params.get("http") or []
         if not isinstance(http, list) or not all(isinstance(item, dict) and "url" in item for item in http):
             raise ValueError("transport.http is no list of backends. Give each its url.")
         if not (spools or console or file or http):
             raise ValueError("The transport has nowhere to write. Set transport.spools, console, file or http.")
-        return cls(spools, console, file, http, params.get("airflow") is True)
+        return cls(spools, console, file, http, params.get("airflow") is True, notes)
 
 
 class SpoolTransport(Transport):
@@ -81,11 +84,16 @@ class SpoolTransport(Transport):
                 log.error("Dropped a lineage event for the file %s: %s", self.config.file, error)
         if self.config.console:
             console_log.info("%s", line)
-        if self.config.http:
-            self._post(masked)
+        faults = self._post(masked) if self.config.http else []
+        if self.config.notes:
+            run_notes.note(self.config.notes, masked, [url for url, _ in faults])
+        for _, fault in faults[1:]:
+            log.warning("Failed to emit OpenLineage event: %s", fault)
+        if faults:
+            raise faults[0][1]  # for the provider to log that it failed to emit
 
-    def _post(self, event: Any) -> None:
-        """Tries every backend. A fault is raised, for the provider to log that it failed to emit."""
+    def _post(self, event: Any) -> list[tuple[str, Exception]]:
+        """Tries every backend. Returns the URL and the fault of each that failed."""
         from lineage_agent.delivery.direct import http_transport
 
         faults = []
@@ -95,11 +103,8 @@ class SpoolTransport(Transport):
                     self._backends[index] = http_transport(settings)
                 self._backends[index].emit(event)
             except Exception as error:
-                faults.append(error)
-        for fault in faults[1:]:
-            log.warning("Failed to emit OpenLineage event: %s", fault)
-        if faults:
-            raise faults[0]
+                faults.append((settings["url"], error))
+        return faults
 
 
 def _is_absolute(path: object) -> bool:

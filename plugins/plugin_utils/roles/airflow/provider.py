@@ -46,6 +46,7 @@ def client_config(host: Host, gateway: secrets.Fetched, folder: str = str(paths.
     direct = [connections.with_gateway_access(host, c, gateway) for c in lineage.direct(block)]
     spools = [f"{paths.SPOOLS}/{c['name']}" for c in lineage.relayed(block)]
     transport = {"type": "lineage_agent.transport.SpoolTransport", "airflow": True, "spools": spools}
+    transport["notes"] = str(paths.RUN_NOTES)
     outputs = {"console": block["console"], "file": block["file"], "http": [_http(c, folder) for c in direct]}
     return {
         "config": {"transport": transport | {key: value for key, value in outputs.items() if value}},
