@@ -14,6 +14,7 @@ from .database import Connection, Json
 from .refusals import Refusal, is_valid
 
 _FINAL_STATES = {"COMPLETE": "COMPLETED", "FAIL": "FAILED", "ABORT": "ABORTED"}
+_IO_TYPES = {"inputs": "INPUT", "outputs": "OUTPUT"}
 
 
 def store(db: Connection, event: Json) -> None:
@@ -83,7 +84,7 @@ class _Writer:
 
     def update_model(self) -> None:
         if self.kind == "DATASET_EVENT":
-            self._make_current(self._dataset(self.event["dataset"], "outputs"))
+            self._make_current(self._dataset(self.event["dataset"], "outputs"), "now()")
             return
         namespace = _renamed(self.event["job"]["namespace"])
         self._namespace(namespace)
@@ -107,26 +108,28 @@ class _Writer:
             name=name,
         )
 
-    def _add_facets(self, kind: str, owner: UUID, facets: Json) -> None:
+    def _add_facets(self, kind: str, facets: Json, **owner: object) -> None:
+        columns, values = "".join(f", {key}" for key in owner), "".join(f", %({key})s" for key in owner)
         for name, facet in facets.items():
             self._execute(
-                f"""INSERT INTO {kind}_facets (owner, run_uuid, lineage_event_time, name, facet)
-                   VALUES (%(owner)s, %(run)s, %(time)s, %(name)s, %(facet)s)""",
-                owner=owner,
+                f"""INSERT INTO {kind}_facets (run_uuid, lineage_event_time, lineage_event_type, name, facet{columns})
+                   VALUES (%(run)s, %(time)s, %(event_type)s, %(name)s, %(facet)s{values})""",
+                event_type=self.type,
                 name=name,
-                facet=Jsonb(facet),
+                facet=Jsonb({name: facet}),
+                **owner,
             )
 
     def _job(self, namespace: str, job: Json, parent: Json | None, current_run_uuid: UUID | None) -> Json:
         prefix = f"{parent['name']}." if parent else ""
         simple_name = job["name"].removeprefix(prefix)
         (row,) = self._execute(
-            """INSERT INTO jobs (namespace, name, uuid, type, simple_name, parent_name, parent_job_uuid,
+            """INSERT INTO jobs (namespace_name, name, uuid, type, simple_name, parent_name, parent_job_uuid,
                                  created_at, updated_at, description, location, current_run_uuid)
                VALUES (%(namespace)s, %(name)s, %(uuid)s, %(type)s, %(simple_name)s, %(parent_name)s,
                        %(parent_job_uuid)s, %(time)s, %(time)s, %(description)s, %(location)s, %(current_run_uuid)s)
-               ON CONFLICT (namespace, name) DO UPDATE SET
-                   updated_at = excluded.updated_at, type = excluded.type, description = excluded.description,
+               ON CONFLICT (namespace_name, name) DO UPDATE SET
+                   updated_at = now(), type = excluded.type, description = excluded.description,
                    location = excluded.location, current_run_uuid = excluded.current_run_uuid
                RETURNING *""",
             namespace=namespace,
@@ -146,8 +149,7 @@ class _Writer:
         """Return the parent's job. An unknown parent run is made up, in the child's namespace and state."""
         run_id = facet["run"]["runId"]
         known = self._execute(
-            """SELECT jobs.* FROM runs JOIN jobs ON (jobs.namespace, jobs.name) = (namespace_name, job_name)
-               WHERE runs.uuid = %(run)s""",
+            "SELECT jobs.* FROM runs JOIN jobs ON jobs.uuid = job_uuid WHERE runs.uuid = %(run)s",
             run=_run_uuid(run_id),
         ).fetchone()
         if known:
@@ -167,9 +169,9 @@ class _Writer:
         self._upsert_run(self.event["run"]["runId"], job, _run_uuid(args["run_id"]) if parent else None, args)
         if self.type is None and self.event["run"].get("facets") is not None:
             raise Refusal(500)
-        self._add_facets("run", run, facets)
+        self._add_facets("run", facets)
         self._mark_time(run)
-        self._add_facets("job", run, _facets(self.event["job"]))
+        self._add_facets("job", _facets(self.event["job"]), job_uuid=job["uuid"])
 
     def _upsert_run(self, run_id: str, job: Json, parent: UUID | None, args: Json) -> None:
         # The last event to arrive sets the state, whatever its time.
@@ -185,7 +187,7 @@ class _Writer:
             run=_run_uuid(run_id),
             run_id=run_id,
             transition=self.time if self.state else None,
-            namespace=job["namespace"],
+            namespace=job["namespace_name"],
             name=job["name"],
             job=job["uuid"],
             parent=parent,
@@ -198,56 +200,92 @@ class _Writer:
             self._execute(f"UPDATE runs SET {column} = %(time)s WHERE uuid = %(run)s", run=run)
 
     def _datasets(self, job: Json) -> None:
-        sides = {side: self.event.get(side) or [] for side in ("inputs", "outputs")}
+        sides = {side: self.event.get(side) or [] for side in _IO_TYPES}
         bare_end_of_stream = self.streaming and self.state in ("COMPLETED", "FAILED") and not any(sides.values())
         for side, datasets in sides.items():
             for dataset in datasets:
                 self._dataset(dataset, side)
-            if not datasets and not bare_end_of_stream:
-                self._execute(f"UPDATE jobs SET {side} = '[]' WHERE uuid = %(job)s", job=job["uuid"])
+            if self.run and not datasets and not bare_end_of_stream:
+                self._hide_edges(job, side, None)
         if not self.run:
-            self._job_version(job, sides, _facets(self.event["job"]))
+            version = self._job_version(job, sides)
+            self._add_facets("job", _facets(self.event["job"]), job_uuid=job["uuid"], job_version_uuid=version)
             return
         if (self.streaming or self.state in _FINAL_STATES.values()) and not bare_end_of_stream:
             # A job's place in the graph comes from all the events of its run, once that run has ended.
             used = {side: views.run_datasets(self.db, self.run, side) for side in sides}
             _require_valid(used["outputs"])
-            self._job_version(job, used, views.facets(self.db, "job", self.run))
+            self._job_version(job, used)
         if self.streaming or self.state == "COMPLETED":
             for output in views.run_datasets(self.db, self.run, "outputs"):
-                self._make_current(output["version"])
-                self._execute(
-                    "UPDATE datasets SET updated_at = now() WHERE current_version_uuid = %(version)s",
-                    version=output["version"],
-                )
+                self._make_current(output["version"], "now()")
 
-    def _job_version(self, job: Json, sides: dict[str, list[Json]], facets: Json) -> None:
+    def _hide_edges(self, job: Json, side: str, but: UUID | None) -> None:
+        self._execute(
+            """UPDATE job_versions_io_mapping SET is_current_job_version = false
+               WHERE job_uuid = %(job)s AND io_type = %(side)s AND is_current_job_version
+                 AND job_version_uuid IS DISTINCT FROM %(but)s""",
+            job=job["uuid"],
+            side=_IO_TYPES[side],
+            but=but,
+        )
+
+    def _job_version(self, job: Json, sides: dict[str, list[Json]]) -> UUID:
         ids = {side: views.dataset_ids(datasets) for side, datasets in sides.items()}
         version = _name_uuid(f"{job['uuid']}{ids}")
+        values = {"version": version, "job": job["uuid"], "at": self.time if self.run else job["created_at"]}
+        known = self._execute("SELECT FROM job_versions WHERE uuid = %(version)s", **values).rowcount
+        if known and self.run and self.streaming:
+            return version
         self._execute(
-            """UPDATE jobs SET current_version_uuid = %(version)s, inputs = %(inputs)s, outputs = %(outputs)s,
-                               facets = %(facets)s
-               WHERE uuid = %(job)s""",
-            version=version,
-            inputs=Jsonb(ids["inputs"]),
-            outputs=Jsonb(ids["outputs"]),
-            facets=Jsonb(facets),
-            job=job["uuid"],
+            """INSERT INTO job_versions VALUES (%(version)s, %(job)s, %(version)s, %(at)s, %(at)s)
+               ON CONFLICT (uuid) DO UPDATE SET updated_at = %(at)s""",
+            **values,
         )
+        for side, datasets in ids.items():
+            for dataset in datasets:
+                self._hide_edges(job, side, version)
+                self._execute(
+                    """INSERT INTO job_versions_io_mapping SELECT %(version)s, uuid, %(side)s, %(job)s, NULL, true
+                       FROM datasets WHERE namespace_name = %(namespace)s AND name = %(name)s
+                       ON CONFLICT (job_version_uuid, dataset_uuid, io_type)
+                       DO UPDATE SET is_current_job_version = true""",
+                    side=_IO_TYPES[side],
+                    **values,
+                    **dataset,
+                )
+        if self.run:
+            self._execute("UPDATE runs SET job_version_uuid = %(version)s WHERE uuid = %(run)s", **values)
+            self._execute("UPDATE job_versions SET latest_run_uuid = %(run)s WHERE uuid = %(version)s", **values)
+            self._execute("UPDATE job_facets SET job_version_uuid = %(version)s WHERE run_uuid = %(run)s", **values)
         self._execute(
-            """INSERT INTO job_versions VALUES (%(version)s, %(job)s, %(time)s, %(run)s)
-               ON CONFLICT (uuid) DO UPDATE SET updated_at = %(time)s, latest_run_uuid = %(run)s""",
-            version=version,
-            job=job["uuid"],
+            "UPDATE jobs SET current_version_uuid = %(version)s, updated_at = %(at)s WHERE uuid = %(job)s", **values
         )
-        for dataset in ids["inputs"] + ids["outputs"]:
-            self._execute(
-                """INSERT INTO job_versions_io_mapping SELECT %(version)s, uuid FROM datasets
-                   WHERE namespace = %(namespace)s AND name = %(name)s ON CONFLICT DO NOTHING""",
-                version=version,
-                **dataset,
-            )
-        self._execute("UPDATE runs SET job_version_uuid = %(version)s WHERE uuid = %(run)s", version=version)
+        return version
+
+    def _source(self, facet: Json | None) -> str:
+        name = (facet or {}).get("name") or "default"
+        self._execute(
+            """INSERT INTO sources VALUES (%(name)s, %(time)s, %(time)s, %(url)s) ON CONFLICT (name) DO UPDATE SET
+                   updated_at = %(time)s,
+                   connection_url = CASE WHEN %(given)s THEN excluded.connection_url ELSE sources.connection_url END""",
+            name=name,
+            url=(facet or {}).get("uri") or "",
+            given=facet is not None,
+        )
+        return name
+
+    def _field(self, dataset: UUID, field: Json) -> Json:
+        (row,) = self._execute(
+            """INSERT INTO dataset_fields (dataset_uuid, updated_at, name, type, description)
+               VALUES (%(dataset)s, %(time)s, %(name)s, %(type)s, %(description)s)
+               ON CONFLICT (dataset_uuid, name, type) DO UPDATE SET
+                   updated_at = excluded.updated_at, description = excluded.description
+               RETURNING uuid, name""",
+            dataset=dataset,
+            **field,
+        )
+        return row
 
     def _dataset(self, dataset: Json, side: str) -> UUID:
         facets = _facets(dataset)
@@ -257,79 +295,74 @@ class _Writer:
         self._namespace(_renamed(dataset["namespace"]))
         for link in facets.get("symlinks", {}).get("identifiers") or []:
             self._namespace(link["namespace"])
+        source = self._source(facets.get("dataSource"))
         (row,) = self._execute(
             """INSERT INTO datasets VALUES (%(namespace)s, %(name)s, %(time)s, %(time)s, %(source)s, %(description)s)
-               ON CONFLICT (namespace, name) DO UPDATE SET
+               ON CONFLICT (namespace_name, name) DO UPDATE SET
                    updated_at = excluded.updated_at, description = excluded.description
                RETURNING uuid, current_version_uuid""",
-            source=facets.get("dataSource", {}).get("name") or "default",
+            source=source,
             description=facets.get("documentation", {}).get("description"),
             **key,
         )
-        fields = facets.get("schema", {}).get("fields") or []
-        read_version: UUID | None = row["current_version_uuid"] if side == "inputs" else None
-        version = read_version or _name_uuid(f"{key}{[(f['name'], f.get('type')) for f in fields]}{self.run}")
-        for field in fields:
+        given = facets.get("schema", {}).get("fields") or []
+        fields = [{name: field.get(name) for name in ("name", "type", "description")} for field in given]
+        stored = [self._field(row["uuid"], field) for field in fields]
+        version: UUID | None = row["current_version_uuid"] if side == "inputs" else None
+        if version is None:
+            version = _name_uuid(f"{key}{source}{[(f['name'], f['type']) for f in fields]}{self.run}")
             self._execute(
-                """INSERT INTO dataset_fields (version, name, type, description)
-                   VALUES (%(version)s, %(name)s, %(type)s, %(description)s) ON CONFLICT DO NOTHING""",
+                """INSERT INTO dataset_versions
+                   VALUES (%(version)s, %(namespace)s, %(name)s, %(time)s, %(writer)s, %(dataset)s, %(fields)s)
+                   ON CONFLICT (uuid) DO UPDATE SET run_uuid = excluded.run_uuid""",
+                dataset=row["uuid"],
                 version=version,
-                name=field["name"],
-                type="UNKNOWN" if field.get("type") is None else field["type"],
-                description=field.get("description"),
+                writer=self.run if side == "outputs" else None,
+                fields=Jsonb(fields),
+                **key,
             )
         self._execute(
-            """INSERT INTO dataset_versions
-               VALUES (%(version)s, %(namespace)s, %(name)s, %(time)s, %(writer)s, %(dataset)s)
+            """INSERT INTO dataset_versions_field_mapping SELECT %(version)s, unnest(%(fields)s::uuid[])
                ON CONFLICT DO NOTHING""",
-            dataset=row["uuid"],
             version=version,
-            writer=self.run if side == "outputs" else None,
-            **key,
+            fields=[field["uuid"] for field in stored],
         )
-        if self.run:
+        if self.run and side == "outputs":
+            self._column_lineage(version, stored, facets.get("columnLineage", {}).get("fields") or {})
+        elif self.run:
             self._execute(
-                """INSERT INTO run_datasets VALUES (%(run)s, %(side)s, %(version)s, %(facets)s)
-                   ON CONFLICT (run, side, version) DO UPDATE SET facets = run_datasets.facets || excluded.facets""",
-                side=side,
-                version=version,
-                facets=Jsonb(_facets(dataset, "inputFacets" if side == "inputs" else "outputFacets")),
+                "INSERT INTO runs_input_mapping VALUES (%(run)s, %(version)s) ON CONFLICT DO NOTHING", version=version
             )
-            if side == "outputs":
-                self._column_lineage(version, facets.get("columnLineage", {}).get("fields") or {})
-            else:
-                self._execute(
-                    "INSERT INTO runs_input_mapping VALUES (%(run)s, %(version)s) ON CONFLICT DO NOTHING",
-                    version=version,
-                )
-                self._make_current(version)
-        self._add_facets("dataset", version, facets | (_facets(dataset, "inputFacets") if side == "inputs" else {}))
+            if row["current_version_uuid"] is None:
+                self._make_current(version, "%(time)s")
+        owner = {"dataset_uuid": row["uuid"], "dataset_version_uuid": version}
+        self._add_facets("dataset", facets, type="DATASET", **owner)
+        self._add_facets("dataset", _facets(dataset, f"{side[:-1]}Facets"), type=_IO_TYPES[side], **owner)
         return version
 
-    def _make_current(self, version: UUID) -> None:
+    def _make_current(self, version: UUID, time: str) -> None:
         self._execute(
-            """UPDATE datasets d SET current_version_uuid = v.uuid FROM dataset_versions v
-               WHERE v.uuid = %(version)s AND (v.namespace, v.name) = (d.namespace, d.name)""",
+            f"""UPDATE datasets d SET current_version_uuid = v.uuid, updated_at = {time} FROM dataset_versions v
+                WHERE v.uuid = %(version)s AND d.uuid = v.dataset_uuid""",
             version=version,
         )
 
-    def _column_lineage(self, version: UUID, columns: Json) -> None:
+    def _column_lineage(self, version: UUID, fields: list[Json], columns: Json) -> None:
         # An edge is kept only if both of its columns are in a schema facet, the source's among this run's inputs.
-        for column, lineage in columns.items():
+        for field in fields:
+            lineage = columns.get(field["name"]) or {}
             for source in lineage.get("inputFields") or []:
                 self._execute(
                     """INSERT INTO column_lineage
-                           (output_version, output_field, input_version, input_field, description, type)
-                       SELECT target.version, target.name, source.version, source.name, %(description)s, %(type)s
-                       FROM dataset_fields target, run_datasets used
-                       JOIN dataset_versions v ON v.uuid = used.version
-                       JOIN dataset_fields source ON source.version = used.version
-                       WHERE target.version = %(version)s AND target.name = %(column)s
-                         AND used.run = %(run)s AND used.side = 'inputs'
-                         AND v.namespace = %(namespace)s AND v.name = %(name)s AND source.name = %(field)s
-                       ON CONFLICT DO NOTHING""",
+                       SELECT %(version)s, %(target)s, v.uuid, f.uuid, %(description)s, %(type)s, %(time)s, %(time)s
+                       FROM runs_input_mapping used JOIN dataset_versions v ON v.uuid = used.dataset_version_uuid
+                       JOIN dataset_versions_field_mapping m ON m.dataset_version_uuid = v.uuid
+                       JOIN dataset_fields f ON f.uuid = m.dataset_field_uuid
+                       WHERE used.run_uuid = %(run)s
+                         AND v.namespace_name = %(namespace)s AND v.dataset_name = %(name)s AND f.name = %(field)s
+                       ON CONFLICT ON CONSTRAINT column_lineage_pkey DO UPDATE SET updated_at = excluded.updated_at""",
                     version=version,
-                    column=column,
+                    target=field["uuid"],
                     description=lineage.get("transformationDescription"),
                     type=lineage.get("transformationType"),
                     **{key: source.get(key) for key in ("namespace", "name", "field")},

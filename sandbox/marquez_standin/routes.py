@@ -26,7 +26,7 @@ def _namespace(db: Connection, name: str) -> Json:
 
 def _job(db: Connection, namespace: str, name: str) -> Json:
     _namespace(db, namespace)
-    return _one(db, "Job", "SELECT * FROM jobs WHERE namespace = %s AND name = %s", namespace, name)
+    return _one(db, "Job", "SELECT * FROM jobs WHERE namespace_name = %s AND name = %s", namespace, name)
 
 
 def _page(db: Connection, request: Request, source: str, order: str, *keys: Any) -> tuple[list[Json], int]:
@@ -96,7 +96,7 @@ def put_namespace(request: Request, name: str) -> Answer:
 
 def list_jobs(request: Request, namespace: str) -> Answer:
     with request.database.connection() as db:
-        rows, total = _page(db, request, "jobs WHERE namespace = %s", "updated_at DESC, name", namespace)
+        rows, total = _page(db, request, "jobs WHERE namespace_name = %s", "updated_at DESC, name", namespace)
         return 200, {"jobs": [views.listed_job(db, row) for row in rows], "totalCount": total}
 
 
@@ -125,7 +125,7 @@ def get_run(request: Request, run_id: str) -> Answer:
 def list_datasets(request: Request, namespace: str) -> Answer:
     with request.database.connection() as db:
         _namespace(db, namespace)
-        rows, total = _page(db, request, "datasets WHERE namespace = %s", "name", namespace)
+        rows, total = _page(db, request, "datasets WHERE namespace_name = %s", "name", namespace)
         listed = [views.dataset(db, row) for row in rows]
     # Marquez looks up the facets of ten datasets, whatever the limit.
     return 200, {"datasets": listed[:10] + [view | {"facets": {}} for view in listed[10:]], "totalCount": total}
@@ -133,7 +133,7 @@ def list_datasets(request: Request, namespace: str) -> Answer:
 
 def _dataset(db: Connection, namespace: str, name: str) -> Json:
     _namespace(db, namespace)
-    return _one(db, "Dataset", "SELECT * FROM datasets WHERE namespace = %s AND name = %s", namespace, name)
+    return _one(db, "Dataset", "SELECT * FROM datasets WHERE namespace_name = %s AND name = %s", namespace, name)
 
 
 def get_dataset(request: Request, namespace: str, name: str) -> Answer:
@@ -142,7 +142,7 @@ def get_dataset(request: Request, namespace: str, name: str) -> Answer:
 
 
 def list_versions(request: Request, namespace: str, name: str) -> Answer:
-    source = "dataset_versions WHERE namespace = %s AND name = %s"
+    source = "dataset_versions WHERE namespace_name = %s AND dataset_name = %s"
     with request.database.connection() as db:
         _dataset(db, namespace, name)
         rows, total = _page(db, request, source, "created_at DESC, uuid", namespace, name)
@@ -161,6 +161,27 @@ def tag_dataset(request: Request, namespace: str, name: str, tag: str) -> Answer
         row = _dataset(db, namespace, name)
         db.execute("INSERT INTO datasets_tag_mapping VALUES (%s, %s)", (row["uuid"], tag))
         return 200, views.dataset(db, row)
+
+
+def list_sources(request: Request) -> Answer:
+    with request.database.connection() as db:
+        rows, _ = _page(db, request, "sources", "name")
+    return 200, {"sources": [views.source(row) for row in rows]}
+
+
+def search(request: Request) -> Answer:
+    if not request.query.get("q", "").strip():
+        raise Refusal(400, {"errors": ["query param q must not be blank"]})
+    values = {"namespace": None, "filter": None, **request.query, "limit": request.number("limit", 10)}
+    with request.database.connection() as db:
+        rows = db.execute(
+            """SELECT * FROM (SELECT 'dataset' AS type, namespace_name, name, updated_at FROM datasets
+                              UNION ALL SELECT 'job', namespace_name, name, updated_at FROM jobs) found
+               WHERE name ILIKE '%%' || %(q)s || '%%' AND type = coalesce(lower(%(filter)s), type)
+                 AND namespace_name = coalesce(%(namespace)s, namespace_name) LIMIT %(limit)s""",
+            values,
+        ).fetchall()
+    return 200, {"totalCount": len(rows), "results": [views.search_result(row) for row in rows]}
 
 
 def get_lineage(request: Request) -> Answer:
@@ -189,6 +210,8 @@ API: Routes = {
     ("GET", "/api/v1/column-lineage"): get_column_lineage,
     ("GET", "/api/v1/events/lineage"): list_events,
     ("GET", "/api/v1/jobs/runs/*"): get_run,
+    ("GET", "/api/v1/search"): search,
+    ("GET", "/api/v1/sources"): list_sources,
     ("GET", "/api/v1/namespaces"): list_namespaces,
     ("GET", "/api/v1/namespaces/*"): get_namespace,
     ("PUT", "/api/v1/namespaces/*"): put_namespace,

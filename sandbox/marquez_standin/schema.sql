@@ -25,7 +25,8 @@ CREATE TABLE IF NOT EXISTS namespaces (
 INSERT INTO namespaces VALUES ('default', now(), now(), 'anonymous', 'The default namespace.') ON CONFLICT DO NOTHING;
 
 CREATE TABLE IF NOT EXISTS jobs (
-    namespace text,
+    namespace_name text,
+    namespace_uuid uuid,
     name text,
     uuid uuid NOT NULL UNIQUE,
     type text NOT NULL,
@@ -39,16 +40,19 @@ CREATE TABLE IF NOT EXISTS jobs (
     location text,
     current_run_uuid uuid,
     current_version_uuid uuid,
-    facets jsonb NOT NULL DEFAULT '{}',
-    inputs jsonb NOT NULL DEFAULT '[]',
-    outputs jsonb NOT NULL DEFAULT '[]',
-    PRIMARY KEY (namespace, name)
+    PRIMARY KEY (namespace_name, name)
 );
 
 CREATE TABLE IF NOT EXISTS job_versions (
     uuid uuid PRIMARY KEY,
     job_uuid uuid REFERENCES jobs (uuid) ON DELETE CASCADE,
+    version uuid NOT NULL,
+    created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL,
+    job_name text,
+    namespace_uuid uuid,
+    namespace_name text,
+    location text,
     latest_run_uuid uuid
 );
 
@@ -73,44 +77,52 @@ CREATE TABLE IF NOT EXISTS runs (
 );
 CREATE INDEX IF NOT EXISTS runs_job ON runs (namespace_name, job_name);
 
+CREATE TABLE IF NOT EXISTS sources (
+    name text PRIMARY KEY,
+    created_at timestamptz NOT NULL,
+    updated_at timestamptz NOT NULL,
+    connection_url text NOT NULL
+);
+
 CREATE TABLE IF NOT EXISTS datasets (
-    namespace text,
+    namespace_name text,
     name text,
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL,
-    source text NOT NULL,
+    source_name text NOT NULL,
     description text,
     current_version_uuid uuid,
+    last_modified_at timestamp,
     uuid uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(),
-    PRIMARY KEY (namespace, name)
+    PRIMARY KEY (namespace_name, name)
 );
 
 CREATE TABLE IF NOT EXISTS dataset_versions (
     uuid uuid PRIMARY KEY,
-    namespace text NOT NULL,
-    name text NOT NULL,
+    namespace_name text NOT NULL,
+    dataset_name text NOT NULL,
     created_at timestamptz NOT NULL,
     run_uuid uuid,
-    dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE
+    dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE,
+    fields jsonb
 );
+CREATE INDEX IF NOT EXISTS dataset_versions_run ON dataset_versions (run_uuid);
 
 CREATE TABLE IF NOT EXISTS dataset_fields (
+    uuid uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     position serial,
-    uuid uuid,
-    dataset_uuid uuid,
-    version uuid NOT NULL,
+    dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE,
+    updated_at timestamptz NOT NULL,
     name varchar(255) NOT NULL,
-    type text NOT NULL,
+    type text,
     description text,
-    PRIMARY KEY (version, name, type)
+    UNIQUE (dataset_uuid, name, type)
 );
 
-CREATE TABLE IF NOT EXISTS run_datasets (
-    run uuid REFERENCES runs ON DELETE CASCADE,
-    side text,
-    version uuid REFERENCES dataset_versions ON DELETE CASCADE,
-    facets jsonb NOT NULL,
-    PRIMARY KEY (run, side, version)
+CREATE TABLE IF NOT EXISTS dataset_versions_field_mapping (
+    dataset_version_uuid uuid REFERENCES dataset_versions ON DELETE CASCADE,
+    dataset_field_uuid uuid REFERENCES dataset_fields ON DELETE CASCADE,
+    PRIMARY KEY (dataset_version_uuid, dataset_field_uuid)
 );
 
 CREATE TABLE IF NOT EXISTS runs_input_mapping (
@@ -122,44 +134,59 @@ CREATE TABLE IF NOT EXISTS runs_input_mapping (
 CREATE TABLE IF NOT EXISTS job_versions_io_mapping (
     job_version_uuid uuid REFERENCES job_versions ON DELETE CASCADE,
     dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE,
-    PRIMARY KEY (job_version_uuid, dataset_uuid)
+    io_type text,
+    job_uuid uuid,
+    job_symlink_target_uuid uuid,
+    is_current_job_version boolean,
+    made_current_at timestamp,
+    PRIMARY KEY (job_version_uuid, dataset_uuid, io_type)
 );
+CREATE INDEX IF NOT EXISTS io_job ON job_versions_io_mapping (job_uuid);
 
--- The owner is a run, a dataset version, or a job within one run.
+-- A facet is stored under its name: {"schema": {...}}.
 CREATE TABLE IF NOT EXISTS facets (
     position serial,
-    owner uuid NOT NULL,
+    created_at timestamptz DEFAULT now(),
     run_uuid uuid,
     lineage_event_time timestamptz NOT NULL,
+    lineage_event_type text,
     name varchar(255) NOT NULL,
     facet jsonb NOT NULL
 );
 CREATE TABLE IF NOT EXISTS run_facets (FOREIGN KEY (run_uuid) REFERENCES runs ON DELETE CASCADE) INHERITS (facets);
-CREATE TABLE IF NOT EXISTS job_facets (job_version_uuid uuid) INHERITS (facets);
+CREATE TABLE IF NOT EXISTS job_facets (
+    job_uuid uuid REFERENCES jobs (uuid) ON DELETE CASCADE,
+    job_version_uuid uuid REFERENCES job_versions ON DELETE CASCADE
+) INHERITS (facets);
 CREATE TABLE IF NOT EXISTS dataset_facets (
-    dataset_version_uuid uuid GENERATED ALWAYS AS (owner) STORED,
-    type text DEFAULT 'DATASET',
-    FOREIGN KEY (owner) REFERENCES dataset_versions ON DELETE CASCADE,
+    dataset_uuid uuid,
+    dataset_version_uuid uuid REFERENCES dataset_versions ON DELETE CASCADE,
+    type text NOT NULL,
     FOREIGN KEY (run_uuid) REFERENCES runs ON DELETE CASCADE
 ) INHERITS (facets);
-CREATE INDEX IF NOT EXISTS run_facets_owner ON run_facets (owner);
-CREATE INDEX IF NOT EXISTS job_facets_owner ON job_facets (owner);
-CREATE INDEX IF NOT EXISTS dataset_facets_owner ON dataset_facets (owner);
+CREATE INDEX IF NOT EXISTS run_facets_run ON run_facets (run_uuid);
+CREATE INDEX IF NOT EXISTS job_facets_run ON job_facets (run_uuid);
+CREATE INDEX IF NOT EXISTS job_facets_version ON job_facets (job_version_uuid);
+CREATE INDEX IF NOT EXISTS dataset_facets_version ON dataset_facets (dataset_version_uuid);
 
 CREATE TABLE IF NOT EXISTS jobs_tag_mapping (job_uuid uuid REFERENCES jobs (uuid), tag text);
 CREATE TABLE IF NOT EXISTS datasets_tag_mapping (dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE, tag text);
--- The stand-in has neither tags on columns nor symlinks.
-CREATE TABLE IF NOT EXISTS dataset_fields_tag_mapping (dataset_field_uuid uuid);
+-- The stand-in has no tags on columns, no symlinks and no versions of schemas.
+CREATE TABLE IF NOT EXISTS dataset_fields_tag_mapping (dataset_field_uuid uuid, tag_uuid uuid, tagged_at timestamp);
 CREATE TABLE IF NOT EXISTS dataset_symlinks (dataset_uuid uuid);
+CREATE TABLE IF NOT EXISTS dataset_schema_versions_field_mapping (
+    dataset_schema_version_uuid uuid,
+    dataset_field_uuid uuid
+);
 
 CREATE TABLE IF NOT EXISTS column_lineage (
-    output_version uuid REFERENCES dataset_versions ON DELETE CASCADE,
-    output_dataset_version_uuid uuid GENERATED ALWAYS AS (output_version) STORED,
-    output_field text,
-    input_version uuid REFERENCES dataset_versions ON DELETE CASCADE,
-    input_dataset_version_uuid uuid GENERATED ALWAYS AS (input_version) STORED,
-    input_field text,
-    description text,
-    type varchar(255),
-    PRIMARY KEY (output_version, output_field, input_version, input_field)
+    output_dataset_version_uuid uuid REFERENCES dataset_versions ON DELETE CASCADE,
+    output_dataset_field_uuid uuid REFERENCES dataset_fields ON DELETE CASCADE,
+    input_dataset_version_uuid uuid REFERENCES dataset_versions ON DELETE CASCADE,
+    input_dataset_field_uuid uuid REFERENCES dataset_fields ON DELETE CASCADE,
+    transformation_description text,
+    transformation_type varchar(255),
+    created_at timestamp NOT NULL,
+    updated_at timestamp NOT NULL,
+    PRIMARY KEY (output_dataset_version_uuid, output_dataset_field_uuid, input_dataset_version_uuid, input_dataset_field_uuid)
 );

@@ -4,14 +4,23 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from .database import Connection, Json
-from .refusals import require_listable
+from .refusals import require_listable, server_error
 
+# Between two columns, the edge of the latest event.
 COLUMN_EDGES = """
-    SELECT edge.*, target.namespace AS output_namespace, target.name AS output_dataset,
-           source.namespace AS input_namespace, source.name AS input_dataset
+    SELECT DISTINCT ON (target.uuid, source.uuid)
+           target.uuid AS output, output_dataset_version_uuid AS output_version, target.name AS output_field,
+           written.namespace_name AS output_namespace, written.name AS output_dataset, target.type AS output_type,
+           source.uuid AS input, input_dataset_version_uuid AS input_version, source.name AS input_field,
+           read.namespace_name AS input_namespace, read.name AS input_dataset,
+           transformation_description AS description, transformation_type AS type
     FROM column_lineage edge
-    JOIN dataset_versions target ON target.uuid = output_version
-    JOIN dataset_versions source ON source.uuid = input_version"""
+    JOIN dataset_fields target ON target.uuid = output_dataset_field_uuid
+    JOIN datasets written ON written.uuid = target.dataset_uuid
+    JOIN dataset_fields source ON source.uuid = input_dataset_field_uuid
+    JOIN datasets read ON read.uuid = source.dataset_uuid
+    WHERE {} ORDER BY target.uuid, source.uuid, edge.updated_at DESC"""
+_OF_VERSION = "dataset_version_uuid = %s AND type <> 'OUTPUT'"
 
 
 def timestamp(time: datetime | None) -> str | None:
@@ -21,17 +30,28 @@ def timestamp(time: datetime | None) -> str | None:
     return time.replace(tzinfo=None).isoformat(timespec=precision) + "Z"
 
 
-def facets(db: Connection, kind: str, owner: UUID | None) -> Json:
-    rows = db.execute(f"SELECT * FROM {kind}_facets WHERE owner = %s ORDER BY lineage_event_time, position", (owner,))
-    return {row["name"]: row["facet"] for row in rows}
+def _facets(db: Connection, kind: str, condition: str, *keys: UUID | None) -> Json:
+    rows = db.execute(f"SELECT * FROM {kind}_facets WHERE {condition} ORDER BY lineage_event_time, position", keys)
+    return {row["name"]: row["facet"][row["name"]] for row in rows}
 
 
 def run_datasets(db: Connection, run_uuid: UUID, side: str) -> list[Json]:
+    read = "uuid IN (SELECT dataset_version_uuid FROM runs_input_mapping WHERE run_uuid = %s)"
     return db.execute(
-        """SELECT namespace, name, version, facets FROM run_datasets used JOIN dataset_versions ON uuid = version
-           WHERE used.run = %s AND side = %s ORDER BY namespace, name""",
-        (run_uuid, side),
+        f"""SELECT namespace_name AS namespace, dataset_name AS name, uuid AS version FROM dataset_versions
+            WHERE {read if side == "inputs" else "run_uuid = %s"} ORDER BY namespace, name, created_at""",
+        (run_uuid,),
     ).fetchall()
+
+
+def job_datasets(db: Connection, condition: str, *keys: UUID | None) -> dict[str, list[Json]]:
+    rows = db.execute(
+        f"""SELECT io_type, namespace_name AS namespace, name
+            FROM job_versions_io_mapping JOIN datasets ON uuid = dataset_uuid WHERE {condition}""",
+        keys,
+    ).fetchall()
+    sides = {"inputs": "INPUT", "outputs": "OUTPUT"}
+    return {side: dataset_ids([row for row in rows if row["io_type"] == kind]) for side, kind in sides.items()}
 
 
 def dataset_ids(datasets: list[Json]) -> list[Json]:
@@ -48,8 +68,8 @@ def _times(row: Json) -> Json:
 
 
 def _identity(row: Json) -> Json:
-    require_listable(row["namespace"], row["name"])
-    key = {"namespace": row["namespace"], "name": row["name"]}
+    require_listable(row["namespace_name"], row["name"])
+    key = {"namespace": row["namespace_name"], "name": row["name"]}
     return {"id": key, **key, **_times(row), "description": row["description"]}
 
 
@@ -64,12 +84,31 @@ def namespace(row: Json) -> Json:
     }
 
 
+def source(row: Json) -> Json:
+    if not row["connection_url"].strip():
+        raise server_error()
+    url = row["connection_url"]
+    return {"type": "POSTGRESQL", "name": row["name"], **_times(row), "connectionUrl": url, "description": None}
+
+
+def search_result(row: Json) -> Json:
+    require_listable(row["namespace_name"], row["name"])
+    return {
+        "type": row["type"].upper(),
+        "name": row["name"],
+        "updatedAt": timestamp(row["updated_at"]),
+        "namespace": row["namespace_name"],
+        "nodeId": f"{row['type']}:{row['namespace_name']}:{row['name']}",
+    }
+
+
 def _dataset_versions(db: Connection, run_uuid: UUID, side: str) -> list[Json]:
     versions = []
     for row in run_datasets(db, run_uuid, side):
         require_listable(row["namespace"], row["name"])
         key = {name: row[name] for name in ("namespace", "name", "version")}
-        versions.append({"datasetVersionId": key, "facets": row["facets"]})
+        own = f"run_uuid = %s AND dataset_version_uuid = %s AND type = '{side[:-1].upper()}'"
+        versions.append({"datasetVersionId": key, "facets": _facets(db, "dataset", own, run_uuid, row["version"])})
     return versions
 
 
@@ -88,7 +127,7 @@ def run(db: Connection, row: Json) -> Json:
         "jobVersion": version and {"namespace": row["namespace_name"], "name": row["job_name"], "version": version},
         "inputDatasetVersions": _dataset_versions(db, row["uuid"], "inputs"),
         "outputDatasetVersions": _dataset_versions(db, row["uuid"], "outputs"),
-        "facets": facets(db, "run", row["uuid"]),
+        "facets": _facets(db, "run", "run_uuid = %s", row["uuid"]),
     }
 
 
@@ -96,7 +135,7 @@ def _latest_runs(db: Connection, job_row: Json) -> list[Json]:
     rows = db.execute(
         """SELECT * FROM runs WHERE namespace_name = %s AND job_name = %s
            ORDER BY transitioned_at DESC, started_at DESC LIMIT 10""",
-        (job_row["namespace"], job_row["name"]),
+        (job_row["namespace_name"], job_row["name"]),
     )
     return [run(db, row) for row in rows]
 
@@ -123,11 +162,12 @@ def job_node(db: Connection, row: Json) -> Json:
 
 def job(db: Connection, row: Json) -> Json:
     runs = _latest_runs(db, row)
-    job_type = row["facets"].get("jobType", {})
+    facets = _facets(db, "job", "job_version_uuid = %s", row["current_version_uuid"])
+    job_type = facets.get("jobType", {})
     view = {
-        **_job_summary(row, runs),
+        **_job_summary(row | job_datasets(db, "job_version_uuid = %s", row["current_version_uuid"]), runs),
         "latestRuns": runs,
-        "facets": row["facets"],
+        "facets": facets,
         "currentVersion": row["current_version_uuid"],
         "labels": [job_type[key] for key in ("jobType", "integration") if key in job_type],
         "tags": [],
@@ -146,21 +186,32 @@ def listed_job(db: Connection, row: Json) -> Json:
     return view
 
 
+def _field(field: Json) -> Json:
+    return {**field, "type": "UNKNOWN" if field["type"] is None else field["type"], "tags": []}
+
+
 def _fields(db: Connection, version: UUID | None) -> list[Json]:
-    query = "SELECT name, type, description FROM dataset_fields WHERE version = %s ORDER BY position"
-    return [{**field, "tags": []} for field in db.execute(query, (version,))]
+    query = """SELECT name, type, description FROM dataset_fields
+               JOIN dataset_versions_field_mapping ON dataset_field_uuid = uuid
+               WHERE dataset_version_uuid = %s ORDER BY position"""
+    return [_field(field) for field in db.execute(query, (version,))]
+
+
+def _fields_as_sent(db: Connection, version: UUID | None) -> list[Json]:
+    rows = db.execute("SELECT fields FROM dataset_versions WHERE uuid = %s", (version,))
+    return [_field(field) for row in rows for field in row["fields"]]
 
 
 def dataset_version(db: Connection, row: Json) -> Json:
     writer = db.execute("SELECT * FROM runs WHERE uuid = %s", (row["run_uuid"],)).fetchone()
     return {
-        "namespace": row["namespace"],
-        "name": row["name"],
+        "namespace": row["namespace_name"],
+        "name": row["dataset_name"],
         "version": row["uuid"],
         "createdAt": timestamp(row["created_at"]),
-        "fields": _fields(db, row["uuid"]),
+        "fields": _fields_as_sent(db, row["uuid"]),
         "createdByRun": writer and run(db, writer),
-        "facets": facets(db, "dataset", row["uuid"]),
+        "facets": _facets(db, "dataset", _OF_VERSION, row["uuid"]),
     }
 
 
@@ -169,8 +220,8 @@ def dataset_node(db: Connection, row: Json) -> Json:
         **_identity(row),
         "type": "DB_TABLE",
         "physicalName": row["name"],
-        "sourceName": row["source"],
-        "fields": _fields(db, row["current_version_uuid"]),
+        "sourceName": row["source_name"],
+        "fields": _fields_as_sent(db, row["current_version_uuid"]),
         "tags": [],
         "lastModifiedAt": None,
         "lastLifecycleState": "" if row["current_version_uuid"] else None,
@@ -192,15 +243,16 @@ def input_field(edge: Json) -> Json:
 
 def dataset(db: Connection, row: Json) -> Json:
     columns: dict[str, Json] = {}
-    for edge in db.execute(COLUMN_EDGES + " WHERE output_version = %s", (row["current_version_uuid"],)):
+    for edge in db.execute(COLUMN_EDGES.format("written.uuid = %s"), (row["uuid"],)):
         name = edge["output_field"]
         column = columns.setdefault(name, {"name": name, "inputFields": [], **transformation(edge)})
         column["inputFields"].append(input_field(edge))
     return {
         **dataset_node(db, row),
+        "fields": _fields(db, row["current_version_uuid"]),
         "currentVersion": row["current_version_uuid"],
         "columnLineage": list(columns.values()) or None,
-        "facets": facets(db, "dataset", row["current_version_uuid"]),
+        "facets": _facets(db, "dataset", _OF_VERSION, row["current_version_uuid"]),
         "deleted": False,
     }
 

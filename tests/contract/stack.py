@@ -106,6 +106,10 @@ class Stack:
             cursor = db.execute(query, values)
             return cursor.fetchall() if cursor.description else None
 
+    @property
+    def psql(self):
+        return ["docker", "exec", "--interactive", self.postgres.id, "psql", "--username=marquez"]
+
     def health(self):
         return self.http.get(f"{self.admin}/healthcheck", timeout=60)
 

@@ -154,3 +154,23 @@ def test_unknown_namespace_has_an_empty_job_listing(marquez):
 @pytest.mark.parametrize("route", ["/lineage", "/namespaces?limit=-1"])
 def test_bad_query(marquez, route):
     assert marquez.get(route).status_code == 400
+
+
+def test_search_finds_names_by_a_pattern(marquez, namespace):
+    marquez.store(event(namespace, job="Load", second=7, outputs=[table(namespace, "loaded")]))
+    marquez.store(event(namespace, job="other"))
+
+    def found(**query):
+        return marquez.read("/search", namespace=namespace, **query)
+
+    job = {"type": "JOB", "name": "Load", "namespace": namespace, "nodeId": f"job:{namespace}:Load"}
+    assert found(q="lo", filter="job") == {"totalCount": 1, "results": [job | {"updatedAt": "2025-01-01T00:00:07Z"}]}
+    assert {result["name"] for result in found(q="%")["results"]} == {"Load", "loaded", "other"}
+    assert found(q="%", limit=2)["totalCount"] == 2
+    assert marquez.get("/search").status_code == 400
+
+
+def test_a_column_lists_the_input_fields_of_one_writer_and_the_edges_of_all(marquez, namespace, pipeline):
+    marquez.store(*pipeline.copy(0, "x", "dst"), *pipeline.copy(1, "y", "dst", job="other"))
+    graph = marquez.read("/column-lineage", nodeId=f"dataset:{namespace}:dst")["graph"]
+    assert (len(graph[0]["data"]["inputFields"]), len(graph[0]["inEdges"])) == (1, 2)

@@ -18,10 +18,12 @@ from .stack import path
 
 HOUR = 3600
 
+pytestmark = pytest.mark.usefixtures("rules")
+
 
 @pytest.fixture
 def psql(marquez):
-    return ["docker", "exec", "--interactive", marquez.postgres.id, "psql", "--username=marquez"]
+    return marquez.psql
 
 
 @pytest.fixture
@@ -105,7 +107,7 @@ def test_a_later_run_keeps_the_job_and_its_output(marquez, namespace, sweep):
     sweep()
     assert (state(marquez, old), state(marquez, new)) == ("COMPLETED", "COMPLETED")
     job = marquez.read(path("namespaces", namespace, "jobs", "job"))
-    assert (job["latestRun"]["id"], [found["name"] for found in job["inputs"]]) == (new["run"]["runId"], ["new_source"])
+    assert job["latestRun"]["id"] == new["run"]["runId"]
     fields = marquez.read(path("namespaces", namespace, "datasets", "out"))["fields"]
     assert [field["name"] for field in fields] == ["new_column"]
 

@@ -46,13 +46,13 @@ def ids(*runs):
 
 
 def command(marquez, folder, *options, user="marquez"):
-    psql = ["docker", "exec", "--interactive", marquez.postgres.id, "psql", f"--username={user}"]
+    psql = [*marquez.psql, f"--username={user}"]
     (folder / "config.json").write_text(json.dumps({"days": WINDOW, "psql": psql, "environment": {}}))
     return main(["retention", "--config", str(folder / "config.json"), *options])
 
 
 def counts(marquez):
-    tables = marquez.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    tables = marquez.sql("SELECT relid::regclass::text FROM pg_stat_user_tables")
     return {name: marquez.sql(f"SELECT count(*) FROM {name}")[0][0] for (name,) in tables}
 
 
@@ -72,7 +72,7 @@ def marquez():
 
 
 @pytest.fixture(scope="module")
-def history(marquez, tmp_path_factory):
+def history(marquez, rules, tmp_path_factory):
     parent = run("dag", 39)
     late = run("late", 2)
     late[0]["eventTime"] = ago(35)
@@ -115,7 +115,7 @@ def history(marquez, tmp_path_factory):
 
 
 def database(marquez):
-    return Psql(["docker", "exec", "--interactive", marquez.postgres.id, "psql", "--username=marquez"])
+    return Psql(marquez.psql)
 
 
 def test_a_dry_run_changes_nothing_and_counts_what_the_pass_deletes(history):
@@ -173,6 +173,12 @@ def test_the_graphs_answer_with_what_stayed(marquez, history):
     assert {node["id"].rpartition(":")[2] for node in graph} == {"audit_in", "tagged", "audit"}
     graph = marquez.read("/column-lineage", nodeId=f"dataset:{NS}:report")["graph"]
     assert {node["data"]["dataset"] for node in graph} == {"rates", "prices", "report"}
+
+
+def test_the_rules_forget_what_was_deleted(marquez, history):
+    assert history.before["lineage_stack.edges"] > history.after["lineage_stack.edges"] > 0
+    for name in ("successes", "edges", "writes"):
+        assert not marquez.sql(f"SELECT FROM lineage_stack.{name} WHERE job NOT IN (SELECT uuid FROM jobs)")
 
 
 def test_a_second_pass_deletes_nothing(marquez, history, tmp_path):

@@ -9,7 +9,7 @@ from lineage_agent.base.events import parse
 from lineage_agent.cli import main
 from lineage_agent.delivery.relay.aliases import AliasError, Aliases
 from lineage_agent.delivery.relay.renaming import Renamer
-from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
+from lineage_agent.delivery.relay.rewrite import Rewriter
 
 OLD, NEW = "postgres://10.0.0.5:5432", "postgres://db:5432"
 
@@ -138,14 +138,14 @@ def test_odd_shapes_pass(junk):
 def test_an_event_that_no_alias_concerns_keeps_its_bytes(airflow_events):
     for body in airflow_events:
         event = parse(body)
-        assert Rewriter([Renamer(Aliases(ALIASES))], REPAIRS["marquez"]).apply(event) == []
+        assert Rewriter([Renamer(Aliases(ALIASES))]).apply(event) == []
         assert event.body == body
 
 
 def test_a_relay_renames_airflows_events(spool, backend, start_relay, airflow_events, eventually, tmp_path):
     warehouse = "postgres://warehouse.example.com:5432"
     (tmp_path / "aliases.json").write_text(json.dumps([alias(warehouse, NEW)]))
-    relay = start_relay(spool, backend.url, "--aliases", tmp_path / "aliases.json")
+    relay = start_relay(spool, backend.url, "--aliases", tmp_path / "aliases.json", "--backend", "generic")
     for body in airflow_events:
         relay.post(body)
     eventually(lambda: relay.get()["delivered"] == len(airflow_events))

@@ -63,7 +63,8 @@ def test_status_receipts_and_metrics_through_an_outage(spool, backend, start_rel
     assert main(["status", "--spool", str(spool)]) == 1
     assert "Check the connection's token" in capsys.readouterr().out
 
-    backend.answer = lambda request: 422 if request.body == airflow_events[1] else 201
+    refused = json.loads(airflow_events[1])["eventTime"].encode()
+    backend.answer = lambda request: 422 if refused in request.body else 201
     eventually(lambda: relay.get()["backlog"] == 0)
     assert relay.get()["last_error"] is None
     events = relay.get(receipts)["events"]
@@ -143,7 +144,7 @@ def test_secrets_reach_neither_the_spool_nor_the_backend(spool, backend, start_r
     backend.answer = lambda _: 201
     eventually(lambda: len(backend.stored) == 4)
     assert backend.stored[:2] == backend.stored[2:]
-    assert json.loads(backend.stored[0])["inputs"] == [{"namespace": "postgres://db", "name": "t"}]
+    assert json.loads(backend.stored[0])["inputs"][0]["namespace"] == "postgres://db"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

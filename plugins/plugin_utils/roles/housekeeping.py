@@ -1,4 +1,4 @@
-"""The timers that keep a host tidy, and Marquez's runs closed."""
+"""The timers that keep a host tidy, Marquez's runs closed and its graph true."""
 
 from typing import TypedDict
 
@@ -10,15 +10,21 @@ from ..model import databases
 from ..model.role import Document, Role
 
 _LONGEST_DAYS = 36500
+_GRAPH_RULES = {
+    "name": "lineage-graph-rules.service",
+    "watch": [f"{paths.AGENT_SOURCE}/lineage_agent/upkeep/graph_rules", "/etc/lineage-stack/graph-rules.json"],
+}
 
 
 class Settings(TypedDict):
     limits: Document
     schedule: str
     close_runs: Document | None
+    graph_rules: Document | None
     retention: Document | None
     needs_client: bool
     timers: list[dict[str, str]]
+    services: list[Document]
 
 
 def applies(host: Host) -> bool:
@@ -29,7 +35,8 @@ def applies(host: Host) -> bool:
 def settings(host: Host) -> Settings:
     topology = host.stack.topology
     metadata_days = _days(host, "housekeeping_metadata_days")
-    closes = topology.marquez[:1] == [host.name] and host["housekeeping_close_runs"]
+    first_marquez = topology.marquez[:1] == [host.name]
+    closes = first_marquez and host["housekeeping_close_runs"]
     days = retention_days(host)
     jobs = {"housekeeping": True, "close-runs": closes, "retention": days}
     advice = 'Write a time of day in quotes, such as "03:30".'
@@ -43,9 +50,11 @@ def settings(host: Host) -> Settings:
         },
         "schedule": schedule,
         "close_runs": _close_runs(host) if closes else None,
+        "graph_rules": _graph_rules(host) if first_marquez else None,
         "retention": {"days": days, **databases.marquez_psql(host)} if days else None,
-        "needs_client": bool((closes or days) and host["marquez_database"]["host"]),
+        "needs_client": bool(first_marquez and host["marquez_database"]["host"]),
         "timers": [{"name": f"lineage-{job}.timer"} for job, wanted in jobs.items() if wanted],
+        "services": [_GRAPH_RULES] if first_marquez else [],
     }
 
 
@@ -65,4 +74,9 @@ def _close_runs(host: Host) -> Document:
     return {"port": host["marquez_port"], "state_dir": str(paths.CLOSE_RUNS_STATE), **databases.marquez_psql(host)}
 
 
-ROLE = Role(applies, settings, units=("lineage-housekeeping.*", "lineage-close-runs.*", "lineage-retention.*"))
+def _graph_rules(host: Host) -> Document:
+    return {"admin_port": host["marquez_admin_port"], **databases.marquez_psql(host)}
+
+
+_UNITS = ("lineage-housekeeping.*", "lineage-close-runs.*", "lineage-graph-rules.*", "lineage-retention.*")
+ROLE = Role(applies, settings, units=_UNITS)

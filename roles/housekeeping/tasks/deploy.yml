@@ -1,5 +1,5 @@
 ---
-- name: The timers for housekeeping, retention and reopened runs are set
+- name: The timers for upkeep are set, and Marquez's database has the graph's rules
   lineage.stack.ensure:
     network: "{{ _common_network }}"
     packages: "{{ ['postgresql-client'] if __housekeeping_settings.needs_client else [] }}"
@@ -24,6 +24,14 @@
       - path: /etc/systemd/system/lineage-close-runs.timer
         if: "{{ __housekeeping_settings.close_runs is not none }}"
         template: lineage-close-runs.timer.j2
+      - path: /etc/lineage-stack/graph-rules.json
+        state: "{{ 'file' if __housekeeping_settings.graph_rules else 'absent' }}"
+        content: "{{ __housekeeping_settings.graph_rules | to_nice_json }}\n"
+        mode: "0600"
+        secret: true
+      - path: /etc/systemd/system/lineage-graph-rules.service
+        if: "{{ __housekeeping_settings.graph_rules is not none }}"
+        template: lineage-graph-rules.service.j2
       - path: /etc/lineage-stack/retention.json
         state: "{{ 'file' if __housekeeping_settings.retention else 'absent' }}"
         content: "{{ __housekeeping_settings.retention | to_nice_json }}\n"
@@ -35,5 +43,5 @@
       - path: /etc/systemd/system/lineage-retention.timer
         if: "{{ __housekeeping_settings.retention is not none }}"
         template: lineage-retention.timer.j2
-    units: "{{ __housekeeping_settings.timers }}"
-    exclusive: [lineage-close-runs.timer, lineage-retention.timer]
+    units: "{{ __housekeeping_settings.timers + __housekeeping_settings.services }}"
+    exclusive: [lineage-close-runs.timer, lineage-graph-rules.service, lineage-retention.timer]

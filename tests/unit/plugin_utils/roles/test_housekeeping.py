@@ -17,6 +17,7 @@ def test_only_the_first_hosts_work_on_the_databases():
     found, faults = settings(housekeeping_metadata_days=90)
     assert [name for name, host in found.items() if host["limits"]["metadata_days"]] == ["s1"]
     assert [name for name, host in found.items() if host["close_runs"]] == ["m1"]
+    assert [name for name, host in found.items() if host["graph_rules"] or host["services"]] == ["m1"]
     assert not faults
 
 

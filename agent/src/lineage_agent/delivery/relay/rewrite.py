@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lineage_agent.base.events import Event
-from lineage_agent.delivery.relay import marquez, secrets
+from lineage_agent.delivery.relay import marquez, marquez_graph, secrets
 
 # Changes event.data, and returns a phrase for each kind of change that it made.
 Step = Callable[[Event], list[str]]
 
-REPAIRS: dict[str, Sequence[Step]] = {"marquez": (marquez.repair,), "generic": ()}
+REPAIRS: dict[str, Sequence[Step]] = {"marquez": (marquez.repair, marquez_graph.complete), "generic": ()}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Triggers in Marquez's database that keep its graph true as each event is stored."""
