@@ -56,7 +56,7 @@ with DAG("timed_out", schedule=None, dagrun_timeout=timedelta(seconds=45)):
     PythonOperator(task_id="slow", python_callable=slow_first_try)
 
 with DAG("by_hand", schedule=None):
-    PythonOperator(task_id="slow", python_callable=slow_first_try)
+    PythonOperator(task_id="slow", python_callable=slow_first_try, retries=1, retry_delay=timedelta(seconds=1))
 
 with DAG("plain", schedule=None):
     MACROS = "macros.OpenLineageProviderPlugin"

@@ -110,10 +110,8 @@ class Running:
 
     def call(self, method, path, body=None, prefix=None):
         prefix = f"/api/v{1 if self.airflow.is_2 else 2}/dags/" if prefix is None else prefix
-        headers = {
-            "Content-Type": "application/json",
-            **({"Authorization": f"Bearer {self.token}"} if self.token else {}),
-        }
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        headers |= {"Content-Type": "application/json"} if body else {}
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(f"http://127.0.0.1:{self.port}{prefix}{path}", data, headers, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:

@@ -13,6 +13,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.host.task import Tas
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing import (
     additions,
     leftovers,
+    reconciler,
     record,
     restart,
     switch,
@@ -276,3 +277,26 @@ def test_switching_off_restarts_a_unit_only_if_that_is_allowed(monkeypatch, allo
     options = {"restart": allowed, "drain_timeout": 1, "kill_tasks": False}
     result = switch.reconcile("absent", {}, {}, "", [], [], check_mode=True, **options)
     assert (result["changed"], result["restart_pending"]) == ((True, []) if allowed else (False, ["flow"]))
+
+
+def test_the_reconciler_has_the_units_settings_and_shows_none_of_its_secrets(find, tmp_path):
+    shown = {"Environment": f'AIRFLOW_HOME={tmp_path} "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=mysql://u:h1d\\"$den@db/a"'}
+    copied, unit = reconciler.unit_files(find(shown=shown, environment="OTHER=h1dden-too"))
+    variables = units.parse_environment_file(copied["content"])
+    assert variables["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] == 'mysql://u:h1d"$den@db/a'
+    assert (copied["mode"], copied["secret"], "OTHER" in variables) == ("0600", True, False)
+    assert "h1d" not in unit["content"]
+    read = [line.partition("=-")[2] for line in unit["content"].splitlines() if line.startswith("EnvironmentFile")]
+    assert read == [copied["path"], f"{tmp_path}/env", units.ENVIRONMENT_FILE]
+    assert f"User={getpass.getuser()}\n" in unit["content"]
+
+
+def test_switching_off_removes_the_reconciler_and_its_notes(tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "UNITS", tmp_path)
+    monkeypatch.setitem(reconciler.NOTES, "path", str(tmp_path / "notes"))
+    (tmp_path / "notes").mkdir()
+    (tmp_path / reconciler.UNIT).write_text(additions.HEADER)
+    monkeypatch.setattr(switch.Record, "load", switch.Record)
+    options = {"restart": True, "drain_timeout": 1, "kill_tasks": False}
+    result = switch.reconcile("absent", {}, {}, "", [], [], check_mode=True, **options)
+    assert result["diff"] == [{"prepared": f"remove {reconciler.UNIT}\nremove {tmp_path}/notes"}]

@@ -1,6 +1,6 @@
 """How a try or a DAG run ended, by Airflow's rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 ANY_END = frozenset({"COMPLETE", "FAIL", "ABORT"})
@@ -87,6 +87,10 @@ def _of_row(run: Run, row: Try) -> Outcome | None:
         return Outcome("COMPLETE", state, _NOT_REPORTED, time, ANY_END)
     if state == "removed":
         return Outcome("ABORT", state, "The task was removed from its DAG.", time, ANY_END)
+    if state is None and run.history is not None:  # a clearing would have archived it
+        return Outcome(
+            "FAIL", "failed", "A scheduler has reset the task, whose process was gone.", row.updated_at, ANY_END
+        )
     return cleared(row.updated_at) if state in (None, "restarting", "upstream_failed") else None
 
 
@@ -95,11 +99,13 @@ def _of_archived(run: Run, archived: Try, row: Try) -> Outcome | None:
     later = (run.history or {}).get((row.task_id, row.map_index, archived.try_number + 1), row)
     # Airflow archives any unfinished try as failed, and ends it then. Only a clearing grants more tries.
     unfinished = archived.end_date and archived.updated_at and archived.end_date > archived.updated_at
-    granted = later.max_tries != archived.max_tries or archived.try_number > (archived.max_tries or 0)
-    if archived.state == "failed" and unfinished and (granted or row.state == "restarting"):
+    if (
+        archived.state == "failed"
+        and unfinished
+        and (later.max_tries != archived.max_tries or row.state == "restarting")
+    ):
         found = cleared(archived.end_date, _FAILED_OR_ABORTED)
     if found and row.try_number == archived.try_number and row.state in ("success", "failed", "skipped"):
         # It was marked by hand before the next try, and Airflow has both states under one number.
-        marked = {"FAIL" if row.state == "failed" else "COMPLETE"}
-        return Outcome(found.event_type, found.state, found.reason, found.time, found.accepts | marked)
+        return replace(found, accepts=found.accepts | {"FAIL" if row.state == "failed" else "COMPLETE"})
     return found
