@@ -84,3 +84,10 @@ def test_a_failure_that_names_outputs_makes_no_version(marquez, pipeline):
     pipeline.send(failed := pipeline.copy(1, "src", "dst", end="FAIL"))
     assert pipeline.freshness("dst") == before
     assert marquez.run(failed[0])["facets"]["lineageStack_unwritten"]["outputs"][0]["name"] == "dst"
+
+
+def test_a_job_event_is_no_way_to_mend_edges_since_it_adds_a_version(pipeline):
+    pipeline.send(pipeline.copy(0, "src", "dst"), pipeline.run(1)[:1])
+    assert (pipeline.edges(), len(pipeline.freshness("dst")[-1])) == (">", 1)
+    pipeline.send(pipeline.declare("src", "dst"))
+    assert (pipeline.edges(), len(pipeline.freshness("dst")[-1])) == ("src > dst", 2)

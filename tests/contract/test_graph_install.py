@@ -86,7 +86,7 @@ def test_the_rules_hinder_no_migration_and_cost_no_event_after_one(marquez, pipe
     install()
     ours = "SELECT oid FROM pg_trigger WHERE starts_with(tgname, 'lineage_stack_')"
     assert not marquez.sql(f"SELECT FROM pg_depend WHERE objid IN ({ours}) AND refobjsubid > 0")
-    marquez.sql("DROP TABLE lineage_stack.edges, lineage_stack.writes")
+    marquez.sql("DROP TABLE lineage_stack.edges, lineage_stack.writes; DROP FUNCTION lineage_stack.writer_of")
     pipeline.send(run := pipeline.copy(0, "a", "b"))
     assert (marquez.run(run[0])["state"], pipeline.edges()) == ("COMPLETED", "a > b")
     assert b"the rule lineage_stack_on_run on runs failed" in marquez.postgres.logs()

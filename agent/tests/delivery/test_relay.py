@@ -49,7 +49,7 @@ def test_posts_are_taken_or_clearly_refused(spool, backend, start_relay, event, 
 
 def test_status_receipts_and_metrics_through_an_outage(spool, backend, start_relay, airflow_events, eventually, capsys):
     backend.answer = lambda _: 401
-    relay = start_relay(spool, backend.url.replace("//", "//user:secret@"), "--name", "catalog")
+    relay = start_relay(spool, backend.url.replace("//", "//user:secret@"), "--name", "catalog", "--backend", "generic")
     for body in airflow_events:
         write_event(spool, body)
     receipts = "/receipts?dag_id=orders&dag_run_id=check-1"
@@ -63,8 +63,7 @@ def test_status_receipts_and_metrics_through_an_outage(spool, backend, start_rel
     assert main(["status", "--spool", str(spool)]) == 1
     assert "Check the connection's token" in capsys.readouterr().out
 
-    refused = json.loads(airflow_events[1])["eventTime"].encode()
-    backend.answer = lambda request: 422 if refused in request.body else 201
+    backend.answer = lambda request: 422 if request.body == airflow_events[1] else 201
     eventually(lambda: relay.get()["backlog"] == 0)
     assert relay.get()["last_error"] is None
     events = relay.get(receipts)["events"]

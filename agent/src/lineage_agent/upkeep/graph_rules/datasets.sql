@@ -39,9 +39,10 @@ END $$;
 -- Marquez moves updated_at at every mention, and takes the version that arrives last as the current one.
 CREATE OR REPLACE FUNCTION lineage_stack.on_dataset() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
-    offered record := lineage_stack.writer_of(NEW.current_version_uuid);
+    offered record;
     held record;
 BEGIN
+    offered := lineage_stack.writer_of(NEW.current_version_uuid);
     IF NEW.current_version_uuid IS NOT DISTINCT FROM OLD.current_version_uuid THEN
         IF NEW.last_modified_at IS NOT DISTINCT FROM OLD.last_modified_at THEN
             NEW.updated_at := greatest(OLD.updated_at, offered.at);
