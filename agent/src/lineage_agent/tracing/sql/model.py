@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Protocol, get_args, get_origin
 
-MAX_CHARACTERS = 8_000_000
+MAX_CHARACTERS = 4_000_000
 DIRECT = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
 INDIRECT = ("JOIN", "FILTER", "GROUP_BY", "SORT", "WINDOW")
 
@@ -30,12 +30,16 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """`columns` are in the table's order, and empty if unknown. `definition` is a view's query, or its CREATE."""
+    """`columns` are in the table's order, and empty if unknown.
+
+    `definition` is a view's query, or its CREATE. `search_path` is the one that it was written under, if that is known.
+    """
 
     name: Name
     columns: Sequence[Column] = ()
     kind: Kind = "table"
     definition: str | None = None
+    search_path: Sequence[str] = ()
 
 
 class Session(NamedTuple):

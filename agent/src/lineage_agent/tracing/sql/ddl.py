@@ -1,0 +1,35 @@
+"""Makes a catalog of a file of DDL, such as pg_dump's."""
+
+from lineage_agent.errors import AgentError
+from lineage_agent.tracing.sql import plan, steps
+from lineage_agent.tracing.sql.catalogs import Recorded
+from lineage_agent.tracing.sql.database import Database
+from lineage_agent.tracing.sql.dialects import rules_for
+from lineage_agent.tracing.sql.lookup import Lookup
+from lineage_agent.tracing.sql.model import Session, Table
+from lineage_agent.tracing.sql.parsing import Deadline
+from lineage_agent.tracing.sql.script import Script
+from lineage_agent.tracing.sql.tracer import deep_stack, lines_of
+
+
+def catalog_of(ddl: str, dialect: str) -> Recorded:
+    """The session's defaults are the dialect's, or those of the last USE. A table that cannot be read is left out."""
+    rules, deadline = rules_for(dialect), Deadline()
+    start = Session("", [rules.default_schema])
+    database = Database(Lookup(Recorded(start), rules), rules, plan.Changes((), (), rules), {})
+    with deep_stack():
+        lines = lines_of([ddl], rules, deadline)
+        Script(database, deadline, after=False).run(lines)
+    tables = [
+        Table(relation.name, relation.columns or (), relation.kind, relation.definition, relation.path)
+        for relation in database.lasting.values()
+        if relation and not relation.doubt
+    ]
+    if not tables:
+        raise AgentError(f"It defines no table that can be read as {dialect}.")
+    functions = [step.name for step, _ in lines if isinstance(step, steps.Function)]
+    if not rules.like_postgres:
+        return Recorded(Session(database.database, database.path), tables, functions)
+    made = [name for step, _ in lines if isinstance(step, steps.Schema) for name in step.names]
+    schemas = {rules.default_schema, *made, *(table.name.schema for table in tables)}
+    return Recorded(start._replace(schemas=sorted(schemas)), tables, functions)

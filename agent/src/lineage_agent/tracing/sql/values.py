@@ -1,0 +1,275 @@
+"""Traces expressions."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlglot import exp
+
+from lineage_agent.tracing.sql import flows
+from lineage_agent.tracing.sql.flows import AGGREGATION, TRANSFORMATION, Edge, Field, Flow
+from lineage_agent.tracing.sql.model import DIRECT
+from lineage_agent.tracing.sql.parsing import function_name
+from lineage_agent.tracing.sql.scopes import Scope, member
+
+QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
+_CONSTANTS = (exp.Literal, exp.Null, exp.Boolean, exp.Placeholder, exp.Parameter, exp.DataType, exp.Var)
+# sqlglot counts these as aggregates, but each gives one row's value or place.
+_OF_ONE_ROW = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
+_AGGREGATES = {
+    name.lower()
+    for kind in exp.ALL_FUNCTIONS
+    if issubclass(kind, exp.AggFunc) and kind not in _OF_ONE_ROW
+    for name in kind.sql_names()
+} | {
+    *(
+        "every",
+        "bool_and",
+        "bool_or",
+        "bit_and",
+        "bit_or",
+        "bit_xor",
+        "string_agg",
+        "listagg",
+        "xmlagg",
+        "list",
+        "mean",
+    ),
+    *("json_agg", "jsonb_agg", "json_object_agg", "jsonb_object_agg", "range_agg", "product", "histogram", "var_samp"),
+}
+_JOINS_IN_ORDER = (exp.GroupConcat, exp.ArrayAgg)
+_KEEP_MEMBERS = ("array_agg", "any_value", "list", "first", "last", "unnest")
+
+_Pending = tuple[exp.Expr, str, Scope]
+
+
+def value(node: exp.Expr, scope: Scope) -> Field:
+    """The name is the one that the column gets without an alias, if that is known."""
+    rules = scope.rules
+    if isinstance(node, exp.Alias):
+        return value(node.this, scope)._replace(name=rules.spell(node.args["alias"]))
+    if isinstance(node, exp.Paren):
+        return value(node.this, scope)
+    if isinstance(node, exp.Column):
+        return _column(node, scope)
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        return member(value(node.this, scope), rules.spell(node.expression), rules)
+    if isinstance(node, QUERIES):
+        return _subquery(node, scope)
+    if (members := _members(node, scope)) is not None:
+        return Field(_default_name(node, scope), flows.used_as(TRANSFORMATION, flows.whole(members)), None, members)
+    kind = None
+    if isinstance(node, exp.Cast) and rules.is_postgres and not node.to.is_type("user-defined"):
+        kind = rules.type_name(node.to.sql("postgres"))
+    inner = _holder(node)
+    members = value(inner, scope).members if inner else None
+    return Field(_default_name(node, scope), flow_of([node], TRANSFORMATION, scope), kind, members)
+
+
+def _column(node: exp.Column, scope: Scope) -> Field:
+    if isinstance(node.this, exp.Star):
+        fields = star(node, scope)
+        return Field(None, flows.used_as(TRANSFORMATION, flows.whole(fields)), members=fields)
+    if not isinstance(node.this, exp.Identifier):
+        return Field(None, flows.unknown("a column is named by its number or by a parameter"))
+    return scope.resolve([scope.rules.spell(part) for part in node.parts])
+
+
+def _subquery(node: exp.Expr, scope: Scope) -> Field:
+    rows = scope.context.query(node, scope)
+    if len(rows.fields) == 1 and not rows.fields[0].gap and node.unnest().args.get("kind") != "STRUCT":
+        return rows.fields[0]._replace(flow=rows.fields[0].flow | rows.flow)
+    return Field(None, flows.whole(rows.fields) | rows.flow, members=rows.fields)
+
+
+def _members(node: exp.Expr, scope: Scope) -> list[Field] | None:
+    """Of a struct that is built here."""
+    if not (isinstance(node, exp.Struct) or function_name(node) == "struct_pack"):
+        return None
+    return [
+        value(item.expression, scope)._replace(name=item.name)
+        if isinstance(item, exp.PropertyEQ | exp.Kwarg)
+        else value(item, scope)
+        for item in node.expressions
+    ]
+
+
+def _holder(node: exp.Expr) -> exp.Expr | None:
+    """The name whose members, if it has any, are also those of the value or of its elements."""
+    while not isinstance(node, exp.Column | exp.Struct):
+        if not (
+            isinstance(node, exp.Bracket | exp.Order | exp.Limit | exp.IgnoreNulls | exp.Paren)
+            or function_name(node) in _KEEP_MEMBERS
+        ):
+            return None
+        if not (inner := node.expressions[:1] if isinstance(node, exp.Anonymous) else [node.this]) or not inner[0]:
+            return None
+        node = inner[0]
+    return node
+
+
+def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
+    """It does not recurse, as a chain of ANDs is a tree as deep as the chain is long."""
+    found: set[Edge] = set()
+    pending: list[_Pending] = [(node, kind, scope) for node in nodes if node]
+    while pending:
+        node, kind, scope = pending.pop()
+        if isinstance(node, _CONSTANTS):
+            continue
+        scope.context.deadline.check()
+        if isinstance(node, (exp.Column, *QUERIES)) or (
+            isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier) and not _is_variable(node)
+        ):
+            found |= flows.used_as(kind, value(node, scope).flow)
+        elif isinstance(node, exp.Exists) and isinstance(node.this, QUERIES):
+            found |= scope.context.query(node.this, scope).flow
+        elif isinstance(node, exp.Columns | exp.PositionalColumn):
+            found |= flows.unknown("columns are named by a pattern or a number", kind)
+        elif isinstance(node, exp.Star):
+            found |= flows.used_as(kind, flows.whole(star(node, scope)))
+        elif function_name(node) == "values" and node.expressions:
+            found |= flows.used_as(kind, scope.resolve(["excluded", node.expressions[0].name]).flow)
+        else:
+            pending += _operands(node, kind, scope)
+    return frozenset(found)
+
+
+def _is_variable(node: exp.Expr) -> bool:
+    """A lambda's. sqlglot makes those bare identifiers, and what they range over is an argument beside the lambda."""
+    while isinstance(node, exp.Dot):
+        node = node.this
+    return isinstance(node, exp.Identifier)
+
+
+def _operands(node: exp.Expr, kind: str, scope: Scope) -> Iterator[_Pending]:
+    def only(use: str) -> str:
+        return use if kind in DIRECT else kind
+
+    name = function_name(node) if isinstance(node, exp.Func) else ""
+    children = list(node.iter_expressions())
+    if isinstance(node, exp.Window):
+        yield node.this, kind, scope
+        yield from ((part, only("WINDOW"), scope) for part in _window(node, scope))
+        return
+    if isinstance(node, exp.WithinGroup) and not isinstance(node.this, _JOINS_IN_ORDER):
+        # A percentile or a mode is one of the values that it orders.
+        children, kind = [node.this, *node.expression.expressions], only(AGGREGATION)
+    elif isinstance(node, exp.Order | exp.Filter | exp.HavingMax):
+        use = only("SORT" if isinstance(node, exp.Order) else "FILTER")
+        yield from ((child, kind if child is node.this else use, scope) for child in children)
+        return
+    elif isinstance(node, exp.Comprehension):
+        yield node.args["iterator"], kind, scope
+        children, scope = [node.this, node.args.get("condition") or exp.Null()], scope.child()
+        variables = [node.expression, node.args.get("position")]
+        scope.columns.extend(Field(variable.name, flows.NOTHING) for variable in variables if variable)
+    elif (
+        isinstance(node, exp.Dot)
+        and scope.rules.name == "duckdb"
+        and _is_variable(node)
+        and not node.find_ancestor(exp.Lambda)
+    ):
+        # In a.lower(), `a` is a column, unless it is the function's schema.
+        parts = [scope.rules.spell(part) for part in node.this.find_all(exp.Identifier, bfs=False)]
+        if parts != ["main"]:
+            children = [node.expression, exp.column(*reversed(parts), quoted=True)]
+    elif isinstance(node, exp.Kwarg | exp.PropertyEQ):
+        children = [node.expression]
+    elif name in _AGGREGATES or (isinstance(node, exp.AggFunc) and not isinstance(node, _OF_ONE_ROW)):
+        kind = only(AGGREGATION)
+        if name in ("count", "count_big") or isinstance(node, exp.Count):
+            children = [
+                child for child in children if not isinstance(child, exp.Star | exp.Column) or not child.is_star
+            ]
+    yield from ((child, kind, scope) for child in children)
+
+
+def _window(node: exp.Expr, scope: Scope) -> Iterator[exp.Expr]:
+    """What partitions and orders it, through the named windows that it builds on."""
+    seen: set[str] = set()
+    window: exp.Expr | None = node
+    while window:
+        yield from window.args.get("partition_by") or ()
+        yield from filter(None, (window.args.get("order"), window.args.get("spec")))
+        base = scope.rules.key_of(window.args["alias"]) if window.args.get("alias") else ""
+        window = None if base in seen else scope.windows.get(base)
+        seen.add(base)
+
+
+def star(node: exp.Expr, scope: Scope) -> list[Field]:
+    """The columns of `*`, `t.*` or `(value).*`."""
+    rules = scope.rules
+    asterisk = node if isinstance(node, exp.Star) else node.this if isinstance(node, exp.Column) else node.expression
+    if isinstance(node, exp.Star):
+        fields: Sequence[Field] = scope.columns.fields
+    else:
+        parts = [rules.spell(part) for part in node.parts[:-1]] if isinstance(node, exp.Column) else []
+        if parts and (columns := scope.range(parts)):
+            fields = columns.fields
+        else:
+            row = scope.resolve(parts) if parts else value(node.this, scope)
+            fields = row.members or [Field(None, flows.used_as(TRANSFORMATION, row.flow), gap=True)]
+    if asterisk.args.get("ilike"):
+        return list(flows.unknown_rows("columns are named by a pattern").fields)
+
+    def is_meant(column: exp.Expr, field: Field) -> bool:
+        qualified = isinstance(column, exp.Column) and column.table
+        return not qualified or _column(column, scope) is field  # type: ignore[arg-type]
+
+    def key(column: exp.Expr) -> str:
+        return rules.key_of(column.this if isinstance(column, exp.Column) else column)
+
+    dropped: dict[str, list[exp.Expr]] = {}
+    for column in asterisk.args.get("except_") or ():
+        dropped.setdefault(key(column), []).append(column)
+    replaced = {key(item.args["alias"]): value(item, scope) for item in asterisk.args.get("replace") or ()}
+    renamed = {key(item.this): item for item in asterisk.args.get("rename") or ()}
+    found = []
+    for field in fields:
+        name = rules.key(field.name or "")
+        if field.gap:
+            found.append(flows.sealed(field) if dropped or replaced or renamed else field)
+        elif not any(is_meant(column, field) for column in dropped.get(name, ())):
+            new = replaced.get(name, field)
+            rename = renamed.get(name)
+            found.append(
+                new._replace(name=rules.spell(rename.args["alias"])) if rename and is_meant(rename.this, field) else new
+            )
+    return found
+
+
+def _default_name(node: exp.Expr, scope: Scope) -> str | None:
+    """Only PostgreSQL's names are known."""
+    if not scope.rules.like_postgres:
+        return None
+    fallback = None
+    while True:
+        if isinstance(node, exp.Column | exp.Dot) and isinstance(
+            last := node.args.get("expression", node.this), exp.Identifier
+        ):
+            return scope.rules.spell(last)
+        if isinstance(node, exp.Cast):
+            fallback = fallback or (scope.rules.type_name(node.to.sql("postgres")) or "").lstrip("_") or None
+            node = node.this
+        elif isinstance(node, exp.Case):
+            fallback, node = fallback or "case", node.args.get("default") or exp.Null()
+        elif isinstance(node, exp.Dot):
+            node = node.expression
+        elif isinstance(node, exp.Subquery | exp.Select):
+            node = node.selects[0]
+        elif isinstance(node, exp.Alias):
+            return scope.rules.spell(node.args["alias"])
+        elif isinstance(node, exp.Trim):
+            return {"LEADING": "ltrim", "TRAILING": "rtrim"}.get(node.args.get("position") or "", "btrim")
+        elif name := function_name(node) or _NAMES.get(type(node)):
+            return name
+        elif isinstance(node, exp.Paren | exp.Bracket | exp.Collate | exp.Window | exp.Filter | exp.WithinGroup):
+            node = node.this
+        else:
+            return fallback or ("interval" if isinstance(node, exp.Interval) else "?column?")
+
+
+_NAMES: dict[type[exp.Expr], str] = {
+    exp.Array: "array",
+    exp.Tuple: "row",
+    exp.AtTimeZone: "timezone",
+    exp.Overlaps: "overlaps",
+}
