@@ -134,7 +134,7 @@ class World:
 
 def case_a_killed_task_gets_one_end_within_two_minutes(world):
     world.start("a")
-    world.wait(300)
+    world.wait(120)
     assert world.ends() == []
     finish(TRIES, "failed")
     ended = now()
@@ -145,7 +145,7 @@ def case_a_killed_task_gets_one_end_within_two_minutes(world):
     assert (event["run"]["runId"], event["job"]["name"]) == (start["run"]["runId"], "etl.a")
     assert event["run"]["facets"]["parent"] == start["run"]["facets"]["parent"]
     assert event["run"]["facets"]["lineageStack_reconciled"]["airflowState"] == "failed"
-    world.wait(300)
+    world.wait(120)
     assert world.reconciled() == [event]
 
 
@@ -158,7 +158,7 @@ def case_an_end_from_another_host_is_waited_for(world):
     world.worker.emit("COMPLETE", "a", by_hand=True)
     world.worker.emit("COMPLETE")
     world.wait(90, world.scheduler)
-    world.wait(300)
+    world.wait(120)
     assert world.ends() == []
 
 
@@ -167,7 +167,7 @@ def case_a_start_that_is_reported_after_its_end_opens_nothing(world):
     finish(TRIES, "success")
     world.scheduler.emit("COMPLETE", "a", by_hand=True)
     world.wait(30, world.scheduler)
-    world.wait(300)
+    world.wait(120)
     assert world.ends() == []
 
 
@@ -175,7 +175,7 @@ def case_another_host_takes_over_within_five_minutes(world):
     finish(RUNS, "success")
     world.wait(300, world.worker)
     assert world.ends() == [("etl", "COMPLETE")]
-    world.wait(300)
+    world.wait(120)
     assert len(world.ends()) == 1
     RECONCILED.extend(world.reconciled())
 
@@ -185,7 +185,7 @@ def case_a_worker_is_lost_before_it_reports(world):
     add_try("silent", "failed")
     world.start("a")
     finish(TRIES, "failed")
-    world.wait(300, world.scheduler)
+    world.wait(240, world.scheduler)
     (event,) = world.reconciled()
     start = json.loads(world.file.read_text().splitlines()[1])
     assert (event["eventType"], event["job"]["name"], event["run"]["runId"]) == ("FAIL", "etl.a", try_id("a"))
@@ -197,7 +197,7 @@ def case_a_success_on_a_host_that_cannot_report_is_left_alone(world):
     world.start("a")
     finish(TRIES, "success")
     world.worker.emit("COMPLETE", "a")
-    world.wait(300, world.scheduler)
+    world.wait(240, world.scheduler)
     assert world.ends() == []
 
 
@@ -234,7 +234,7 @@ def case_a_deleted_run_is_aborted_and_not_mistaken_for_its_successor(world):
         for kind in ("START", "COMPLETE"):
             world.worker.emit(kind, task, clear_number=run_ids.STEP)
     finish(RUNS, "success")
-    world.wait(300)
+    world.wait(120)
     assert world.ends() == [("etl", "ABORT"), ("etl.a", "ABORT")]
     assert world.reconciled()[-1]["run"]["runId"] != try_id("a", clear_number=run_ids.STEP)
 
@@ -285,10 +285,10 @@ def case_a_direct_backend_that_was_down_gets_the_end_and_the_other_only_once(wor
             host.emit("COMPLETE", "a")
         except OSError:
             finish(RUNS, "failed")
-        world.wait(300, host, faults=True)
+        world.wait(120, host, faults=True)
         assert "/down/ did not take" in host.status()["error"]
         down.clear()
-        world.wait(300, host)
+        world.wait(120, host)
         server.shutdown()
     assert sorted(got["/up"]) == sorted(got["/down"]) == [("etl", "FAIL"), ("etl.a", "COMPLETE")]
     assert world.ends() == [("etl", "FAIL")]
@@ -299,7 +299,7 @@ def case_the_ledger_forgets_and_sends_nothing_again(world):
     finish(TRIES, "failed")
     world.wait(120)
     CLOCK.now += 8 * 86400
-    world.wait(300, world.scheduler)
+    world.wait(240, world.scheduler)
     assert world.ends() == [("etl.a", "FAIL")]
     assert len(execute("SELECT id FROM lineage_stack_runs")) == 1  # the DAG run still runs
     assert execute("SELECT name FROM lineage_stack_hosts") == [("scheduler",)]
@@ -313,12 +313,12 @@ def case_a_fault_is_in_the_status_and_loses_no_note(world):
         notes.write('{"format": 1, "id": "half')
     good = world.worker.status()
     execute("ALTER TABLE lineage_stack_runs RENAME COLUMN entry TO other")
-    world.wait(300, faults=True)
+    world.wait(120, faults=True)
     status = world.worker.status()
     assert "entry" in status["error"]
     assert status | {"error": None} == good
     execute("ALTER TABLE lineage_stack_runs RENAME COLUMN other TO entry")
-    world.wait(300)
+    world.wait(120)
     assert (world.ends(), world.worker.status()["error"]) == ([], None)
     assert sorted(path.name for path in world.worker.folder.iterdir()) == [service.STATUS]
 

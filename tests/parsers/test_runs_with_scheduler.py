@@ -20,6 +20,13 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import
 pytestmark = pytest.mark.extended
 
 DATE = "2024-01-01T00:00:00+00:00"
+# Airflow 2's REST API does not always stop the running task.
+CLEAR_AS_THE_UI_DOES = """
+from airflow.models.taskinstance import TaskInstance, clear_task_instances
+from airflow.utils.session import create_session
+with create_session() as session:
+    clear_task_instances(session.query(TaskInstance).filter_by(run_id="cleared").all(), session)
+"""
 # By job, DAG run and try: the ends that are right.
 ENDS = {
     ("dying", "a", None): {"FAIL"},
@@ -162,8 +169,11 @@ def act(running):
         running.trigger("by_hand", run)
     until(lambda: all(("by_hand.slow", run, 1) in running.states() for run in by_hand))
     running.trigger("dying", "a")
-    clear = {"dag_run_id": "cleared", "dry_run": False, "only_failed": False}
-    running.call("POST", "by_hand/clearTaskInstances", clear)
+    if running.airflow.is_2:
+        running.airflow.run("-c", CLEAR_AS_THE_UI_DOES)
+    else:
+        clear = {"dag_run_id": "cleared", "dry_run": False, "only_failed": False}
+        running.call("POST", "by_hand/clearTaskInstances", clear)
     running.mark("by_hand", "marked", "slow", "success")
     running.call("PATCH", "by_hand/dagRuns/run_failed", {"state": "failed"})
     # Airflow 3's API refuses to delete a running run, but deleting its DAG or cleaning the database does it.

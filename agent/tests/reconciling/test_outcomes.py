@@ -26,6 +26,10 @@ def test_an_unfinished_try_has_no_end(state):
     assert first_try({"state": state, "try_number": 0}, history=False) is None
 
 
+def test_a_try_that_runs_on_after_it_was_archived_has_no_end():
+    assert first_try({"state": "running"}, INTERRUPTED) is None
+
+
 @pytest.mark.parametrize(
     ("row", "archived", "end"),
     [

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from lineage_agent.base.events import Json
+from lineage_agent.errors import AgentError
 
 KEEP_SECONDS = 7 * 86400
 # A host that is silent for this long is not waited for.
@@ -70,6 +71,9 @@ class Ledger:
         self._execute = connection.execute
 
     def create(self) -> None:
+        # A play takes a database with tables, but without Airflow's, for someone else's.
+        if not sa.inspect(self._connection).has_table("dag_run"):
+            raise AgentError("Airflow's database has no tables yet.")
         _TABLES.create_all(self._connection)
 
     def record(self, note: Json) -> None:

@@ -67,6 +67,9 @@ def of_try(run: Run, task_id: str, map_index: int, number: int) -> Outcome | Non
     # Airflow 2.9 counts a try down again while it is deferred or rescheduled.
     if row is None or number > row.try_number + (run.history is None):
         return DELETED
+    # Airflow 2's REST API archives a running try that it is told to clear, and may then let it run on.
+    if (row.try_number, row.state) == (number, "running"):
+        return None
     if archived := (run.history or {}).get((task_id, map_index, number)):
         return _of_archived(run, archived, row)
     if number < row.try_number:

@@ -41,13 +41,15 @@ class Reconciler:
     _reported_at: float = 0
 
     def start_over(self) -> None:
-        """After an outage of the database, the other hosts need time to report."""
-        self._differing = {}
+        """After a fault of the database, the tables may be gone, and the other hosts need time to report."""
+        self._differing, self._reported_at = {}, 0
 
     def round(self, connection: Any) -> None:
         earlier, self._differing = self._differing, {}
         self.sender.faults.clear()
         ledger, airflow = Ledger(connection), Airflow(connection)
+        if not self._reported_at:
+            ledger.create()
         self._report(ledger)
         now, hosts = self.clock(), ledger.hosts()
         live = [host for host in hosts if host.reported_at > now - LOST_SECONDS]

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import sqlalchemy
 import yaml
 from airflow import settings
 from airflow.configuration import conf
@@ -18,7 +17,6 @@ from airflow.configuration import conf
 from lineage_agent.base import files
 from lineage_agent.base.masking import mask_text
 from lineage_agent.errors import AgentError
-from lineage_agent.reconciling.ledger import Ledger
 from lineage_agent.reconciling.rounds import PERIOD_SECONDS, Reconciler
 from lineage_agent.reconciling.sender import Sender
 from lineage_agent.transport import SpoolConfig
@@ -55,9 +53,6 @@ def run_round(reconciler: Reconciler) -> str | None:
     """Returns what went wrong, which is in the status file too."""
     try:
         with database() as connection:
-            if not sqlalchemy.inspect(connection).has_table("dag_run"):
-                raise AgentError("Airflow's database has no tables yet.")
-            Ledger(connection).create()
             reconciler.round(connection)
         fault = next(iter(reconciler.sender.faults.values()), None)
     except Exception as error:
