@@ -33,9 +33,9 @@ class Graph:
         found = {}
         for node in (self.get("column-lineage", nodeId=node_id, depth=1) or {"graph": []})["graph"]:
             column = node["data"]
-            if column["dataset"] == f"{self.database}.{table}" and column["inputFields"]:
-                sources = {f"{source['dataset']}.{source['field']}" for source in column["inputFields"]}
-                found[column["field"]] = {source.removeprefix(f"{self.database}.") for source in sources}
+            # inputFields has the sources of only one of the table's writers.
+            if column["dataset"] == f"{self.database}.{table}" and node["inEdges"]:
+                found[column["field"]] = {self._short(e["destination"]).replace(":", ".") for e in node["inEdges"]}
         return found
 
     def table(self, table, *more):
@@ -47,4 +47,4 @@ class Graph:
         return sorted(answer["runs"], key=lambda run: run["createdAt"])
 
     def _short(self, node_id):
-        return node_id.removeprefix("dataset:").removeprefix(f"{self.tables}:{self.database}.")
+        return node_id.partition(":")[2].removeprefix(f"{self.tables}:{self.database}.")

@@ -1,4 +1,5 @@
 import time
+from datetime import timedelta
 from pathlib import Path
 
 from airflow.sdk import dag, task
@@ -23,5 +24,15 @@ def long():
     hold()
 
 
+@dag(is_paused_upon_creation=False, dagrun_timeout=timedelta(seconds=30))
+def overdue():
+    @task
+    def wait():
+        time.sleep(600)
+
+    wait()
+
+
 short()
 long()
+overdue()

@@ -16,7 +16,7 @@
   tasks:
     - name: Python can create environments
       lineage.stack.ensure:
-        packages: [python3-venv]
+        packages: [python3-venv, postgresql]
         network: "{{ legacy_proxy }}"
 
     - name: Airflow has an account
@@ -58,6 +58,7 @@
             content: |
               # Not the folder that airflow.cfg implies.
               AIRFLOW__CORE__DAGS_FOLDER="{{ legacy_root }}/pipelines"
+              AIRFLOW_CONN_SHOP=postgres://shop:shop-password@127.0.0.1:5432/shop
           - path: "{{ legacy_root }}/pipelines/nightly.py"
             owner: flow
             group: flow
@@ -67,6 +68,10 @@
 
               with DAG("nightly", schedule=None, is_paused_upon_creation=False):
                   BashOperator(task_id="work", bash_command="sleep ${WORK_SECONDS:-20}")
+          - path: "{{ legacy_root }}/pipelines/shop.py"
+            owner: flow
+            group: flow
+            content: "{{ lookup('ansible.builtin.file', 'legacy_shop.py', rstrip=false) }}"
           - path: /etc/systemd/system/airflow-scheduler.service
             content: |
               [Service]
@@ -97,9 +102,14 @@
       ansible.builtin.command:
         argv: >-
           {{ ['runuser', '-u', 'flow', '--'] + legacy_installers[legacy_installer | default('uv')]
-             + ['--constraint', 'constraints.txt', 'apache-airflow==2.11.2'] }}
+             + ['--constraint', 'constraints.txt', 'apache-airflow[postgres]==2.11.2'] }}
         chdir: "{{ legacy_root }}"
         creates: "{{ legacy_root }}/venv/bin/airflow"
+
+    - name: Its DAGs have a warehouse
+      lineage.stack.ensure:
+        postgresql:
+          databases: [{name: shop, user: shop, password: shop-password}]
 
     - name: It has a database
       ansible.builtin.command:

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from stack import Airflow, wait_for
+from stack import Airflow, settles, wait_for
 
 QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
 
@@ -13,6 +13,12 @@ QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
 @pytest.fixture(scope="module")
 def airflow(stack):
     return Airflow(stack, "main")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def overdue(airflow):
+    """A run that times out while the first tests run. No listener hears of its task's end."""
+    airflow.trigger("overdue")
 
 
 def airflow_units(stack, host):
@@ -71,6 +77,12 @@ def test_runs_go_on_with_one_scheduler_killed_and_their_logs_are_readable(stack,
     finally:
         stack.run("main", "systemctl start airflow-scheduler")
     assert "written on a worker" in airflow.log("short", run_id, "speak")
+
+
+def test_a_workers_try_that_no_listener_ended_is_reconciled_once_and_no_other(stack):
+    query = """SELECT job_name, event_type FROM lineage_events
+               WHERE event #> '{run,facets,lineageStack_reconciled}' IS NOT NULL"""
+    settles(lambda: stack.marquez_sql("graph", query), "overdue.wait|ABORT", 300)
 
 
 def test_mute_worker_fails_the_play_by_name(stack):

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from stack import wait_for
+from graph import Graph
+from stack import settles, wait_for
 
 SCHEDULER = "airflow-scheduler.service"
 RELAY = "lineage-relay-marquez.service"
@@ -20,6 +21,14 @@ def test_the_schedulers_events_and_the_canarys_datasets_are_in_marquez(stack):
     _, task = stack.request("solo", "GET", f"{url}.copy")
     assert any(run["state"] == "COMPLETED" and "airflowState" in run["facets"] for run in dag["runs"])
     assert [dataset["name"] for dataset in task["inputs"] + task["outputs"]] == ["canary_source", "canary_copy"]
+
+
+def test_sql_is_traced_and_a_killed_task_ends(stack):
+    settings = "AIRFLOW_HOME=/srv/airflow/home AIRFLOW__CORE__DAGS_FOLDER=/srv/airflow/pipelines"
+    stack.run("legacy", f"cd / && runuser -u flow -- env {settings} /srv/airflow/venv/bin/airflow dags trigger shop")
+    graph = Graph(stack, "solo", "engines")
+    settles(lambda: graph.columns("public.legacy_dst"), {"a": {"public.legacy_src.b"}, "b": {"public.legacy_src.a"}})
+    settles(lambda: [run["state"] for run in graph.runs("shop.killed")], ["FAILED"], 300)
 
 
 def test_packages_and_files_were_only_added(stack):
