@@ -27,6 +27,11 @@ WHERE database_name = ? AND schema_name COLLATE nocase = ? AND table_name COLLAT
 
 @contextmanager
 def connect(location: str, check: Check) -> Iterator[Table]:
+    with closing(open_file(location)) as connection, borrow(connection, check) as table:
+        yield table
+
+
+def open_file(location: str) -> Any:
     if _ON_HOSTS.is_dir() and not find_spec("duckdb"):
         sys.path.append(str(_ON_HOSTS.resolve()))
     try:
@@ -40,15 +45,13 @@ def connect(location: str, check: Check) -> Iterator[Table]:
     if not path.is_file():
         raise AgentError(f"There is no DuckDB file {path}. For PostgreSQL, give a postgresql:// URL.")
     try:
-        connection = duckdb.connect(str(path), read_only=True, config=_SETTINGS)
+        return duckdb.connect(str(path), read_only=True, config=_SETTINGS)
     except duckdb.Error as error:
         if "Could not set lock" in str(error):
             raise AgentError(f"{path} is locked by a process that writes to it. Check when that has ended.") from None
         if "different configuration" in str(error):
             raise AgentError(f"This process has {path} open already. Pass that connection instead.") from None
         raise AgentError(f"Cannot open {path}: {_first_line(error)}") from None
-    with closing(connection), borrow(connection, check) as table:
-        yield table
 
 
 @contextmanager

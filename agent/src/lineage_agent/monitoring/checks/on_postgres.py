@@ -27,6 +27,11 @@ WHERE a.attrelid = %s::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY
 
 @contextmanager
 def connect(url: str, check: Check) -> Iterator[Table]:
+    with closing(open_url(url)) as connection, borrow(connection, check) as table:
+        yield table
+
+
+def open_url(url: str) -> Any:
     try:
         import psycopg
     except ImportError:
@@ -50,11 +55,9 @@ def connect(url: str, check: Check) -> Iterator[Table]:
         "tcp_user_timeout": 30_000,
     }
     try:
-        connection = psycopg.connect(prepare_threshold=None, **defaults | given)
+        return psycopg.connect(prepare_threshold=None, **defaults | given)
     except psycopg.Error as error:
         raise AgentError(f"Cannot connect to PostgreSQL: {' '.join(str(error).split())}") from None
-    with closing(connection), borrow(connection, check) as table:
-        yield table
 
 
 @contextmanager

@@ -76,15 +76,22 @@ def need_public(db: Any) -> None:
         raise ConfigError("db holds a password. Use PGPASSWORD or ~/.pgpass, or put the whole URL in a URL file.")
 
 
-def _open(db: Database, check: Check) -> AbstractContextManager[Table]:
+def postgres_url(db: Database) -> str | None:
+    """None for a file or a connection."""
     if isinstance(db, UrlFile):
         if not _POSTGRES.match(url := read_secret(db.path).strip()):
             raise AgentError(f"{db.path} must hold a postgresql:// URL.")
-        return on_postgres.connect(url, check)
+        return url
     if isinstance(db, str) and _POSTGRES.match(db):
-        return on_postgres.connect(db, check)
+        return db
     if isinstance(db, str) and not is_file(db):
-        raise AgentError("Only PostgreSQL and DuckDB can be checked. Give a postgresql:// URL or a file's path.")
+        raise AgentError("Only PostgreSQL and DuckDB can be read. Give a postgresql:// URL or a file's path.")
+    return None
+
+
+def _open(db: Database, check: Check) -> AbstractContextManager[Table]:
+    if url := postgres_url(db):
+        return on_postgres.connect(url, check)
     if isinstance(db, str | os.PathLike):
         return on_duckdb.connect(os.fspath(db), check)
     # SQLAlchemy's pool wraps the driver's connection.

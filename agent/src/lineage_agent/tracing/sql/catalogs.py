@@ -25,7 +25,8 @@ WHERE p.proname = ANY(%s::name[]) AND l.lanname NOT IN ('internal', 'c') AND (p.
 _DUCKDB_TABLES = """
 SELECT c.database_name, c.schema_name, c.table_name, CASE WHEN v.sql IS NULL THEN 'r' ELSE 'v' END, v.sql,
        c.column_name, c.data_type, c.comment,
-       CASE WHEN contains(t.sql, 'GENERATED ALWAYS AS(' || c.column_default || ')') THEN c.column_default END
+       CASE WHEN contains(t.sql, 'GENERATED ALWAYS AS(') AND NOT contains(t.sql, 'DEFAULT(' || c.column_default || ')')
+            THEN c.column_default END
 FROM duckdb_columns() c
 LEFT JOIN duckdb_views() v ON v.view_oid = c.table_oid AND v.database_oid = c.database_oid
 LEFT JOIN duckdb_tables() t ON t.table_oid = c.table_oid AND t.database_oid = c.database_oid

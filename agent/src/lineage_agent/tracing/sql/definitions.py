@@ -54,9 +54,13 @@ def create(reader: Reader) -> Step | None:
     if reader.take("LIKE", "PARTITION OF"):
         step.columns = [reader.name()]
         return step
-    if reader.take("CLONE", "COPY") and not reader.take("GRANTS"):
+    if not reader.take("COPY GRANTS") and reader.take("CLONE", "COPY"):
         step.query = select_all(reader.until("AT", "BEFORE", "FOR", "OPTIONS", "COPY"))
         return step
+    if reader.take("CLUSTER BY"):
+        reader.take("LINEAR")
+        reader.bracketed()
+    reader.take("COPY GRANTS")
     if reader.word == "(" and reader.words[reader.position + 1 :][:1] not in (["SELECT"], ["WITH"]):
         for item in reader.bracketed().items():
             if item.take("LIKE"):
@@ -98,7 +102,7 @@ def _is_constraint(item: Reader) -> bool:
 def _column(item: Reader) -> Column:
     name = item.identifier()
     kind = item.rules.type_name(item.until(*_AFTER_TYPE).rest())
-    start, generated = item.position, None
+    start, generated = item.position, "" if item.rules.name == "tsql" and "IDENTITY" in item.words else None
     item.until("AS")
     if item.take("AS") and item.word not in ("IDENTITY", "ROW"):
         generated = (

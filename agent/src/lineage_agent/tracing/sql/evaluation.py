@@ -12,8 +12,9 @@ from lineage_agent.tracing.sql.parsing import Deadline
 from lineage_agent.tracing.sql.relations import Relation
 from lineage_agent.tracing.sql.scopes import Scope
 from lineage_agent.tracing.sql.splitting import statements
+from lineage_agent.tracing.sql.targets import Write
 from lineage_agent.tracing.sql.values import flow_of
-from lineage_agent.tracing.sql.writes import Write, trace_write
+from lineage_agent.tracing.sql.writes import trace_write
 
 _WRITES = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.MultitableInserts)
 

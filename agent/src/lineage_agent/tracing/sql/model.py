@@ -21,7 +21,7 @@ class Name(NamedTuple):
 
 
 class Column(NamedTuple):
-    """`generated` is a generated column's expression."""
+    """`generated` is a generated column's expression, and empty for T-SQL's IDENTITY."""
 
     name: str
     type: str | None = None

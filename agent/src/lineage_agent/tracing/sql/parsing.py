@@ -43,7 +43,7 @@ def _classes(rules: Rules) -> tuple[type[Tokenizer], Any]:
 
         deadline: Deadline
         if rules.name in ("postgres", "duckdb"):
-            FUNCTIONS = {name: base.FUNCTIONS[name] for name in ("ARRAY",)}
+            FUNCTIONS = {name: base.FUNCTIONS[name] for name in ("ARRAY", "COLUMNS")}
         if rules.like_postgres:
             LAMBDAS = {TokenType.FARROW: base.LAMBDAS[TokenType.FARROW]}
 
@@ -101,10 +101,11 @@ class Reader:
     def take(self, *phrases: str) -> str:
         """Moves past the first of the phrases that comes next, and gives it."""
         for phrase in phrases:
-            words = phrase.split()
-            if self.words[self.position : self.position + len(words)] == words:
-                self.position += len(words)
-                return phrase
+            # Some tokens, such as PRIMARY KEY, have two words.
+            for length in range(1, phrase.count(" ") + 2) if phrase.startswith(self.word or "\0") else ():
+                if " ".join(self.words[self.position : self.position + length]) == phrase:
+                    self.position += length
+                    return phrase
         return ""
 
     def has(self, phrase: str) -> bool:

@@ -129,7 +129,9 @@ def projected(item: exp.Expr, scope: Scope) -> list[Field]:
         return star(bare, scope)
     found = value(item, scope)
     if scope.rules.name == "duckdb":
-        if item.find(exp.Columns) or (isinstance(bare, exp.Binary) and bare.this.is_star):
+        if (item.find(exp.Columns) and not isinstance(bare, exp.Subquery)) or (
+            isinstance(bare, exp.Binary) and bare.this.is_star
+        ):
             return list(flows.unknown_rows("columns are named by a pattern").fields)
         if function_name(bare) in ("unnest", "unlist") and bare.expressions:
             spread = value(bare.expressions[0], scope)

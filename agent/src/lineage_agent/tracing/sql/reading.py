@@ -46,12 +46,20 @@ def read(text: str, rules: Rules, deadline: Deadline) -> Step | None:
 def _opaque(reason: str, text: str, rules: Rules, deadline: Deadline, runs_code: bool = False) -> steps.Opaque:
     written: list[Name] = []
     reshaped: list[Name] = []
+    made: list[steps.Create] = []
     for match in _TARGET.finditer(text):
         deadline.check()
         with suppress(SqlglotError):
-            (written if match["written"] else reshaped).append(Reader(match["name"], rules, deadline).name())
+            name = Reader(match["name"], rules, deadline).name()
+            (written if match["written"] else reshaped).append(name)
+            verb = text[match.start() : match.start("name")].upper().split()
+            temporary = not {"TEMP", "TEMPORARY"}.isdisjoint(verb) or name.table.startswith("#")
+            if verb[0] == "CREATE" or (verb[0] == "INTO" and temporary):
+                made.append(
+                    steps.Create(name, "view" if "VIEW" in verb else "table", temporary, if_absent="IF" in verb)
+                )
     sets_path = bool(re.search(r"^\s*USE\b|\b(SET(\s+\w+)?\s+|set_config\s*\(\s*'+)search_path", text, re.IGNORECASE))
-    return steps.Opaque(reason, written, reshaped, runs_code, sets_path)
+    return steps.Opaque(reason, written, reshaped, made, runs_code, sets_path)
 
 
 def _step(reader: Reader) -> Step | None:

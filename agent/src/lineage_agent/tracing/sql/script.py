@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from sqlglot import exp
 
-from lineage_agent.tracing.sql import flows, steps
-from lineage_agent.tracing.sql.changes import Changer
+from lineage_agent.tracing.sql import altering, creating, flows, steps
 from lineage_agent.tracing.sql.flows import NOTHING, Field
+from lineage_agent.tracing.sql.ledger import Ledger
 from lineage_agent.tracing.sql.model import Action, Name, Statement
 from lineage_agent.tracing.sql.parsing import TimeIsUp
 from lineage_agent.tracing.sql.plan import Line
-from lineage_agent.tracing.sql.writes import Write
+from lineage_agent.tracing.sql.targets import Write
 
 
-class Script(Changer):
+class Script(Ledger):
     def run(self, lines: Sequence[Line]) -> None:
         for number, (step, part) in enumerate(lines):
             self.deadline.check()
@@ -42,13 +42,13 @@ class Script(Changer):
             case steps.Run():
                 return self._run(step.tree)
             case steps.Create():
-                return self.create(step)
+                return creating.create(self, step)
             case steps.Drop():
-                return self.drop(step)
+                return altering.drop(self, step)
             case steps.Rename():
-                return self.rename(step)
+                return altering.rename(self, step)
             case steps.Alter():
-                return self.alter(step)
+                return altering.alter(self, step)
             case steps.Truncate():
                 for name in step.names:
                     self.write(Write(self.evaluation.target_named(name), "delete", whole=True))
@@ -88,7 +88,8 @@ class Script(Changer):
         target = self.evaluation.target_named(step.name)
         flow = NOTHING if step.from_client else flows.unknown("it is loaded from a file")
         names = step.columns or [column.name for column in target.columns or () if column.generated is None]
-        self.write(Write(target, "insert", [Field(name, flow) for name in names or [None]]))  # type: ignore[list-item]
+        fields = [Field(name, flow) for name in names] or [Field(None, flows.unknown("its columns are not known"))]
+        self.write(Write(target, "insert", fields))
         return "write"
 
     def _set_path(self, step: steps.SetPath) -> None:
@@ -116,7 +117,7 @@ class Script(Changer):
                 del database.lasting[key]
                 self.lost.append(relation)
             elif relation:
-                self.discard(relation)
+                altering.discard(self, relation)
         if step.action == "DROP":
             database.emptied_schemas |= keys
 
@@ -134,6 +135,9 @@ class Script(Changer):
         database = self.database
         reason = f"statement {database.statement + 1} {step.reason}"
         self.note(None, reason)
+        for made in step.made:
+            if made.temporary or not step.runs_code:
+                creating.create(self, made)
         for name in (*step.written, *step.reshaped):
             is_written = name in step.written and not step.runs_code
             if relation := database.named(name) if is_written else database.find(name):

@@ -118,6 +118,7 @@ class Opaque:
     reason: str
     written: Sequence[Name] = ()
     reshaped: Sequence[Name] = ()
+    made: Sequence[Create] = ()
     runs_code: bool = False
     sets_path: bool = False
 

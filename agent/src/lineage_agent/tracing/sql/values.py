@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlglot import exp
 
 from lineage_agent.tracing.sql import flows
+from lineage_agent.tracing.sql.default_names import default_name
 from lineage_agent.tracing.sql.flows import AGGREGATION, TRANSFORMATION, Edge, Field, Flow
 from lineage_agent.tracing.sql.model import DIRECT
 from lineage_agent.tracing.sql.parsing import function_name
@@ -52,16 +53,18 @@ def value(node: exp.Expr, scope: Scope) -> Field:
         return _column(node, scope)
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
         return member(value(node.this, scope), rules.spell(node.expression), rules)
+    if isinstance(node, exp.Bracket) and node.expressions[0].is_string:
+        return member(value(node.this, scope), node.expressions[0].name, rules)._replace(name=default_name(node, rules))
     if isinstance(node, QUERIES):
         return _subquery(node, scope)
     if (members := _members(node, scope)) is not None:
-        return Field(_default_name(node, scope), flows.used_as(TRANSFORMATION, flows.whole(members)), None, members)
+        return Field(default_name(node, rules), flows.used_as(TRANSFORMATION, flows.whole(members)), None, members)
     kind = None
     if isinstance(node, exp.Cast) and rules.is_postgres and not node.to.is_type("user-defined"):
         kind = rules.type_name(node.to.sql("postgres"))
     inner = _holder(node)
     members = value(inner, scope).members if inner else None
-    return Field(_default_name(node, scope), flow_of([node], TRANSFORMATION, scope), kind, members)
+    return Field(default_name(node, rules), flow_of([node], TRANSFORMATION, scope), kind, members)
 
 
 def _column(node: exp.Column, scope: Scope) -> Field:
@@ -115,9 +118,7 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
         if isinstance(node, _CONSTANTS):
             continue
         scope.context.deadline.check()
-        if isinstance(node, (exp.Column, *QUERIES)) or (
-            isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier) and not _is_variable(node)
-        ):
+        if isinstance(node, (exp.Column, *QUERIES)) or _is_member(node):
             found |= flows.used_as(kind, value(node, scope).flow)
         elif isinstance(node, exp.Exists) and isinstance(node.this, QUERIES):
             found |= scope.context.query(node.this, scope).flow
@@ -130,6 +131,12 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
         else:
             pending += _operands(node, kind, scope)
     return frozenset(found)
+
+
+def _is_member(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Bracket):
+        return node.expressions[0].is_string
+    return isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier) and not _is_variable(node)
 
 
 def _is_variable(node: exp.Expr) -> bool:
@@ -234,42 +241,3 @@ def star(node: exp.Expr, scope: Scope) -> list[Field]:
                 new._replace(name=rules.spell(rename.args["alias"])) if rename and is_meant(rename.this, field) else new
             )
     return found
-
-
-def _default_name(node: exp.Expr, scope: Scope) -> str | None:
-    """Only PostgreSQL's names are known."""
-    if not scope.rules.like_postgres:
-        return None
-    fallback = None
-    while True:
-        if isinstance(node, exp.Column | exp.Dot) and isinstance(
-            last := node.args.get("expression", node.this), exp.Identifier
-        ):
-            return scope.rules.spell(last)
-        if isinstance(node, exp.Cast):
-            fallback = fallback or (scope.rules.type_name(node.to.sql("postgres")) or "").lstrip("_") or None
-            node = node.this
-        elif isinstance(node, exp.Case):
-            fallback, node = fallback or "case", node.args.get("default") or exp.Null()
-        elif isinstance(node, exp.Dot):
-            node = node.expression
-        elif isinstance(node, exp.Subquery | exp.Select):
-            node = node.selects[0]
-        elif isinstance(node, exp.Alias):
-            return scope.rules.spell(node.args["alias"])
-        elif isinstance(node, exp.Trim):
-            return {"LEADING": "ltrim", "TRAILING": "rtrim"}.get(node.args.get("position") or "", "btrim")
-        elif name := function_name(node) or _NAMES.get(type(node)):
-            return name
-        elif isinstance(node, exp.Paren | exp.Bracket | exp.Collate | exp.Window | exp.Filter | exp.WithinGroup):
-            node = node.this
-        else:
-            return fallback or ("interval" if isinstance(node, exp.Interval) else "?column?")
-
-
-_NAMES: dict[type[exp.Expr], str] = {
-    exp.Array: "array",
-    exp.Tuple: "row",
-    exp.AtTimeZone: "timezone",
-    exp.Overlaps: "overlaps",
-}
