@@ -31,7 +31,8 @@ options:
     type: dict
   expect:
     description:
-      - The lineage that the run must report. What is left out is not checked.
+      - The lineage that the run must report, and that Marquez's graph must show for its tasks and their child jobs.
+      - What is left out is not checked.
       - A dataset is a full name, or a mapping with C(namespace) and C(name).
     type: dict
     suboptions:
@@ -152,8 +153,8 @@ namespaces:
   type: list
   elements: str
 differences:
-  description: How the run differs from O(expect). C(task) is null for the run as a whole.
-  returned: when RV(hop) is V(datasets) or V(column_lineage)
+  description: How the run, or Marquez's graph, differs from O(expect). C(task) is null for the run as a whole.
+  returned: when RV(hop) is V(datasets), V(column_lineage) or V(graph)
   type: list
   elements: dict
   sample: [{task: null, kind: inputs, column: null, missing: [wh.raw.orders], unexpected: []}]

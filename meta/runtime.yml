@@ -23,6 +23,7 @@ plugin_routing:
     host_check: *routed
     host_memory: *routed
     host_status: *routed
+    lineage_audit: *routed
     marquez_resend: *routed
     openlineage_receipts: *routed
     openlineage_test: *routed

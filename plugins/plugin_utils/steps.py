@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from .inventory.hosts import Host, Stack
 from .model.producers import ATTACHED
-from .roles import gateway, openlineage
+from .roles import gateway, lineage_verify, openlineage
 
 Tags = tuple[str, ...]
 Facts = Mapping[str, Any]  # what the module host_check has found
@@ -150,6 +150,7 @@ STAGES: dict[str, list[Step]] = {
         Step("lineage_verify", "duplicates", _VERIFY, lambda t: not t.checked, on=_ANY, once=True),
         Step("lineage_verify", "note", _VERIFY, on=_ANY, once=True),
         *(Step(producer.role, "verify", ("verify", "verify_engines")) for producer in ATTACHED),
+        Step("lineage_verify", "audit", _VERIFY, lambda t: not t.checked and lineage_verify.is_audited(t.host), _ANY),
         Step("lineage_monitor", "problems", ("always",), lambda t: not t.checked or t.fact("critical")),
     ],
 }

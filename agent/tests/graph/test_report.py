@@ -9,7 +9,7 @@ import pytest
 
 from lineage_agent.cli import main
 from lineage_agent.graph import catalog
-from lineage_agent.graph.catalog import Catalog, CatalogError, Key
+from lineage_agent.graph.catalog import Catalog, CatalogError, Key, of_connection
 from lineage_agent.graph.report import drift
 from lineage_agent.graph.report.activity import Activity, Use, fold
 from lineage_agent.graph.report.figures import percentile
@@ -18,7 +18,6 @@ from lineage_agent.graph.report.reading import Reading, read
 from lineage_agent.monitoring.checks.result import Status
 from lineage_agent.monitoring.monitor import summary
 from lineage_agent.monitoring.monitor.record import Record
-from lineage_agent.report import _catalog
 
 NOW = datetime(2026, 3, 16, 12, tzinfo=UTC)
 WEEK = Period(NOW, 7)
@@ -158,8 +157,8 @@ def test_a_marquez_that_cannot_be_read_gives_no_report(server, answer, message):
 
 def test_a_reader_login_goes_before_the_token(server):
     connection = {"url": server.url, "token": "secret"}
-    _catalog(connection).namespaces()
-    _catalog(connection | {"reader": {"username": "me", "password": "p@/:"}}).namespaces()
+    of_connection(connection).namespaces()
+    of_connection(connection | {"reader": {"username": "me", "password": "p@/:"}}).namespaces()
     assert server.logins == ["Bearer secret", "Basic bWU6cEAvOg=="]
 
 

@@ -176,59 +176,28 @@ def test_quiet_lineage_is_noticed_on_the_last_page_and_despite_the_canary(tmp_pa
     assert one.alerts == [("critical", "jobs@a"), ("warning", "stale-datasets@a")]
 
 
-@pytest.fixture
-def ran(db):
-    db.execute("CREATE TABLE dag_run (dag_id text, state text, start_date timestamptz, end_date timestamptz)")
-
-    def ran(dag, hours, state="success"):
-        end = datetime.now(UTC) - timedelta(hours=hours)
-        db.execute("INSERT INTO dag_run VALUES (%s, %s, %s, %s)", [dag, state, end - timedelta(minutes=5), end])
-
-    return ran
-
-
-def with_airflow(store, selective=False):
-    airflow = {"access": store["access"], "namespace": "ns", "selective": selective}
-    return ACTIVITY | {"namespaces": ["ns"], "airflow": airflow}
-
-
-@pytest.mark.parametrize("jobs", [[], [aged("lineage_canary.copy", 0)], [aged("etl.load", 0, "staging")]])
-def test_neither_the_canary_nor_staging_hides_a_dag_without_lineage(tmp_path, web, store, ran, jobs):
-    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
-    web.listings = {"namespaces": [{"name": job["namespace"]} for job in jobs], "jobs": jobs}
-    for dag, hours, state in (("lineage_canary", 1, "success"), ("etl", 0, "success"), ("etl", 1, "running")):
-        ran(dag, hours, state)
-    ran("monthly", 25)
-    assert one.command() == 0
-    ran("etl", 1, "failed")
-    assert "1 of 1 DAGs" in (message := by_name(one.monitor().health())["jobs"].message)
-    assert "in the namespace ns: etl." in message
-    assert one.alerts == [("critical", "jobs@a")]
-
-
-def test_each_dag_needs_lineage_of_its_last_run_unless_dags_choose(tmp_path, web, store, ran):
-    one = Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store))
-    for dag, hours in (("a", 1), ("a.b", 2), ("c", 9), ("c", 3), ("d", 3)):
-        ran(dag, hours)
-    web.listings["jobs"] = [aged("a.b.task", 0), aged("c", 9), aged("cc", 0), aged("d.group.task", 3)]
-    assert by_name(one.monitor().health())["jobs"].values["names"] == ["a", "c"]
-    one.set(activity=with_airflow(store) | {"ignore": ["ns/a", "ns/c"]})
-    assert one.command() == 0
-    one.set(activity=with_airflow(store, selective=True))
-    assert one.command() == 0
-    web.listings["jobs"] = [aged("cc", 0)]
-    assert one.command() == 1
-
-
-def test_only_the_datasets_of_the_inventorys_jobs_count(tmp_path, web, store, ran):
+def test_only_what_the_inventorys_jobs_write_counts(tmp_path, web):
     ours, theirs = aged("orders", 49, "db"), [aged("busy", 0, "db"), aged("retired", 99, "db")]
-    # The job's last run failed before it named its table.
+    source = aged("source", 99, "db")
+    # The job's last run failed, and so named no output.
     runs = [{"id": "1", "state": "COMPLETED", "outputDatasetVersions": [{"datasetVersionId": ours}]}]
-    jobs = [aged("etl", 1) | {"latestRuns": runs}, aged("etl", 0, "staging", theirs)]
+    jobs = [aged("etl", 1) | {"latestRuns": runs, "inputs": [source]}, aged("etl", 0, "staging", theirs)]
     namespaces = [{"name": name} for name in ("ns", "staging", "db")]
-    web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, *theirs]}
-    found = by_name(Host(tmp_path / "a", marquez=web.marquez, activity=with_airflow(store)).monitor().health())
+    web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, source, *theirs]}
+    one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY | {"namespaces": ["ns"]})
+    found = by_name(one.monitor().health())
     assert (found["datasets"].status, found["stale-datasets"].values["names"]) == ("breach", ["db/orders"])
+
+
+def test_the_reconciler_must_have_worked_within_five_minutes(tmp_path):
+    file, now = tmp_path / "status.json", datetime.now(UTC).timestamp()
+    one = Host(tmp_path / "a", reconciler={"status": str(file), "unit": "lineage-runs"})
+    assert "are not reconciled" in one.monitor().pulse()[0].message
+    for since, succeeded, ok in ((now, None, True), (0, now - 3600, False), (0, now, True)):
+        file.write_text(json.dumps({"format": 1, "since": since, "succeeded_at": succeeded, "error": "No database."}))
+        (found,) = one.monitor().pulse()
+        assert (found.ok, "60 minutes ago" in found.message, "No database." in found.message) == (ok, not ok, not ok)
+    assert one.alerts == [("critical", "reconciler@a"), ("info", "reconciler@a")] * 2
 
 
 def test_without_an_airflow_each_namespace_counts_apart(tmp_path, web):
@@ -445,6 +414,7 @@ def test_a_task_asks_through_the_socket(tmp_path, web, db, fresh):
     [
         ("success", "", {}, "OK canary"),
         ("success", "", {"facets": {}}, "Marquez has no completed run of copy"),
+        ("success", "", {"reconciled": True}, "Marquez has no completed run of copy"),
         ("success", "", {"state": "RUNNING"}, "Marquez has no completed run of copy"),
         ("success", "", {"outputDatasetVersions": []}, "without the tables of copy"),
         ("failed", "", {}, "is failed in Airflow (copy is failed)"),
@@ -467,7 +437,9 @@ def test_the_canary_needs_its_own_run_in_marquez(
         db.execute("INSERT INTO dag_run VALUES ('lineage_canary', %s, %s)", [run_id, state])
         db.execute("INSERT INTO task_instance SELECT *, 'copy' FROM dag_run")
         run = {"state": "COMPLETED", "inputDatasetVersions": [1], "outputDatasetVersions": [1]}
-        web.listings["runs"] = [run | {"facets": {"airflow": {"dagRun": {"run_id": run_id}}}} | reported]
+        facets = {"airflow": {"dagRun": {"run_id": run_id}}}
+        facets |= {"lineageStack_reconciled": {}} if "reconciled" in reported else {}
+        web.listings["runs"] = [run | {"facets": facets} | reported]
 
     monkeypatch.setattr(canary, "_trigger", trigger)
     settings = {"airflow": [], "access": store["access"], "namespace": "ns", "timeout": -1}

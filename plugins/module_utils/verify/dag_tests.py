@@ -136,7 +136,8 @@ class Suite:
         if result["proven"]:
             outcome.state, outcome.msg = "passed", f"{subject} has the expected lineage."
         elif result.get("differences"):
-            outcome.differences, outcome.msg = result["differences"], f"{subject} differs from what is expected."
+            verb = "is right, but Marquez's graph differs" if outcome.hop == Hop.GRAPH else "differs"
+            outcome.differences, outcome.msg = result["differences"], f"{subject} {verb} from what is expected."
         elif run and not params["marquez"] and outcome.hop in (Hop.EMISSION, Hop.TASK_EMISSION, Hop.SCHEDULER_EMISSION):
             outcome.state, outcome.msg = "unproven", f"{subject} is not all in the relay's record. Set trigger: true."
         return outcome

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from . import graph
 from .clock import Deadline
 from .diagnosis import Diagnosis
 from .errors import BrokenHop
@@ -40,6 +41,9 @@ class DagTrace:
             if not self._expectation.mismatch(self._evidence.lineage()):
                 break
         self._compare(self._evidence)
+        # A canary proves the delivery, and must not wait for a query that scans all of Marquez's column edges.
+        if not (self._expectation.is_empty or self._run.dag_id.startswith(CANARY)):
+            self._compare_graph(stored, window)
         return True
 
     def is_delivered(self, receipts: list[Receipt]) -> bool:
@@ -67,6 +71,12 @@ class DagTrace:
 
     def _compare(self, evidence: Evidence) -> None:
         if failure := self._expectation.mismatch(evidence.lineage()):
+            raise failure
+
+    def _compare_graph(self, stored: StoredRuns, window: Deadline) -> None:
+        named, columns = self._evidence.lineage(), self._expectation.columns
+        shown = window.retry(lambda: graph.shown(stored.marquez, stored.families, named, columns))
+        if failure := self._expectation.mismatch(shown, graph=True):
             raise failure
 
     def _read(self, stored: StoredRuns) -> bool:

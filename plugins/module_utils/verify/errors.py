@@ -27,6 +27,7 @@ class Hop(StrEnum):
     NAMESPACE = "namespace"
     DATASETS = "datasets"
     COLUMN_LINEAGE = "column_lineage"
+    GRAPH = "graph"
 
 
 class BrokenHop(Exception):

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 from .airflow import DagRun, TaskInstance
-from .lineage import Lineage, Run
-from .marquez import Marquez
+from .lineage import Job, Lineage, Run
+from .marquez import Marquez, stored_namespace
+from .readiness import CANARY
 from .relay import runs_in
 from .service import dig
+
+_RECONCILED = "lineageStack_reconciled"
 
 
 @dataclass
 class Evidence:
-    """`dag` is set only when the scheduler itself reported the run. `queries` are SQL that tasks ran through hooks."""
+    """`dag` is set only when the scheduler itself reported the run. `children` are runs that tasks started."""
 
     dag: Run | None = None
     tasks: dict[str, list[Run]] = field(default_factory=dict)
-    queries: dict[str, list[Run]] = field(default_factory=dict)
+    children: dict[str, list[Run]] = field(default_factory=dict)
 
     @property
     def runs(self) -> list[Run]:
-        groups = [*self.tasks.values(), *self.queries.values()]
+        groups = [*self.tasks.values(), *self.children.values()]
         return ([self.dag] if self.dag else []) + [run for group in groups for run in group]
 
     @property
@@ -42,7 +44,7 @@ class Evidence:
 
     def lineage(self) -> dict[str, Lineage]:
         return {
-            task: Lineage.union(run.lineage for run in runs + self.queries.get(task, []) if run.completed)
+            task: Lineage.union(run.lineage for run in runs + self.children.get(task, []) if run.completed)
             for task, runs in self.tasks.items()
         }
 
@@ -72,6 +74,9 @@ class StoredRuns:
         self.marquez = marquez
         self.evidence = Evidence()
         self.has_other_runs = False
+        # Each completed task's job and child jobs, with those that only earlier runs had.
+        self.families: dict[str, list[Job]] = {}
+        self._jobs: list[Job] | None = None
         self._namespace = namespace
         self._dag_run = dag_run
         self._columns = columns
@@ -79,11 +84,12 @@ class StoredRuns:
     def look(self, tasks: list[TaskInstance]) -> Evidence:
         if not self.evidence.dag_completed:
             self.evidence.dag = self._dag()
+        self._jobs = None
         for task_id in sorted({task.task_id for task in self.evidence.missing(tasks)}):
             runs = self._own_runs(f"{self._dag_run.dag_id}.{task_id}")
             self.evidence.tasks[task_id] = runs
-            self.evidence.queries[task_id] = self._queries(runs)
-            for run in runs + self.evidence.queries[task_id]:
+            self.evidence.children[task_id] = self._children(task_id, runs)
+            for run in runs + self.evidence.children[task_id]:
                 if run.completed and self._columns:
                     self.marquez.read_columns(run)
         return self.evidence
@@ -109,7 +115,9 @@ class StoredRuns:
     def _dag(self) -> Run | None:
         # A task's parent facet creates a run too, but without the scheduler's facets.
         for run in self._own_runs(self._dag_run.dag_id):
-            if "airflowState" in run.facets or ("airflowDagRun" in run.facets and not run.completed):
+            if {"airflowState", _RECONCILED} & run.facets.keys() or (
+                "airflowDagRun" in run.facets and not run.completed
+            ):
                 return run
         return None
 
@@ -117,15 +125,59 @@ class StoredRuns:
         runs = list(self.marquez.runs(self._namespace, job, self._dag_run.start))
         own = {run.id: run for run in runs if belongs_to(run.facets, self._dag_run)}
         self.has_other_runs |= len(own) < len(runs)
-        return list(own.values())
+        # A canary proves that Airflow's listener works, so an end from Airflow's database is not enough for it.
+        is_canary = self._dag_run.dag_id.startswith(CANARY)
+        return [run for run in _without_replaced(own.values()) if not (is_canary and _RECONCILED in run.facets)]
 
-    def _queries(self, task_runs: list[Run]) -> list[Run]:
+    def _children(self, task_id: str, task_runs: list[Run]) -> list[Run]:
+        """SQL through hooks, Spark applications and whatever else names the task as its parent, and their children."""
         parents = {run.id for run in task_runs if run.completed}
+        if not parents:
+            return []
+        if self._jobs is None:
+            self._jobs = self.marquez.jobs_below(self._dag_run.dag_id)
+        task = Job(stored_namespace(self._namespace), task_runs[0].job)
+        family = self.families[task_id] = [task]
         found: list[Run] = []
-        for number in count(1) if parents else ():
-            runs = self.marquez.runs(self._namespace, f"{task_runs[0].job}.query.{number}", self._dag_run.start)
-            own = [run for run in runs if dig(run.facets, "parent", "run", "runId") in parents]
-            if not own:
-                break
+        for job in sorted((job for job in self._jobs if job.name.startswith(f"{task.name}.")), key=lambda j: j.name):
+            runs = list(self.marquez.runs(*job, self._dag_run.start))
+            if not any(_is_child(run, family) for run in runs):
+                continue
+            family.append(job)
+            own = _started_by(runs, parents)
+            parents |= {run.id for run in own}
             found += own
+            # Marquez files the jobs of a Spark application under the name that the application gave itself.
+            for action in [] if job.name.startswith(f"{task.name}.query.") else self._actions(task, job):
+                its_runs = list(self.marquez.runs(*action, self._dag_run.start))
+                if _started_by(its_runs, {run.id for run in runs}):
+                    family.append(action)
+                    found += _started_by(its_runs, parents)
         return found
+
+    def _actions(self, task: Job, child: Job) -> list[Job]:
+        below = self.marquez.jobs_below(child.name.removeprefix(f"{task.name}."))
+        return [job for job in below if job.namespace == child.namespace]
+
+
+def _started_by(runs: list[Run], parents: set[str]) -> list[Run]:
+    return [run for run in runs if dig(run.facets, "parent", "run", "runId") in parents]
+
+
+def _without_replaced(runs: Iterable[Run]) -> Iterator[Run]:
+    """They come newest first. What had completed before it was cleared says nothing about the try that counts."""
+    seen = set()
+    for run in runs:
+        index = dig(run.facets, "airflow", "taskInstance", "map_index")
+        if not (run.completed and index in seen):
+            yield run
+        seen.add(index)
+
+
+def _is_child(run: Run, family: list[Job]) -> bool:
+    """A DAG that a task has triggered is no part of that task. A parent facet lacks the prefix that Marquez adds."""
+    parent = dig(run.facets, "parent", "job")
+    if not parent or "airflowDagRun" in run.facets:
+        return False
+    namespace = stored_namespace(parent["namespace"])
+    return any(job.namespace == namespace and f".{job.name}".endswith(f".{parent['name']}") for job in family)

@@ -9,6 +9,15 @@ from typing import Any, NamedTuple
 from .errors import BrokenHop, Hop
 from .lineage import Dataset, Lineage
 
+_DATASET_ADVICE = (
+    "Correct expect, or the task: an operator without OpenLineage support needs inlets and outlets, or an extractor."
+)
+_COLUMN_ADVICE = "Correct expect, or the SQL. The run's facet lineageStack_unresolved names what could not be traced."
+_GRAPH_ADVICE = (
+    "An unexpected edge is left from another run of the task or of a child job. A missing column edge needs both "
+    "columns in their tables' schemas."
+)
+
 
 class Wanted(NamedTuple):
     namespace: str | None
@@ -60,23 +69,31 @@ class Expectation:
         self.whole = Expected.parse(where, whole)
         self.tasks = {task: Expected.parse(f"{where}.tasks.{task}", value or {}) for task, value in tasks.items()}
 
-    def mismatch(self, by_task: Mapping[str, Lineage]) -> BrokenHop | None:
+    @property
+    def columns(self) -> set[str]:
+        return {column for expected in (self.whole, *self.tasks.values()) for column in expected.columns}
+
+    @property
+    def is_empty(self) -> bool:
+        return all(expected == Expected(None, None, {}) for expected in (self.whole, *self.tasks.values()))
+
+    def mismatch(self, by_task: Mapping[str, Lineage], graph: bool = False) -> BrokenHop | None:
+        """`by_task` is what the run named, or with `graph` what Marquez draws for a run that was right."""
         differences = [{"task": None, **d} for d in self.whole.differences(Lineage.union(by_task.values()))]
         for task, expected in self.tasks.items():
             differences += [{"task": task, **d} for d in expected.differences(by_task.get(task, Lineage()))]
         if not differences:
             return None
-        if datasets := [d for d in differences if d["kind"] != "columns"]:
-            return BrokenHop(
-                Hop.DATASETS,
-                f"The run arrived with other datasets than expected. {_describe(datasets)} Correct expect, or the "
-                "task: an operator without OpenLineage support needs inlets and outlets, or an extractor.",
-                differences=differences,
-            )
+        datasets = [d for d in differences if d["kind"] != "columns"]
+        if graph:
+            found, advice = "The run is as expected, but Marquez's graph is not.", _GRAPH_ADVICE
+        elif datasets:
+            found, advice = "The run arrived with other datasets than expected.", _DATASET_ADVICE
+        else:
+            found, advice = "The run arrived with other column lineage than expected.", _COLUMN_ADVICE
         return BrokenHop(
-            Hop.COLUMN_LINEAGE,
-            f"The run arrived with other column lineage than expected. {_describe(differences)} Correct expect, or "
-            "the SQL: output columns are named as the SELECT names them, and SELECT * gives none.",
+            Hop.GRAPH if graph else Hop.DATASETS if datasets else Hop.COLUMN_LINEAGE,
+            f"{found} {_describe(datasets or differences)} {advice}",
             differences=differences,
         )
 

@@ -16,6 +16,11 @@ class Dataset(NamedTuple):
         return cls(value["namespace"], value["name"])
 
 
+class Job(NamedTuple):
+    namespace: str
+    name: str
+
+
 @dataclass
 class Lineage:
     """`columns` maps "table.column" of an output to the "table.column" names that it is made from."""

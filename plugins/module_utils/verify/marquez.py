@@ -1,4 +1,4 @@
-"""Reads runs back from Marquez. Nothing here knows which engine made them."""
+"""Reads runs and the graph back from Marquez. Nothing here knows which engine made them."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from typing import Any
 
 from .clock import Deadline
 from .errors import BrokenHop, Hop
-from .lineage import Dataset, Lineage, Run
+from .lineage import Dataset, Job, Lineage, Run
 from .service import Service, dig, segment
 
 PAGE = 50
 MAX_PAGES = 40
 LISTING_PAGE = 200
+MAX_JOBS = 100_000
 
 
 def stored_namespace(namespace: str) -> str:
@@ -79,6 +80,34 @@ class Marquez:
             if run.lineage.columns:
                 return
 
+    def jobs_below(self, name: str) -> list[Job]:
+        """The jobs of every namespace whose name is `name`, a dot and more. Marquez names a child after its parent."""
+        found = self._get("/search", "results", {"q": f"{name}.", "filter": "job", "limit": MAX_JOBS}) or []
+        return [Job(item["namespace"], item["name"]) for item in found if item["name"].startswith(f"{name}.")]
+
+    def table_graph(self, job: Job, depth: int = 0) -> dict[Job, Lineage]:
+        """The edges that Marquez draws for a job. With a `depth` of 1, also for the jobs that share a dataset."""
+        query = {"nodeId": f"job:{job.namespace}:{job.name}", "depth": depth}
+        jobs = (node["data"] for node in self._get("/lineage", "graph", query) or [] if node["type"] == "JOB")
+        return {
+            Job(data["namespace"], data["name"]): Lineage(
+                set(map(Dataset.of, data["inputs"])), set(map(Dataset.of, data["outputs"]))
+            )
+            for data in jobs
+        }
+
+    def column_graph(self, table: Dataset) -> dict[str, set[str]]:
+        """The edges that Marquez draws into a table's columns, whichever job made them."""
+        query = {"nodeId": f"dataset:{table.namespace}:{table.name}", "depth": 1}
+        nodes = self._get("/column-lineage", "graph", query) or []
+        names = {node["id"]: "{dataset}.{field}".format_map(node["data"]) for node in nodes}
+        # A node's inputFields are those of one version of its table. Its edges are all, and start at the node itself.
+        return {
+            names[node["id"]]: {names[edge["destination"]] for edge in node["inEdges"]}
+            for node in nodes
+            if node["inEdges"]
+        }
+
     def datasets(self) -> Iterator[dict[str, Any]]:
         """Every dataset that is not deleted."""
         for namespace in self._listing("/namespaces", "namespaces"):
@@ -106,7 +135,7 @@ class Marquez:
         if answer.status == 200 and key in data:
             return data if whole else data[key]
         # A wrong path gets a 404 too, but only a missing object is named in quotes.
-        if answer.status == 404 and "' not found" in str(data.get("message")):
+        if answer.status == 404 and re.search("' not found|Could not find node", str(data.get("message"))):
             return None
         if answer.status == 500:
             raise BrokenHop(

@@ -9,11 +9,11 @@ argument_specs:
       lineage_monitor_every_minutes:
         type: int
         default: 240
-        description: How often Marquez's jobs and datasets are read, and the canary runs.
+        description: How often Marquez's jobs and datasets are read, the whole audit is made, and the canary runs.
       lineage_monitor_updated_hours:
         type: int
         default: 24
-        description: The window in which DAG runs must be in Marquez, and some job and some dataset updated.
+        description: The window in which some job and some dataset must be updated.
       lineage_monitor_stale_hours:
         type: int
         default: 48
@@ -22,7 +22,7 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: Jobs and datasets that count neither as updated nor as stale, as patterns of C(namespace/name).
+        description: DAGs, jobs and datasets that are not audited, and count neither as updated nor as stale, as patterns of C(namespace/name).
       lineage_monitor_canary:
         type: bool
         default: true

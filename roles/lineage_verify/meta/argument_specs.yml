@@ -51,6 +51,10 @@ argument_specs:
         type: int
         default: 60
         description: Seconds that verify.yml may search the other DAGs for tasks that report no dataset. 0 is off.
+      lineage_audit_hours:
+        type: int
+        default: 24
+        description: The period over which verify.yml and the monitor compare Airflow's runs with Marquez. At most 744. 0 is off.
       lineage_verify_not_twins:
         type: list
         elements: str

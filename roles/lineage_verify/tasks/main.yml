@@ -17,6 +17,9 @@
 - name: The result is noted
   ansible.builtin.import_tasks: note.yml
 
+- name: Airflow's runs are audited
+  ansible.builtin.import_tasks: audit.yml
+
 - name: The play gets its verdict
   ansible.builtin.import_role:
     name: lineage.stack._common

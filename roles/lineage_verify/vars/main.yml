@@ -9,3 +9,4 @@ __lineage_verify_result: "{{ __lineage_verify_checked if 'connections' in __line
 __lineage_verify_proof: >-
   Of the run {{ __lineage_verify_run.run_id }}:
   {{ __lineage_verify_result.connections.items() | map('join', ' ') | join(', ') }} every event.
+__lineage_verify_audit: "{{ lookup('lineage.stack.settings', 'lineage_verify', 'audit', gateway=_common_gateway | default({})) }}"

@@ -53,6 +53,7 @@ class Stack:
         self.events = recorded("airflow-events.jsonl")[:6]
         self.emitted_for = None
         self.arrives_at = 0
+        self.undrawn = set()  # names of jobs and columns whose edges the graph lacks
         self.event_state = "delivered"
         self.status = {"url": "https://backend", "backlog": 0, "delivered": 0, "dropped": 0, "last_error": None}
 
@@ -153,7 +154,35 @@ class Stack:
             own = [e for e in events if (e["job"]["namespace"], e["job"]["name"]) == match.groups()]
             if own:
                 return 200, {"runs": self._runs(own)}
+        if path == "api/v1/search":
+            return 200, {"results": [node["data"] for node in self._job_nodes(events)]}
+        if path == "api/v1/lineage":
+            return 200, {"graph": self._job_nodes(events)}
+        if path == "api/v1/column-lineage":
+            return 200, {"graph": self._column_nodes(events, query["nodeId"].rpartition(":")[2])}
         return 404, recorded("marquez-answers.jsonl")[-1]["body"]
+
+    def _job_nodes(self, events):
+        """With the edges of every run that a job ever had."""
+        jobs = {}
+        for event in events:
+            job = jobs.setdefault((event["job"]["namespace"], event["job"]["name"]), event["job"])
+            for side in ("inputs", "outputs"):
+                job.setdefault(side, []).extend([] if job["name"] in self.undrawn else event[side])
+        return [{"type": "JOB", "data": job} for job in jobs.values()]
+
+    def _column_nodes(self, events, table):
+        nodes = {}
+
+        def node(dataset, field):
+            new = {"id": f"{dataset}:{field}", "data": {"dataset": dataset, "field": field}, "inEdges": []}
+            return nodes.setdefault(new["id"], new)
+
+        for output in (output for event in events for output in event["outputs"] if output["name"] == table):
+            for column, facet in output["facets"].get("columnLineage", {}).get("fields", {}).items():
+                for source in [] if column in self.undrawn else facet["inputFields"]:
+                    node(table, column)["inEdges"].append({"destination": node(source["name"], source["field"])["id"]})
+        return list(nodes.values())
 
     @staticmethod
     def _runs(events):

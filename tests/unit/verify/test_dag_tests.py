@@ -98,3 +98,11 @@ def test_every_page_of_both_listings_is_read(stack):
     assert (result["read"], [dataset["name"] for dataset in result["datasets"]]) == (401, ["db.t399", "t399"])
     stack.override = {"namespaces$": (403, {})}
     assert "reader's login" in candidates(**params, check_mode=False)["problem"]
+
+
+def test_a_graph_that_lacks_the_runs_edges_fails_the_test(stack, run):
+    stack.undrawn = {"orders.metrics"}
+    result = run(RIGHT)
+    assert "FAILED" in result["report"][0]
+    assert "is right, but Marquez's graph differs" in result["report"][0]
+    assert result["report"][1] == "  task metrics: missing input wh.raw.orders"

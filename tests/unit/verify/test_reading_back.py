@@ -20,6 +20,20 @@ def clone(stack, job, name, run_id):
     return events
 
 
+def child_of(event):
+    return {"parent": {"run": {"runId": event["run"]["runId"]}, "job": dict(event["job"])}}
+
+
+def yesterday(stack, job="orders.metrics"):
+    """An earlier run of the task, or of another job, that also made total_spent from refunds."""
+    events = clone(stack, "orders.metrics", job, "yesterday")
+    for event in events:
+        event["run"]["facets"]["airflow"]["dagRun"]["run_id"] = "yesterday"
+        source = {"namespace": WAREHOUSE, "name": "wh.raw.orders", "field": "refunds"}
+        event["outputs"][0]["facets"]["columnLineage"]["fields"]["total_spent"]["inputFields"].append(source)
+    return events
+
+
 def test_late_lineage_is_waited_for_and_reported(stack):
     stack.arrives_at = 3
     result = stack.verify(expect={"tasks": {"metrics": METRICS}})
@@ -132,13 +146,14 @@ def test_each_mapped_instance_in_a_group_needs_its_run(stack, fails_at):
     stack.tasks += [stack.task("group.load", map_index=index) for index in (0, 1)]
     clone(stack, "orders.metrics", "orders.group.load", "first")
     fails_at(stack.verify(), "task_emission", "group.load")
-    clone(stack, "orders.metrics", "orders.group.load", "second")
+    for event in clone(stack, "orders.metrics", "orders.group.load", "second"):
+        event["run"]["facets"]["airflow"]["taskInstance"]["map_index"] = 1
     assert stack.verify()["proven"]
 
 
 def test_sql_through_a_hook_counts_for_its_task(stack):
     for event in clone(stack, "orders.metrics", "orders.metrics.query.1", "query"):
-        event["run"]["facets"] = {"parent": {"run": {"runId": stack.events[1]["run"]["runId"]}}}
+        event["run"]["facets"] = child_of(stack.events[1])
     for event in stack.events[1:6]:
         event["inputs"] = event["outputs"] = []
     result = stack.verify(expect=METRICS)
@@ -151,3 +166,73 @@ def test_a_users_task_may_opt_out_unless_it_is_expected(stack, fails_at):
     stack.events[0]["job"]["facets"]["airflow"]["tasks"]["notify"] = {"emits_ol_events": False}
     assert stack.verify()["tasks_without_datasets"] == {"BashOperator": ["notify"]}
     fails_at(stack.verify(expect={"tasks": {"notify": {}}}), "task_emission", "notify")
+
+
+def test_a_spark_application_in_another_namespace_counts_with_its_own_children(stack):
+    application = clone(stack, "orders.metrics", "orders.metrics.app", "app")
+    action = clone(stack, "orders.metrics", "app.insert", "action")
+    for event in application:
+        event["job"]["namespace"], event["run"]["facets"] = "spark", child_of(stack.events[1])
+    for event in action:
+        event["job"]["namespace"], event["run"]["facets"] = "spark", child_of(application[0])
+        event["run"]["facets"]["parent"]["job"]["name"] = "app"
+    for event in stack.events[1:6] + application:
+        event["inputs"] = event["outputs"] = []
+    assert stack.verify(expect={"tasks": {"metrics": METRICS}})["proven"]
+
+
+@pytest.mark.parametrize(
+    ("undrawn", "words"), [("orders.metrics", "inputs: missing"), ("total_spent", "spent: missing")]
+)
+def test_an_edge_that_only_the_events_name_is_missing(stack, fails_at, undrawn, words):
+    stack.undrawn = {undrawn}
+    fails_at(stack.verify(expect={"tasks": {"metrics": METRICS}}), "graph", words)
+
+
+def test_an_edge_of_an_earlier_run_is_unexpected_and_satisfies_no_test(stack, fails_at):
+    yesterday(stack)
+    (column,) = METRICS["columns"]
+    fails_at(stack.verify(expect={"columns": METRICS["columns"]}), "graph", "unexpected wh.raw.orders.refunds")
+    both = {column: ["wh.raw.orders.total", "wh.raw.orders.refunds"]}
+    fails_at(stack.verify(expect={"columns": both}), "column_lineage", "missing wh.raw.orders.refunds")
+
+
+def test_a_column_edge_of_another_job_is_not_the_tasks(stack):
+    yesterday(stack, "refunds.load")
+    assert stack.verify(expect={"tasks": {"metrics": METRICS}})["proven"]
+
+
+@pytest.mark.parametrize(
+    ("change", "counts"),
+    [
+        (lambda facets: None, True),
+        (lambda facets: facets["parent"]["job"].update(namespace="staging"), False),
+        (lambda facets: facets["parent"]["job"].update(name="orders"), False),
+        (lambda facets: facets.update(airflowDagRun={}), False),
+    ],
+    ids=["its child", "another Airflow's", "a task with a longer id", "a DAG that it triggered"],
+)
+def test_a_child_job_that_no_longer_runs_is_still_in_the_graph(stack, change, counts):
+    for event in clone(stack, "orders.summary", "orders.metrics.query.2", "old"):
+        event["run"]["facets"] = child_of(stack.events[1])
+        event["run"]["facets"]["parent"]["run"]["runId"] = "yesterday"
+        change(event["run"]["facets"])
+    assert stack.verify(expect={"tasks": {"metrics": METRICS}}).get("hop") == ("graph" if counts else None)
+
+
+def test_a_try_that_was_cleared_does_not_count(stack, fails_at):
+    clone(stack, "orders.metrics", "orders.metrics", "cleared")  # listed last, as an older run is
+    for event in stack.events[1:3]:
+        event["inputs"] = []
+    fails_at(stack.verify(expect={"tasks": {"metrics": METRICS}}), "datasets", "missing wh.raw.orders")
+
+
+@pytest.mark.parametrize(("job", "hop"), [("orders.metrics", "task_emission"), ("orders", "scheduler_emission")])
+def test_an_end_from_airflows_database_serves_a_dag_but_not_the_canary(stack, fails_at, job, hop):
+    for event in stack.events:
+        if (event["job"]["name"], event["eventType"]) == (job, "COMPLETE"):
+            event["run"]["facets"].pop("airflowState", None)
+            event["run"]["facets"]["lineageStack_reconciled"] = {}
+    assert stack.verify()["proven"]
+    stack.dag_id = "lineage_canary"
+    fails_at(stack.verify(), hop)

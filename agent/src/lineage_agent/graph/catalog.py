@@ -1,6 +1,7 @@
 """Reads Marquez's listings, to their last page."""
 
 import json
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from lineage_agent.errors import AgentError
 
 _PAUSES = (0, 1, 3)
 _VERSIONS_PER_PAGE = 2
+_LATEST_RUNS = 10
 
 
 class CatalogError(AgentError):
@@ -39,14 +41,13 @@ class Run:
     id: str
     state: str  # NEW, RUNNING, COMPLETED, FAILED or ABORTED
     ended_at: datetime | None
-    datasets: frozenset[Key]
+    outputs: frozenset[Key]
 
     @classmethod
     def of(cls, item: Json) -> "Run":
         ended = parse_time(item["endedAt"]) if item.get("endedAt") else None
-        versions = [*(item.get("inputDatasetVersions") or []), *(item.get("outputDatasetVersions") or [])]
-        datasets = frozenset(Key.of(version["datasetVersionId"]) for version in versions)
-        return cls(item["id"], item["state"], ended, datasets)
+        outputs = frozenset(Key.of(version["datasetVersionId"]) for version in item.get("outputDatasetVersions") or [])
+        return cls(item["id"], item["state"], ended, outputs)
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,6 @@ class Job:
             latest_runs=[Run.of(run) for run in item.get("latestRuns") or []],
         )
 
-    @property
-    def datasets(self) -> set[Key]:
-        """Of earlier runs too, as one that fails may name none."""
-        return {*self.inputs, *self.outputs}.union(*(run.datasets for run in self.latest_runs))
-
 
 @dataclass(frozen=True)
 class Dataset:
@@ -83,7 +79,7 @@ class Dataset:
 
     key: Key
     created_at: datetime
-    updated_at: datetime  # when a completed write arrived, or the time of a later event that read it
+    updated_at: datetime  # its last completed write, or in a Marquez that is not ours a later read
     description: str | None
     columns: list[Json]  # name, type, description
     column_lineage: list[Json]  # name, inputFields
@@ -152,6 +148,14 @@ class Catalog:
             found |= {item["name"]: Job.of(item) for item in again}
         return list(found.values())
 
+    def written(self, job: Job) -> set[Key]:
+        """A run that fails or is skipped names no output. After a long row of those, only the graph has them."""
+        found = set(job.outputs).union(*(run.outputs for run in job.latest_runs))
+        if found or len(job.latest_runs) < _LATEST_RUNS:
+            return found
+        nodes = self._page("graph", ("lineage",), nodeId="job:" + ":".join(job.key), depth=0)
+        return {Key.of(output) for node in nodes if node["type"] == "JOB" for output in node["data"]["outputs"]}
+
     def datasets(self, namespace: str) -> list[Dataset]:
         listed = self._listing("datasets", "namespaces", namespace, "datasets")
         return list({item["name"]: Dataset.of(item) for item in listed if not item.get("deleted")}.values())
@@ -217,6 +221,22 @@ class Catalog:
     def _not_marquez(self, route: tuple[str, ...]) -> CatalogError:
         where = f"{self._endpoint.authority} did not answer /{'/'.join(route)} as Marquez does"
         return CatalogError(f"{where}. Give the URL of Marquez's API.", 200)
+
+
+def of_connection(marquez: Json) -> Catalog:
+    """From a play, which gives the `reader` or the `token`, and the `ca_cert`, as text."""
+    url, reader = marquez["url"], marquez.get("reader")
+    if reader:
+        url = url.replace("://", f"://{quote(reader['username'], safe='')}:{quote(reader['password'], safe='')}@", 1)
+    with tempfile.TemporaryDirectory() as folder:
+
+        def file(name: str) -> Path | None:
+            if not marquez.get(name):
+                return None
+            Path(folder, name).write_text(marquez[name], "utf-8")
+            return Path(folder, name)
+
+        return Catalog(url, token_file=None if reader else file("token"), ca_cert=file("ca_cert"))
 
 
 def _instant(moment: datetime) -> str:

@@ -25,7 +25,7 @@ class Duty:
 @lru_cache
 def duty(host: Host) -> Duty:
     stack, topology = host.stack, host.stack.topology
-    home = _home(stack)
+    home = home_of(stack)
     reading = _stored(home) if home else None
     covered = bool(home and reading and connections.is_own(home, reading))
     # The gateway leads to the first of several Marquez hosts.
@@ -60,7 +60,7 @@ def marquez_files(host: Host, gateway: secrets.Fetched) -> list[File]:
     ]
 
 
-def _home(stack: Stack) -> Host | None:
+def home_of(stack: Stack) -> Host | None:
     ours = (host for host in placement.candidates(stack) if host.name in stack.topology.airflow)
     return next((host for host in ours if lineage.of_airflow(host)["connections"]), None)
 

@@ -1,18 +1,14 @@
 """The monitor's configuration on one host, as lineage_agent.monitoring.monitor.config reads it."""
 
-from typing import Any
-
 from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host
-from ...inventory.schema import boolean
 from ...model import components, databases, lineage, network, relays
 from ...model.producers import ATTACHED
 from ...model.role import Document
 from .. import backup, gateway, housekeeping, tls
-from ..airflow import config as airflow_config
 from ..airflow import services
-from . import alerts, checks, flow, placement, store
+from . import alerts, audit, checks, flow, placement, store
 from .files import FOLDER
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "canary"]
@@ -77,12 +73,15 @@ def _flow(host: Host, duty: flow.Duty) -> Document:
         "ignore": [*ours, *host["lineage_monitor_ignore"]],
     }
     if duty.has_airflow:
-        activity |= {"namespaces": _namespaces(host), "airflow": _airflow(host)}
+        activity["namespaces"] = _namespaces(host)
+    audited = duty.marquez if audit.hours(host) and duty.has_airflow and duty.timer else None
     timeout = host.within("lineage_monitor_canary_timeout", 10, 3600)
     canary = {"airflow": [str(paths.AIRFLOW_COMMAND)], "access": store.AIRFLOW_ACCESS, "timeout": timeout}
     return {
         "marquez": {"folder": FOLDER, "watched": duty.watches_marquez} if duty.marquez else None,
         "activity": activity if duty.lists else None,
+        "audit": audit.settings(host, audited) if audited else None,
+        "reconciler": _reconciler(host),
         "canary": {**canary, "namespace": lineage.of_airflow(host)["namespace"]} if duty.canary else None,
     }
 
@@ -95,15 +94,11 @@ def _namespaces(host: Host) -> list[str]:
     return sorted(found)
 
 
-def _airflow(host: Host) -> Document:
-    options = airflow_config.user_options(host)
-
-    def option(name: str) -> Any:
-        return host["airflow_env"].get(f"AIRFLOW__OPENLINEAGE__{name.upper()}", options.get(("openlineage", name)))
-
-    selective = boolean(option("selective_enable")) or option("emission_policy") not in (None, "", "[]")
-    namespace = lineage.of_airflow(host)["namespace"]
-    return {"access": store.AIRFLOW_ACCESS, "namespace": namespace, "selective": bool(selective)}
+def _reconciler(host: Host) -> Document | None:
+    managed = host.name in host.stack.topology.airflow
+    if not ((managed or host.is_in("airflow_existing")) and lineage.of_airflow(host)["enabled"]):
+        return None
+    return {"status": f"{paths.RUN_NOTES}/status.json", "unit": "airflow-" * managed + services.RECONCILER}
 
 
 def _disks(host: Host) -> Document:

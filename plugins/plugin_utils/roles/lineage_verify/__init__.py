@@ -12,6 +12,8 @@ from ...model.coverage import Coverage, RemoteRelays
 from ...model.role import Document, Role
 from ..airflow import code, config
 from . import duplicates
+from .audits import audit as audit
+from .audits import is_audited as is_audited
 
 
 class Settings(TypedDict):

@@ -166,10 +166,7 @@ def test_every_host_shows_its_problems_as_a_unit_and_one_watches_retention(accep
 def test_activity_is_that_of_the_inventorys_namespaces(accept):
     names = {"airflow_lineage": {"namespace": "prod"}, "spark_lineage": {"namespace": "batch"}}
     activity = config(accept(names, ENGINES)).activity
-    assert (activity["namespaces"], activity["airflow"]["namespace"]) == (["batch", "prod"], "prod")
-    assert not activity["airflow"]["selective"]
-    for options in ({"selective_enable": True}, {"emission_policy": [{"scope": {}, "controls": {"emit": False}}]}):
-        assert config(accept({"airflow_config": {"openlineage": options}})).activity["airflow"]["selective"]
+    assert activity["namespaces"] == ["batch", "prod"]
     assert "namespaces" not in config(accept({}, {"marquez": ["one"]})).activity
 
 

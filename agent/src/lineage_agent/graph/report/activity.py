@@ -12,6 +12,8 @@ from lineage_agent.graph.catalog import Key, parse_time
 Columns = tuple[tuple[str, str], ...]
 
 _ENDS = {"COMPLETE": "completed", "FAIL": "failed", "ABORT": "aborted"}
+# A schema that the relay made has only the columns that column lineage names.
+_RELAY = "urn:lineage-stack:relay"
 
 
 @dataclass(slots=True)
@@ -67,8 +69,8 @@ def fold(events: Iterable[Json]) -> dict[str, Activity]:
         run.error = text(facets, "errorMessage", "message") or run.error
         if kind == "START":
             run.started = run.started or moment
-        # Spark follows a FAIL with a COMPLETE for the same run.
-        elif kind in _ENDS and (run.state != "failed" or kind == "FAIL"):
+        # Spark follows a FAIL with a COMPLETE for the same run. Only Airflow's database may overrule a FAIL.
+        elif kind in _ENDS and (run.state != "failed" or kind == "FAIL" or "lineageStack_reconciled" in facets):
             run.state, run.ended = _ENDS[kind], moment
         for side, uses in (("inputs", run.inputs), ("outputs", run.outputs)):
             for dataset in objects(event, side):
@@ -85,7 +87,8 @@ def columns_of(fields: list[Json]) -> Columns:
 
 def _note(use: Use, dataset: Json) -> None:
     facets = mapping(dataset, "facets") | mapping(dataset, "inputFacets") | mapping(dataset, "outputFacets")
-    use.columns = columns_of(objects(facets, "schema", "fields")) or use.columns
+    if text(facets, "schema", "_producer") != _RELAY:
+        use.columns = columns_of(objects(facets, "schema", "fields")) or use.columns
     rows = mapping(facets, "outputStatistics").get("rowCount")
     if type(rows) is int and rows >= 0:
         use.rows = rows

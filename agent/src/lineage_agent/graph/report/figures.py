@@ -131,7 +131,7 @@ class Figures:
         runs = self._runs[job.key]
         # Marquez lists the datasets of the latest run alone, and one that failed early has none.
         inputs = {*job.inputs, *(key for run in runs for key in run.inputs)}
-        outputs = {*job.outputs, *(key for run in runs for key in run.outputs)}
+        outputs = {*self._reading.outputs.get(job.key, job.outputs), *(key for run in runs for key in run.outputs)}
         last = next((run for run in reversed(runs) if run.ended), runs[-1] if runs else None)
         return {
             **job.key._asdict(),

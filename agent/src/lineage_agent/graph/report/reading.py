@@ -15,6 +15,7 @@ _VERSIONS_SEARCHED = 50
 @dataclass
 class Reading:
     jobs: dict[Key, Job] = field(default_factory=dict)
+    outputs: dict[Key, set[Key]] = field(default_factory=dict)  # by job, also if it has not succeeded lately
     datasets: dict[Key, Dataset] = field(default_factory=dict)
     runs: list[Activity] = field(default_factory=list)  # by their end, and under Marquez's names for the jobs
     earlier: dict[Key, Version] = field(default_factory=dict)  # each dataset's last write before the period
@@ -26,7 +27,9 @@ def read(catalog: Catalog, period: Period) -> Reading:
     runs = fold(catalog.events(period.start, period.end))
     for namespace in _namespaces(catalog, runs, reading):
         try:
-            reading.jobs |= {job.key: job for job in catalog.jobs(namespace)}
+            jobs = catalog.jobs(namespace)
+            reading.jobs |= {job.key: job for job in jobs}
+            reading.outputs |= {job.key: catalog.written(job) for job in jobs}
             reading.datasets |= {dataset.key: dataset for dataset in catalog.datasets(namespace)}
         except CatalogError as error:
             _require_an_answer(error)

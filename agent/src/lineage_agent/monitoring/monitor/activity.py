@@ -1,16 +1,12 @@
 """Whether lineage still reaches Marquez."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 
 from lineage_agent.graph.catalog import Catalog, Job, Key
-from lineage_agent.monitoring.checks.result import Result, Status
-from lineage_agent.monitoring.monitor import airflow_runs
-from lineage_agent.monitoring.monitor.config import Block
-from lineage_agent.monitoring.monitor.finding import guarded, outcome
-from lineage_agent.monitoring.monitor.postgres import Server
+from lineage_agent.monitoring.checks.result import Result
+from lineage_agent.monitoring.monitor.finding import outcome
 
 NAMES = ("jobs", "datasets", "stale-datasets")
 _NAMES_KEPT = 20
@@ -26,7 +22,6 @@ def measure(
     stale_hours: int,
     ignore: list[str],
     namespaces: list[str] | None = None,
-    airflow: Block | None = None,
 ) -> list[Result]:
     """The inventory's `namespaces` count as one. Without them, each namespace of Marquez counts apart."""
 
@@ -39,34 +34,19 @@ def measure(
     for name, jobs in listed.items():
         groups.setdefault(name if namespaces is None else ", ".join(listed), []).extend(jobs)
     groups = {name: [job for job in jobs if counts(job.key)] for name, jobs in groups.items()}
-    used = {name: {key for job in jobs for key in job.datasets if counts(key)} for name, jobs in groups.items()}
+    # What is only read never gets an update.
+    used = {name: {key for job in jobs for key in reader.written(job) if counts(key)} for name, jobs in groups.items()}
     wanted = set[Key]().union(*used.values())
     homes = sorted({key.namespace for key in wanted}.intersection(present))
     datasets = {item.key: item.updated_at for home in homes for item in reader.datasets(home) if item.key in wanted}
 
     job_updates = {name: {job.key: job.updated_at for job in jobs} for name, jobs in groups.items()}
     dataset_updates = {name: {key: datasets[key] for key in keys & datasets.keys()} for name, keys in used.items()}
-    of_jobs = updated = _updated("jobs", job_updates, updated_hours)
-    if airflow:
-        own = listed.get(airflow["namespace"], [])
-        of_jobs = guarded("jobs", lambda: _against_runs(updated, airflow, own, updated_hours, counts))
-    return [of_jobs, _updated("datasets", dataset_updates, updated_hours), _stale(datasets, stale_hours)]
-
-
-def _against_runs(found: Result, airflow: Block, jobs: list[Job], hours: int, counts: Callable[[Key], bool]) -> Result:
-    namespace = airflow["namespace"]
-    runs = airflow_runs.ended(Server(airflow["access"]), hours)
-    expected = {dag for dag in runs if counts(Key(namespace, dag))}
-    missing = [dag for dag in airflow_runs.unreported(runs, jobs) if dag in expected]
-    values = found.values | {"dags": len(expected), "missing": len(missing), "names": missing[:_NAMES_KEPT]}
-    # Where DAGs choose whether they emit, only the silence of all means a fault.
-    if not missing or (airflow["selective"] and len(missing) < len(expected)):
-        return replace(found, values=values)
-    message = (
-        f"{len(missing):,} of {len(expected):,} DAGs that ran in the last {hours} hours have no lineage of their "
-        f"last run in the namespace {namespace}: {_some(missing)}. Run verify.yml. {_IF_INTENDED}"
-    )
-    return replace(found, status=Status.BREACH, message=message, values=values)
+    return [
+        _updated("jobs", job_updates, updated_hours),
+        _updated("datasets", dataset_updates, updated_hours),
+        _stale(datasets, stale_hours),
+    ]
 
 
 def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:

@@ -74,7 +74,8 @@ def _unreported(marquez: Catalog, namespace: str, tasks: list[str], run_id: str)
             runs = []
         for run in runs:
             dag_run = mapping(run, "facets", "airflow", "dagRun")
-            if dag_run.get("run_id") == run_id and run["state"] == "COMPLETED":
+            reported = "lineageStack_reconciled" not in mapping(run, "facets")
+            if dag_run.get("run_id") == run_id and run["state"] == "COMPLETED" and reported:
                 if not (run.get("inputDatasetVersions") and run.get("outputDatasetVersions")):
                     return f"is in Marquez without the tables of {task}"
                 break

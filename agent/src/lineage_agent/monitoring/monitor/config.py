@@ -26,6 +26,8 @@ class Config:
     store: Block | None = None
     marquez: Block | None = None
     activity: Block | None = None
+    audit: Block | None = None
+    reconciler: Block | None = None
     canary: Block | None = None
     scheduler_url: str | None = None
     spools: list[str] = field(default_factory=list)

@@ -36,7 +36,7 @@ def backlog(name: str, spool: str) -> Result:
     problems = status["problems"]
     if "backlog" not in status:
         return result(name, Status.UNKNOWN, " ".join(problems))
-    values = {key: status[key] for key in ("backlog", "oldest_age_seconds", "set_aside", "dropped")}
+    values = {key: status[key] for key in ("backlog", "oldest_age_seconds", "set_aside", "dropped", "resend_pending")}
     urgent = not status["relay_running"] or status["oldest_age_seconds"] > LATE_SECONDS
     if not urgent and status["last_error"] and status["backlog"]:
         # The first problem is then a failed delivery, which the spool is there to outlast.

@@ -17,7 +17,7 @@ from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
 from lineage_agent.monitoring.checks.result import Result, Status, explain
-from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage
+from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, runs
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR, guarded, outcome, put_off, result
@@ -48,9 +48,13 @@ class Monitor:
         services = self._backlogs() | (self._marquez() if config.marquez and config.marquez["watched"] else {})
         if config.scheduler_url:
             services["scheduler"] = partial(host.scheduler, config.scheduler_url)
+        if config.reconciler:
+            services["reconciler"] = partial(runs.reconciler, config.reconciler)
         if self._store:
             services["store"] = partial(self._store_probe, self._store)
         results = self._patiently(services) + [guarded(name, probe) for name, probe in self._files()]
+        if config.audit:
+            results.append(self._catch_up({result.name for result in results if not result.ok}))
         known = {result.name for result in results} | {*config.checks, *self._health_names()}
         self._conclude([self._record(result, "pulse") for result in results], known)
         # Silence is the one alert that needs no working channel.
@@ -65,7 +69,9 @@ class Monitor:
         results = self._patiently(self._marquez() | self._backlogs())
         down = any(result.name == "marquez" and not result.ok for result in results)
         if config.activity:
-            results += self._put_off(activity.NAMES) if down else self._activity()
+            results += self._put_off(activity.NAMES) if down else _each(activity.NAMES, self._activity)
+        if config.audit:
+            results += self._put_off(runs.NAMES) if down else _each(runs.NAMES, partial(runs.audit, config))
         if config.canary and canary:
             results += self._put_off(["canary"]) if down else [guarded("canary", self._canary)]
         if not results:
@@ -142,17 +148,22 @@ class Monitor:
 
     def _health_names(self) -> list[str]:
         config = self._config
-        return [*self._marquez(), *(activity.NAMES if config.activity else ()), *(["canary"] * bool(config.canary))]
+        parts = ((config.activity, activity.NAMES), (config.audit, runs.NAMES), (config.canary, ["canary"]))
+        return [*self._marquez(), *(name for wanted, names in parts if wanted for name in names)]
 
     def _put_off(self, names: Sequence[str]) -> list[Result]:
         return [put_off(name, "marquez", "It was not checked, as Marquez cannot be read.") for name in names]
 
     def _activity(self) -> list[Result]:
         assert self._config.marquez and self._config.activity
-        try:
-            return activity.measure(lineage.catalog(self._config.marquez), **self._config.activity)
-        except Exception as error:
-            return [result(name, Status.UNKNOWN, explain(error), "warning") for name in activity.NAMES]
+        return activity.measure(lineage.catalog(self._config.marquez), **self._config.activity)
+
+    def _catch_up(self, failing: set[str]) -> Result:
+        if "marquez" in failing:
+            return self._put_off(["runs"])[0]
+        if "store" in failing:
+            return put_off("runs", "store", "It was not checked, as Airflow's database cannot be used.")
+        return guarded("runs", partial(runs.catch_up, self._config))
 
     def _canary(self) -> Result:
         config = self._config
@@ -217,3 +228,10 @@ class Monitor:
         except AgentError as error:
             log.error("%s", error)
             self.failures.append(str(error))
+
+
+def _each(names: Sequence[str], probe: Callable[[], list[Result]]) -> list[Result]:
+    try:
+        return probe()
+    except Exception as error:
+        return [result(name, Status.UNKNOWN, explain(error), "warning") for name in names]

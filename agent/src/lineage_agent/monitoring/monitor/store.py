@@ -75,6 +75,11 @@ class Store:
         recent = f"{_among('name', names)} AND checked_at > now() - interval '1 day'"
         return self._records(f"SELECT DISTINCT ON (name) * FROM {_ALL} WHERE {recent} ORDER BY name, checked_at DESC")
 
+    def of_other_hosts(self, name: str) -> list[Record]:
+        """Each one's last result of that name, if it is of the last day."""
+        recent = f"name = {literal(name)} AND NOT ({self._host}) AND checked_at > now() - interval '1 day'"
+        return self._records(f"SELECT DISTINCT ON (host) * FROM {HEALTH} WHERE {recent} ORDER BY host, checked_at DESC")
+
     def _add(self, records: Sequence[Record]) -> None:
         script = ""
         for table in (HEALTH, TABLES):

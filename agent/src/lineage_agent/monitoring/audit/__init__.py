@@ -1,0 +1,1 @@
+"""Compares what ran in Airflow with what the backend holds."""

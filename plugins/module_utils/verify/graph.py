@@ -1,0 +1,51 @@
+"""The edges that Marquez's graph shows for a DAG run's tasks. They may be more or fewer than the run named."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from .lineage import Dataset, Job, Lineage, Run
+from .marquez import Marquez
+from .service import dig
+
+
+def shown(
+    marquez: Marquez, families: Mapping[str, list[Job]], named: Mapping[str, Lineage], columns: Collection[str]
+) -> dict[str, Lineage]:
+    """By task, with its child jobs. `named` is what each task's runs named. Only the given `columns` are read."""
+    column_graph = cache(marquez.column_graph)
+    by_task = {}
+    for task, family in families.items():
+        own = {job: marquez.table_graph(job).get(job, Lineage()) for job in family}
+        found = by_task[task] = Lineage.union(own.values())
+        for table in found.outputs:
+            if not any(column.startswith(f"{table.name}.") for column in columns):
+                continue
+            edges = {column: sources for column, sources in column_graph(table).items() if column in columns}
+            extra = {column: sources - named[task].columns.get(column, set()) for column, sources in edges.items()}
+            theirs = _of_other_jobs(marquez, table, own) if any(extra.values()) else {}
+            for column, sources in edges.items():
+                found.columns.setdefault(column, set()).update(sources - (extra[column] & theirs.get(column, set())))
+    return by_task
+
+
+def _of_other_jobs(marquez: Marquez, table: Dataset, own: Mapping[Job, Lineage]) -> dict[str, set[str]]:
+    """A column edge does not say which job made it, so the latest write of each other job is asked."""
+    writer = next(job for job, lineage in own.items() if table in lineage.outputs)
+    writes = []
+    for job, lineage in marquez.table_graph(writer, depth=1).items():
+        if job not in own and table in lineage.outputs:
+            runs = [r for r in marquez.runs(*job, datetime.now(UTC)) if r.completed and table in r.lineage.outputs]
+            writes += [run for run in runs if _origin(run) == _origin(runs[0])]
+    for run in writes:
+        marquez.read_columns(run)
+    return Lineage.union(run.lineage for run in writes).columns
+
+
+def _origin(run: Run) -> Any:
+    """The instances of a mapped task share it, and make one write."""
+    parent = run.facets.get("parent")
+    return dig(parent, "root", "run", "runId") or dig(parent, "run", "runId") or run.id
