@@ -7,11 +7,13 @@ from typing import Any
 
 from airflow.providers.openlineage.extractors.base import DefaultExtractor, OperatorLineage
 
+from lineage_agent.airflow_lineage import startup  # noqa: F401 (a rollback may restore settings that lack it)
+
 __all__ = ["PostgresExtractor"]
 
 
 class PostgresExtractor(DefaultExtractor):  # type: ignore[misc]
-    """Adds facets to what the provider finds. For another database, and after a fault, that goes out as it is."""
+    """Adds rows, timing, owners and tags to the traced lineage. After a fault, that goes out as it is."""
 
     @classmethod
     def get_operator_classnames(cls) -> list[str]:

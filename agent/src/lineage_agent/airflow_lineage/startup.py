@@ -10,7 +10,7 @@ import logging
 log = logging.getLogger(__name__)
 
 # Modules of this package. The `install()` of each changes the provider, and one that fails leaves the others working.
-_PARTS: tuple[str, ...] = ("run_ids",)
+_PARTS: tuple[str, ...] = ("task_events", "run_ids")
 
 
 class Startup:

@@ -1,13 +1,15 @@
-"""Custom facets of jobs and runs. Their JSON schemas are in `lineage_agent/schemas`."""
+"""The facets that the agent defines. The JSON schemas of the custom ones are in `lineage_agent/schemas`."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 import attrs
-from openlineage.client.facet_v2 import JobFacet, OutputDatasetFacet, RunFacet
+from openlineage.client.facet_v2 import DatasetFacet, JobFacet, OutputDatasetFacet, RunFacet
 from openlineage.client.generated.output_statistics_output_dataset import OutputStatisticsOutputDatasetFacet
 
 PRODUCER = "urn:lineage-stack:airflow"
+_MOST_UNRESOLVED = 2000
 
 
 class _Custom:
@@ -41,6 +43,54 @@ class LineageStackPerformanceRunFacet(_Custom, RunFacet):
     durationSeconds: float
     cpuSeconds: float | None = None
     rowsPerSecond: float | None = None
+
+
+@attrs.define
+class LineageStackCodeRunFacet(_Custom, RunFacet):
+    version: str
+
+
+@attrs.define
+class LineageStackUnresolvedRunFacet(_Custom, RunFacet):
+    items: list[dict[str, str]]
+
+
+@attrs.define
+class InputField:
+    namespace: str
+    name: str
+    field: str
+    transformations: list[dict[str, str]]
+
+
+@attrs.define
+class Fields:
+    inputFields: list[InputField]
+
+
+@attrs.define
+class ColumnLineageDatasetFacet(DatasetFacet):
+    """The standard facet. The clients that fit an older Airflow lack its `dataset` and `transformations`."""
+
+    fields: dict[str, Fields]
+    dataset: list[InputField]
+
+    @staticmethod
+    def _get_schema() -> str:
+        return (
+            "https://openlineage.io/spec/facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet"
+        )
+
+
+def of_code(version: str | None) -> dict[str, RunFacet]:
+    return {"lineageStack_code": LineageStackCodeRunFacet(version, producer=PRODUCER)} if version else {}
+
+
+def of_unresolved(items: Iterable[dict[str, str]]) -> dict[str, RunFacet]:
+    listed = list({(item["name"], item["reason"]): item for item in items}.values())
+    if (more := len(listed) - _MOST_UNRESOLVED) > 0:
+        listed[_MOST_UNRESOLVED:] = [{"name": "", "reason": f"{more} more are not listed"}]
+    return {"lineageStack_unresolved": LineageStackUnresolvedRunFacet(listed, producer=PRODUCER)} if listed else {}
 
 
 def of_job(task: Any) -> dict[str, JobFacet]:

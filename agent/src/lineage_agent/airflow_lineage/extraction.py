@@ -1,0 +1,109 @@
+"""The lineage of one event of a task: the provider's extraction, within a time limit, and all that it leaves out."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from airflow.providers.openlineage import conf
+from airflow.providers.openlineage.extractors import OperatorLineage
+
+from lineage_agent.airflow_lineage import assets, child_jobs, code_version, hook_calls, sql_datasets, sql_operators
+from lineage_agent.airflow_lineage.scope import Scope
+from lineage_agent.tracing import facets
+
+# When each step must have ended, as shares of `execution_timeout`. After all of it, the provider drops the event.
+_EXTRACTOR, _ASSETS, _QUERIES = 0.5, 0.6, 0.8
+
+_running: dict[str, Any] = {}
+
+
+def begin(task_instance: Any) -> None:
+    """Runs in the task's own process, once or twice. The provider extracts in forks of it."""
+    task = task_instance.task
+    is_new = _running.get("instance") is not task_instance
+    _running.clear()
+    _running.update(task=(task.dag_id, task.task_id), instance=task_instance)
+    sql_operators.prepare(task)
+    if is_new:
+        hook_calls.start()
+    # Now, since a deployment may replace the files while the task runs.
+    _running["code"] = code_version.of(task)
+
+
+def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, Callable[[Any], list[Any]]]:
+    """Stands for `ExtractorManager.extract_metadata`. Also returns what turns the task's event into those to emit."""
+    given = inspect.signature(original).bind(*args, **kwargs).arguments
+    task, state = given["task"], _state(given)
+    running = _running if _running.get("task") == (task.dag_id, task.task_id) else {}
+    task_instance = given.get("task_instance") or running.get("instance")
+    succeeded, scope = state == "success", Scope(starting=state == "running")
+    if scope.starting and _is_resumed(task_instance):
+        return OperatorLineage(), lambda _event: []
+    started, limit = time.monotonic(), conf.execution_timeout()
+
+    def attempt(what: str, share: float, work: Callable[[], Any]) -> Any:
+        return scope.attempt(what, started + limit * share, work) or OperatorLineage()
+
+    found = attempt("the task's extractor", _EXTRACTOR, lambda: _retraced(original(*args, **kwargs), scope))
+    own = list(scope.traced)
+    if task.inlets or task.outlets:
+        more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, task_instance, succeeded))
+        found.inputs, found.outputs = [*found.inputs, *more.inputs], [*found.outputs, *more.outputs]
+    found.inputs, found.outputs = _distinct(found.inputs), _distinct(found.outputs)
+
+    traced: dict[int, child_jobs.Query] = {}
+    if running and not scope.starting and getattr(given.get("controls"), "hook_lineage", True):
+        if left_out := hook_calls.recording.left_out:
+            scope.miss(f"{left_out} statements through hooks came after the first {hook_calls.MAX_STATEMENTS} kinds")
+        if hook_calls.recording.scripts:
+            attempt(
+                "tracing the SQL of hooks", _QUERIES, lambda: child_jobs.trace_queries(hook_calls.apart(own)[1], traced)
+            )
+    queries = [query for _, query in sorted(traced.copy().items()) if child_jobs.adds_to(found, query.lineage)]
+
+    # To the relay, a COMPLETE with the code's version says that this code has run to its end.
+    code = facets.of_code(running.get("code")) if state != "skipped" else {}
+    unresolved = [*scope.unresolved, *(item for script in own for item in sql_datasets.unresolved(script))]
+    found.run_facets = {**found.run_facets, **code, **facets.of_unresolved(unresolved)}
+    found.outputs = found.outputs if succeeded else []
+
+    def events(event: Any) -> list[Any]:
+        scripts = [*own, *(query.traced for query in queries if query.traced)]
+        views = child_jobs.view_events(event.job.namespace, scripts, succeeded)
+        return [*views, *(child_jobs.query_events(event, queries, succeeded, code) if queries else ()), event]
+
+    return found, events
+
+
+def _state(given: dict[str, Any]) -> str:
+    if "task_instance_state" in given:
+        return str(given["task_instance_state"].value)
+    # Older providers say only whether the task has ended.
+    if not given.get("complete"):
+        return "running"
+    return "success" if given["task_instance"].state == "success" else "failed"
+
+
+def _is_resumed(task_instance: Any) -> bool:
+    """A deferred task sent its START when it first ran."""
+    return bool(getattr(getattr(task_instance, "_ti_context_from_server", task_instance), "next_method", None))
+
+
+def _retraced(found: Any, scope: Scope) -> Any:
+    if scope.parsed and not scope.starting:
+        dialect = scope.parsed[0][0]
+        sql_operators.retrace(
+            found, dialect, [t for _, sql in scope.parsed for t in ([sql] if isinstance(sql, str) else sql)]
+        )
+    return found
+
+
+def _distinct(datasets: Iterable[Any]) -> list[Any]:
+    """The first of each name, with the facets that only the others have."""
+    found: dict[tuple[str, str], Any] = {}
+    for dataset in datasets:
+        first = found.setdefault((dataset.namespace, dataset.name), dataset)
+        if first is not dataset and dataset.facets:
+            first.facets = {**dataset.facets, **(first.facets or {})}
+    return list(found.values())

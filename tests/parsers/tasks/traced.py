@@ -1,0 +1,108 @@
+"""The DAG of test_task_events.py. Each task that runs SQL on PostgreSQL has a schema of its own name."""
+
+import os
+import time
+from pathlib import Path
+
+import recorded
+from airflow import DAG
+from airflow.exceptions import AirflowSkipException
+from airflow.models import BaseOperator, Variable
+from airflow.providers.common.compat.assets import Asset, AssetAlias
+from airflow.providers.common.compat.standard.operators import PythonOperator
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+from airflow.providers.openlineage.extractors import OperatorLineage
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from openlineage.client.event_v2 import Dataset
+
+from lineage_agent.airflow_lineage import extraction
+
+HOME = Path(os.environ["AIRFLOW_HOME"])
+HELD = []
+
+
+class Subclass(SQLExecuteQueryOperator):
+    """PostgresExtractor does not know it."""
+
+
+class Own(BaseOperator):
+    def execute(self, context):
+        if self.task_id == "hangs":  # the last task, which need not wait out the real limit
+            extraction._EXTRACTOR = 0.01
+        PostgresHook("shop").run(f"INSERT INTO {self.task_id}.dst SELECT * FROM {self.task_id}.src")
+
+    def get_openlineage_facets_on_complete(self, task_instance):
+        if self.task_id == "hangs":
+            time.sleep(3600)
+        if self.task_id == "raises":
+            raise SystemExit("no lineage today")
+        return OperatorLineage(inputs=[Dataset("s3://bucket", "in.csv")])
+
+
+def sql(name, text, kind=Subclass, conn_id="shop", **more):
+    named = text.replace("@", name) if isinstance(text, str) else [part.replace("@", name) for part in text]
+    return kind(task_id=name, conn_id=conn_id, sql=named, **more)
+
+
+def stop(context):
+    PostgresHook("shop").run("DELETE FROM own.dst WHERE id < 0")
+    raise AirflowSkipException if context["task"].task_id == "skipped" else ValueError("no")
+
+
+def lock(*_):
+    HELD.append(PostgresHook("shop").get_conn())
+    HELD[0].cursor().execute("LOCK locked.v")
+
+
+def hooks():
+    for start in (0, 100, 200):
+        updates = [f"UPDATE hooks.src SET a = %s WHERE id = {start + number}" for number in range(100)]
+        PostgresHook("shop", log_sql=False).run(updates, parameters=["z"])
+    hook = PostgresHook("shop")
+    hook.run(
+        ["SET search_path TO hooks", "CREATE TEMP TABLE t AS SELECT b, a FROM src", "INSERT INTO dst (a, b) TABLE t"]
+    )
+    hook.get_records("SELECT a FROM src")
+    hook.insert_rows("hooks.dst", [(1, "x")], target_fields=["id", "a"])
+    hook.copy_expert("COPY hooks.src TO STDOUT", str(HOME / "copy"))
+
+
+def reshapes():
+    PostgresHook("shop").run("INSERT INTO reshapes.dst SELECT * FROM reshapes.src")
+    PostgresHook("shop").run("ALTER TABLE reshapes.src DROP a, ADD a text")
+
+
+def give_alias(outlet_events):
+    outlet_events[AssetAlias("latest")].add(Asset("s3://bucket/today.csv"))
+
+
+COPY = "INSERT INTO @.dst SELECT * FROM @.src"
+
+with DAG("traced", schedule=None) as dag:
+    sql("swapped", "INSERT INTO @.dst (id, a, b) SELECT id, b, a FROM @.src WHERE id > %(n)s", parameters={"n": 0})
+    sql("path", "INSERT INTO dst SELECT * FROM src", conn_id="elsewhere", database="shop")
+    sql("big", f"{COPY} WHERE a <> '{'x' * 1_000_000}' AND id IN ({', '.join(map(str, range(6000)))})")
+    sql("viewed", "INSERT INTO @.dst (a) SELECT c FROM @.v") >> sql("again", "SELECT c FROM viewed.v")
+    sql("locked", "INSERT INTO @.dst (a) SELECT c FROM @.v", post_execute=lock)
+    sql("secret", "DO $$ BEGIN PERFORM '{{ params.word }}'; END $$", params={"word": Variable.get("api_secret")})
+    for name in ("skipped", "failed"):
+        sql(name, COPY, pre_execute=stop, outlets=[Asset("s3://bucket/never.csv")])
+    sql("assets", COPY, inlets=[Asset("plain"), Asset("postgres://db/shop/assets/src")], outlets=[Asset("s3://b/k")])
+    PythonOperator(task_id="alias", python_callable=give_alias, outlets=[AssetAlias("latest")])
+    Subclass.partial(task_id="mapped", conn_id="shop").expand(sql=["TABLE mapped.src", "TABLE mapped.dst"])
+
+    counted = "TRUNCATE @.dst; -- first\nINSERT INTO @.dst SELECT * FROM @.src; DELETE FROM @.src WHERE id = 1"
+    sql("counted", counted, SQLExecuteQueryOperator, split_statements=True)
+    sql("renamed", 'UPDATE @.dst SET a = b; ALTER TABLE @.dst RENAME TO "Kept"', SQLExecuteQueryOperator)
+
+    PythonOperator(task_id="hooks", python_callable=hooks)
+    PythonOperator(task_id="reshapes", python_callable=reshapes)
+    for name in ("own", "raises"):
+        Own(task_id=name, inlets=[Asset("s3://bucket/in.csv")])
+    PythonOperator(task_id="opted_out", python_callable=lambda: PostgresHook("shop").get_first("TABLE own.src"))
+
+    for dialect in recorded.SERVERS:
+        recorded.Operator(task_id=dialect, sql="INSERT INTO dst SELECT id, b, a FROM src")
+    recorded.Warehouse(task_id="bigquery")
+    recorded.Duck(task_id="duckdb", sql="INSERT INTO dst SELECT id, b, a FROM src", database=str(HOME / "lake.duckdb"))
+    dag.tasks >> Own(task_id="hangs", inlets=[Asset("s3://bucket/in.csv")], trigger_rule="all_done")
