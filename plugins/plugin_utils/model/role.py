@@ -32,6 +32,7 @@ class File(TypedDict, total=False):
     content: str
     state: str
     target: str
+    owner: str
     group: str
     mode: str
     secret: bool

@@ -138,7 +138,7 @@ argument_specs:
         default: {}
         description: >-
           C([Service]) settings in systemd's own syntax, under C(all), C(webserver), C(scheduler),
-          C(dag-processor), C(triggerer) or C(worker).
+          C(dag-processor), C(triggerer), C(worker) or C(lineage-runs).
       airflow_run_as_users:
         type: list
         elements: str

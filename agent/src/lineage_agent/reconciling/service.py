@@ -60,7 +60,7 @@ def run_round(reconciler: Reconciler) -> str | None:
         cause = getattr(error, "orig", error)  # without the statement and its values
         fault = mask_text(f"{type(cause).__name__}: {' '.join(str(cause).split())}")
     now, path = reconciler.clock(), reconciler.folder / STATUS
-    status = {"format": 1, "since": now, "succeeded_at": None}
+    status: dict[str, Any] = {"format": 1, "since": now, "succeeded_at": None}
     with suppress(OSError, ValueError):
         status |= json.loads(path.read_bytes())
     status |= {"error": fault[:500]} if fault else {"error": None, "succeeded_at": now}
