@@ -175,3 +175,16 @@ def test_a_login_is_not_sent_over_plain_http(tmp_path, capsys, monkeypatch):
     assert main(["report", "--output", str(tmp_path / "page"), "--url", "http://me:hidden@marquez.invalid"])
     error = capsys.readouterr().err
     assert "--allow-http" in error and "hidden" not in error
+
+
+def test_airflows_database_overrules_a_failure():
+    marked = event("COMPLETE", 2, run={"runId": "1", "facets": {"lineageStack_reconciled": {}}})
+    (run,) = fold([event("START"), event("FAIL", 1), marked]).values()
+    assert run.state == "completed"
+
+
+@pytest.mark.parametrize(("producer", "columns"), [("spark", (("id", ""),)), ("urn:lineage-stack:relay", ())])
+def test_a_schema_that_the_relay_made_is_not_the_tables(producer, columns):
+    schema = {"_producer": producer, "fields": [{"name": "id", "type": "UNKNOWN"}]}
+    (run,) = fold([event("COMPLETE", outputs=[TABLE._asdict() | {"facets": {"schema": schema}}])]).values()
+    assert run.outputs[TABLE].columns == columns

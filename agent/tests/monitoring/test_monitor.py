@@ -364,6 +364,27 @@ def test_one_host_alerts_for_what_tasks_find_on_others(tmp_path, db, store, fres
     assert '"dag": "hourly"' in scheduler.log.read_text()
 
 
+def test_the_audit_waits_for_another_hosts_backlog_and_for_marquez(tmp_path, web, store, spool, monkeypatch):
+    run = {"id": "1", "dag": "etl", "dag_run": "r", "state": "success", "ends": ["COMPLETE"], "emits": True}
+    ended = datetime.now(UTC).timestamp() - 1800
+    answer = json.dumps({"value": [run | {"started": ended, "ended": ended}]})
+    (status := tmp_path / "status.json").write_text('{"format": 1, "since": 0}')
+    settings = {"namespace": "ns", "hours": 1, "airflow": ["echo", answer], "spool": str(spool)}
+    settings |= {"reconciler": str(status), "state": f"{tmp_path}/audit.json"}
+    monkeypatch.setattr("lineage_agent.monitoring.audit.backend.Backend._find", lambda *_: None)
+    monkeypatch.setattr(catalog.Catalog, "events", lambda *_: [])
+    scheduler = Host(tmp_path / "scheduler", store=store, marquez=web.marquez, audit=settings)
+    worker = Host(tmp_path / "worker", store=store, spools=[str(spool)])
+    for waiting, status in ((1, "ok"), (0, "breach")):
+        figures = {"backlog": waiting, "oldest_age_seconds": 1700 * waiting}
+        monkeypatch.setattr(host, "backlog", lambda name, _, figures=figures: outcome(name, True, ".", **figures))
+        worker.command("pulse")
+        assert by_name(scheduler.monitor().pulse())["runs"].status == status
+    web.broken = {"namespaces"}
+    assert by_name(scheduler.monitor().pulse())["runs"].values == {"waits_for": "marquez"}
+    assert scheduler.alerts == [("critical", "runs@scheduler"), ("critical", "marquez@scheduler")]
+
+
 def test_a_duckdb_check_keeps_its_baseline_until_it_is_accepted(tmp_path, monkeypatch):
     monkeypatch.setattr(declared, "_owner", lambda _path: (0, 0, []))
     path = str(tmp_path / "w.duckdb")

@@ -14,8 +14,8 @@ _DATASET_ADVICE = (
 )
 _COLUMN_ADVICE = "Correct expect, or the SQL. The run's facet lineageStack_unresolved names what could not be traced."
 _GRAPH_ADVICE = (
-    "An unexpected edge is left from another run of the task or of a child job. A missing column edge needs both "
-    "columns in their tables' schemas."
+    "An unexpected edge is left from another run of the task or of a child job. A Marquez that this collection did "
+    "not install loses and keeps edges unless it gets the rules of lineage-agent graph-rules."
 )
 
 

@@ -34,7 +34,7 @@ argument_specs:
       lineage_monitor_patience_seconds:
         type: int
         default: 60
-        description: How long the scheduler, Marquez, a relay or the store may fail before that counts. At most 180.
+        description: How long the scheduler, Marquez, a relay, the reconciler or the store may fail before that counts. At most 180.
       lineage_monitor_disk:
         type: dict
         default: {}

@@ -36,7 +36,7 @@ class Settings:
     not_before: float = 0  # when Airflow got its lineage settings
     retention_days: int | None = None
     reconciler: str = str(paths.RUN_NOTES / "status.json")
-    state: str = str(paths.STATE / "audit/state.json")
+    state: str = str(paths.MONITOR_STATE / "audit/state.json")
 
 
 @dataclass
