@@ -124,6 +124,12 @@ def test_each_try_and_dag_run_must_be_there_and_end_as_in_airflow(world, monkeyp
     assert "2 missing and 2 stuck: etl.lost (missing: try 1 in newer); " in found["problem"]
 
 
+def test_mapped_instances_that_share_an_id_may_end_differently(world):
+    shared = world.ran("etl.mapped")["run"]["runId"]
+    world.ran("etl.mapped", "", "failed", airflow={"id": shared, "map_index": 1})
+    assert figures(world.audit()["tries"]) == (2, 2, {})
+
+
 def test_a_run_that_a_late_start_has_reopened_is_stuck(world):
     end = world.ran("etl.load", "COMPLETE")
     world.send("etl.load", "START", 61, end["run"]["runId"])

@@ -46,6 +46,8 @@ def figures(marquez):
         *pipeline(10, 10, "COMPLETE", inputs=source, outputs=written("orders", new, 100)),
         *pipeline(14, 30, "COMPLETE", inputs=source, outputs=written("orders", new, 250)),
         *pipeline(15, 1, "FAIL"),
+        *run("view.db.recent", 2, 1, inputs=source, outputs=written("recent", new)),
+        *run("view.db.recent", 15, 1, inputs=source, outputs=written("recent", new)),
         # The end arrives first, which leaves the run RUNNING in Marquez.
         *reversed(run("script", 14, 20, outputs=written("export", new))),
         run("script", 16, 0)[0],
@@ -78,6 +80,7 @@ def test_freshness_goes_by_completed_writes_also_from_before_the_week(figures):
         "archive": ("stale", at(1, 5).timestamp()),
         "export": ("fresh", at(14, 20).timestamp()),
         "orders": ("fresh", at(14, 30).timestamp()),
+        "recent": ("unwritten", None),
         "source": ("unwritten", None),
     }
     assert [day["stale"] for day in figures["freshness"]] == [1, 1, 2, 2, 1, 1, 1]

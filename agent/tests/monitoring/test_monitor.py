@@ -182,6 +182,7 @@ def test_only_what_the_inventorys_jobs_write_counts(tmp_path, web):
     # The job's last run failed, and so named no output.
     runs = [{"id": "1", "state": "COMPLETED", "outputDatasetVersions": [{"datasetVersionId": ours}]}]
     jobs = [aged("etl", 1) | {"latestRuns": runs, "inputs": [source]}, aged("etl", 0, "staging", theirs)]
+    jobs.append(aged("view.db.source", 99, outputs=[source]))
     namespaces = [{"name": name} for name in ("ns", "staging", "db")]
     web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, source, *theirs]}
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY | {"namespaces": ["ns"]})

@@ -72,6 +72,11 @@ class Job:
             latest_runs=[Run.of(run) for run in item.get("latestRuns") or []],
         )
 
+    @property
+    def is_view(self) -> bool:
+        """Such a job only carries a view's edges. Its runs write nothing."""
+        return self.key.name.startswith("view.") and not self.parent
+
 
 @dataclass(frozen=True)
 class Dataset:

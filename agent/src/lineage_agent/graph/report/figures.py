@@ -31,13 +31,14 @@ class Figures:
         self._datasets = {key: place for place, key in enumerate(sorted(reading.datasets))}
         self._jobs = {key: place for place, key in enumerate(sorted(reading.jobs))}
         self._parents = {Key(job.key.namespace, job.parent) for job in reading.jobs.values() if job.parent}
+        self._views = {job.key for job in reading.jobs.values() if job.is_view}
         self._runs: dict[Key, list[Activity]] = defaultdict(list)
         self._writes: dict[Key, list[tuple[datetime, int | None]]] = defaultdict(list)
         self._assertions: dict[Key, dict[Key, list[Json]]] = defaultdict(dict)
         for run in reading.runs:
             self._runs[run.job].append(run)
             for key, use in run.outputs.items():
-                if run.wrote and key in self._datasets:
+                if run.wrote and key in self._datasets and run.job not in self._views:
                     self._writes[key].append((run.at, use.rows))
             for key, use in (*run.inputs.items(), *run.outputs.items()):
                 if use.assertions:
@@ -67,6 +68,7 @@ class Figures:
 
     def _totals(self, runs: list[Activity]) -> Json:
         """A pipeline has no parent, and a task no children. So a plain script is both."""
+        runs = [run for run in runs if run.job not in self._views]
         tasks = [run for run in runs if run.job not in self._parents]
         rows = [use.rows for run in runs if run.wrote for key, use in run.outputs.items() if key in self._datasets]
         return {
@@ -86,7 +88,7 @@ class Figures:
         if count := bisect_right(writes, until, key=lambda write: write[0]):
             return writes[count - 1][0]
         version = self._reading.earlier.get(key)
-        return version.run.ended_at if version and version.run else None
+        return version.run.ended_at if version and version.run and version.job not in self._views else None
 
     def _freshness(self, key: Key, moment: datetime) -> str | None:
         """None for a dataset that did not exist yet."""

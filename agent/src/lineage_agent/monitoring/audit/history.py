@@ -4,6 +4,7 @@ import json
 import subprocess
 from dataclasses import dataclass
 
+from lineage_agent.base.events import Json
 from lineage_agent.base.masking import mask_text
 from lineage_agent.errors import AgentError
 
@@ -44,7 +45,8 @@ def read(command: list[str], since: float) -> list[Ended]:
         done = subprocess.run(command, input=question, capture_output=True, text=True, cwd="/", timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         raise AgentError(f"Airflow's database gave no answer in {_SECONDS} s.") from None
-    answer = json.loads(done.stdout) if done.stdout else {"error": done.stderr.strip().rpartition("\n")[2]}
+    last_words = done.stderr.strip().rpartition("\n")[2]
+    answer: Json = json.loads(done.stdout) if done.stdout else {"error": last_words}
     if "error" in answer:
         raise AgentError("Airflow's database cannot be read: " + mask_text(answer["error"].partition("\n")[0]))
     return [Ended(**item) for item in answer["value"]]

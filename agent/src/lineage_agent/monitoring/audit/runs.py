@@ -1,7 +1,8 @@
 """Whether each try and DAG run is in the backend, and has ended as it did in Airflow."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from lineage_agent.monitoring.audit.backend import OPEN, Backend, Evidence, Seen
 from lineage_agent.monitoring.audit.history import Ended
@@ -30,9 +31,9 @@ class Judged:
         return f"ended with {self.end}, and is {self.run.state} in Airflow"
 
 
-def judge(runs: Iterable[Ended], evidence: Evidence, backend: Backend) -> list[Judged]:
+def judge(runs: list[Ended], evidence: Evidence, backend: Backend) -> list[Judged]:
     """The newest first. The events settle most runs. Those in doubt and each job's latest are looked up as well."""
-    runs = sorted(runs, key=lambda run: run.ended, reverse=True)
+    runs = sorted(_with_shared_ends(runs), key=lambda run: run.ended, reverse=True)
     seen = {run.id: evidence.runs.get(run.id) for run in runs}
     of_dags = {(run.dag, run.dag_run): seen[run.id] or Seen() for run in runs if not run.task}
     runs = [
@@ -51,6 +52,14 @@ def judge(runs: Iterable[Ended], evidence: Evidence, backend: Backend) -> list[J
 
 def judge_again(lost: list[Judged], backend: Backend) -> list[Judged]:
     return [Judged(one.run, backend.end(one.run.id)) for one in lost[:MOST_LOOKUPS]] + lost[MOST_LOOKUPS:]
+
+
+def _with_shared_ends(runs: list[Ended]) -> Iterator[Ended]:
+    """A provider before 2.0 gives all instances of a mapped task one id, so the end of any of them is right."""
+    ends = defaultdict[str, set[str]](set)
+    for run in runs:
+        ends[run.id].update(run.ends)
+    return (replace(run, ends=sorted(ends[run.id])) for run in runs)
 
 
 def _is_settled(run: Ended, seen: Seen | None) -> bool:

@@ -33,7 +33,7 @@ def measure(
     groups: dict[str, list[Job]] = {}
     for name, jobs in listed.items():
         groups.setdefault(name if namespaces is None else ", ".join(listed), []).extend(jobs)
-    groups = {name: [job for job in jobs if counts(job.key)] for name, jobs in groups.items()}
+    groups = {name: [job for job in jobs if counts(job.key) and not job.is_view] for name, jobs in groups.items()}
     # What is only read never gets an update.
     used = {name: {key for job in jobs for key in reader.written(job) if counts(key)} for name, jobs in groups.items()}
     wanted = set[Key]().union(*used.values())
