@@ -14,14 +14,17 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import
 
 DAGS = Path(__file__).with_name("tasks")
 SERVER = "postgres://db:5432"
-SCHEMAS = (
-    "public swapped path big viewed locked skipped failed assets mapped counted renamed hooks reshapes own hangs raises"
-)
+SCHEMAS = """public swapped path alike big viewed locked skipped failed assets mapped counted renamed hooks reshapes own
+hangs raises"""
 TABLES = """
 CREATE SCHEMA IF NOT EXISTS {0};
 CREATE TABLE {0}.src (id int, a text, b text); CREATE TABLE {0}.dst (LIKE {0}.src);
 INSERT INTO {0}.src VALUES (1, 'x', 'y'), (2, 'x', 'y');"""
 VIEW = "CREATE VIEW {0}.v AS SELECT a || b AS c FROM {0}.src WHERE id > 0;"
+# For this role, the queries on PostgreSQL's own catalog fail, as they do on a server that is only like it.
+ALIKE = """
+GRANT ALL ON SCHEMA alike TO pg_monitor; GRANT ALL ON ALL TABLES IN SCHEMA alike TO pg_monitor;
+REVOKE EXECUTE ON FUNCTION set_config FROM PUBLIC"""
 SECRET = "h1dden-variable"
 
 
@@ -74,6 +77,7 @@ def events(release, postgresql_socket, tmp_path_factory):
     airflow.sql("CREATE DATABASE shop")
     with psycopg.connect(**airflow.login | {"dbname": "shop"}) as connection:
         connection.execute("".join([*map(TABLES.format, SCHEMAS.split()), *map(VIEW.format, ("viewed", "locked"))]))
+        connection.execute(ALIKE)
     with duckdb.connect(home / "lake.duckdb") as lake:
         lake.execute("CREATE TABLE src (id int, a text, b text); CREATE TABLE dst AS FROM src")
     (home / "more").mkdir()
@@ -99,6 +103,7 @@ def events(release, postgresql_socket, tmp_path_factory):
         AIRFLOW__CORE__DAGS_FOLDER=str(DAGS / "traced.py"),
         AIRFLOW_CONN_SHOP=json.dumps(shop | {"extra": socket}),
         AIRFLOW_CONN_ELSEWHERE=json.dumps(elsewhere),
+        AIRFLOW_CONN_ALIKE=json.dumps(shop | {"extra": socket | {"options": "-c role=pg_monitor"}}),
         AIRFLOW_VAR_API_SECRET=SECRET,
         **{f"AIRFLOW__OPENLINEAGE__{name.upper()}": str(value) for name, value in options.items()},
     )
@@ -119,6 +124,10 @@ def test_columns_go_by_position_and_a_filter_is_no_edge(events):
 
 def test_the_connections_search_path_and_the_operators_database_count(events):
     assert edges(events.end("path")) == copied("shop.path")
+
+
+def test_a_server_without_postgresqls_catalog_is_asked_for_its_information_schema(events):
+    assert edges(events.end("alike")) == copied("shop.alike")
 
 
 def test_a_megabyte_of_sql_gets_through(events):
@@ -190,6 +199,7 @@ def test_a_loop_is_one_query_and_a_session_is_traced_as_a_whole(events):
     queries, task = events.queries("hooks"), events.end("hooks")
     assert [query["job"]["name"].rpartition(".")[2] for query in queries] == ["1", "2", "3", "4", "5"]
     assert {query["run"]["facets"]["parent"]["run"]["runId"] for query in queries} == {task["run"]["runId"]}
+    assert reasons(task) == ""
     loop, session, read, insert, copy = queries
     assert edges(loop) == {"shop.hooks.src.a": []}
     assert tables(session) == (["shop.hooks.src"], ["shop.hooks.dst"])

@@ -58,10 +58,9 @@ def hooks():
     for start in (0, 100, 200):
         updates = [f"UPDATE hooks.src SET a = %s WHERE id = {start + number}" for number in range(100)]
         PostgresHook("shop", log_sql=False).run(updates, parameters=["z"])
-    hook = PostgresHook("shop")
-    hook.run(
-        ["SET search_path TO hooks", "CREATE TEMP TABLE t AS SELECT b, a FROM src", "INSERT INTO dst (a, b) TABLE t"]
-    )
+    hook = PostgresHook("shop", log_sql=False)
+    inserts = [f"INSERT INTO dst (a, b) SELECT * FROM t LIMIT {number}" for number in range(250)]
+    hook.run(["SET search_path TO hooks", "CREATE TEMP TABLE t AS SELECT b, a FROM src", *inserts])
     hook.get_records("SELECT a FROM src")
     hook.insert_rows("hooks.dst", [(1, "x")], target_fields=["id", "a"])
     hook.copy_expert("COPY hooks.src TO STDOUT", str(HOME / "copy"))
@@ -81,6 +80,7 @@ COPY = "INSERT INTO @.dst SELECT * FROM @.src"
 with DAG("traced", schedule=None) as dag:
     sql("swapped", "INSERT INTO @.dst (id, a, b) SELECT id, b, a FROM @.src WHERE id > %(n)s", parameters={"n": 0})
     sql("path", "INSERT INTO dst SELECT * FROM src", conn_id="elsewhere", database="shop")
+    sql("alike", COPY, conn_id="alike")
     sql("big", f"{COPY} WHERE a <> '{'x' * 1_000_000}' AND id IN ({', '.join(map(str, range(6000)))})")
     sql("viewed", "INSERT INTO @.dst (a) SELECT c FROM @.v") >> sql("again", "SELECT c FROM viewed.v")
     sql("locked", "INSERT INTO @.dst (a) SELECT c FROM @.v", post_execute=lock)

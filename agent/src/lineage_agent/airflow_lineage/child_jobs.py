@@ -105,8 +105,8 @@ def view_events(namespace: str, scripts: Iterable[Traced], succeeded: bool) -> I
             shown = sql_datasets.sql_facet([view.table.definition or ""])
             job = Job(namespace, f"view.{server}.{traced.name(view.table.name)}", shown | _job_type("VIEW"))
             inputs = [sql_datasets.dataset(traced, Table(name)) for name in view.inputs]
-            output, now = sql_datasets.written(traced, view), datetime.now(UTC).isoformat()
-            yield from _pair(job, facets.of_code(version), inputs, [output], RunState.COMPLETE, now)
+            written, now = sql_datasets.written(traced, view), datetime.now(UTC).isoformat()
+            yield from _pair(job, facets.of_code(version), inputs, [written], RunState.COMPLETE, now)
             _mark(marker, version.encode())
 
 

@@ -100,25 +100,32 @@ class Database:
                 yield Table(Name(found.database or self.name, found.schema or "", found.table), columns)
 
 
-class _AskedForItsSession(Database):
+class _Postgres(Database):
+    _has_catalog = True
+
     @cached_property
     def _session(self) -> Session:
-        with self._catalog() as catalog:
+        self._connection.autocommit = False
+        with suppress(Exception), self._catalog() as catalog:
             return catalog.session()
+        # Such as Redshift, which speaks PostgreSQL's protocol and has another catalog.
+        self._has_catalog = False
+        return super()._session
 
-
-class _Postgres(_AskedForItsSession):
     @contextmanager
     def _catalog(self) -> Iterator[Catalog]:
-        self._connection.autocommit = False
         try:
-            pg_catalog.rows(self._connection, _LIMITS)
-            yield catalogs.Postgres(self._connection)
+            if self._has_catalog:
+                pg_catalog.rows(self._connection, _LIMITS)
+                yield catalogs.Postgres(self._connection)
+            else:
+                with super()._catalog() as catalog:
+                    yield catalog
         finally:
             self._connection.rollback()
 
 
-class _DuckDB(_AskedForItsSession):
+class _DuckDB(Database):
     """Its hook names no datasets. These names are those of OpenLineage's integration for dbt."""
 
     @cached_property
@@ -126,6 +133,10 @@ class _DuckDB(_AskedForItsSession):
         path = self._connection.execute(_DUCKDB_FILE).fetchone()[0]
         self.name = self._session.database
         return f"duckdb://{os.path.abspath(path)}" if path else ""
+
+    @cached_property
+    def _session(self) -> Session:
+        return catalogs.DuckDB(self._connection).session()
 
     @contextmanager
     def _catalog(self) -> Iterator[Catalog]:

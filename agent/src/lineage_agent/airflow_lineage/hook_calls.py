@@ -8,7 +8,7 @@ import importlib
 import re
 import sys
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -28,58 +28,78 @@ _LITERAL = re.compile(r"'[^']*'|\b\d+\b")
 _PLAIN = re.compile(r"\s*(INSERT|UPDATE|DELETE|MERGE|SELECT|WITH)\b", re.IGNORECASE)
 # What may leave something in the session that later statements depend on.
 _LASTS = re.compile(
-    r"\b(TEMP|TEMPORARY|pg_temp|search_path|USE|ATTACH|PREPARE|SET\s+(LOCAL\s+|SESSION\s+)?(SCHEMA|ROLE))\b|#\w",
+    r"\b(TEMP|TEMPORARY|pg_temp|search_path|USE|ATTACH|PREPARE|SET\s+(LOCAL\s+|SESSION\s+)?(SCHEMA|ROLE))\b|#\w"
+    r"|\A\s*(BEGIN|START\s+TRANSACTION)\b",
     re.IGNORECASE,
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Script:
     """One statement, or several that depend on each other. `rows` has the server's count for each text."""
 
     hook: Any
-    hook_key: Hashable
+    hook_key: Any
     database: str | None
     job_id: str | None
     texts: list[str] = field(default_factory=list)
     rows: list[int | None] = field(default_factory=list)
 
 
+Step = tuple[Script, int]  # a statement, by its place in a script
+
+
+@dataclass
+class _Session:
+    """A cursor that holds a setting or a temporary table. `plain` has the steps since the last of those, by shape."""
+
+    cursor: Any
+    last: Step | None = None
+    plain: dict[str, Step] = field(default_factory=dict)
+
+
 @dataclass
 class Recording:
     scripts: list[Script] = field(default_factory=list)
     left_out: int = 0
-    _seen: dict[Hashable, tuple[Script, int]] = field(default_factory=dict)
+    _steps: dict[Any, Step] = field(default_factory=dict)
     _characters: int = 0
-    # Each thread's latest cursor whose session holds a setting or a temporary table, with its script so far.
-    _open: threading.local = field(default_factory=threading.local)
+    _thread: threading.local = field(default_factory=threading.local)
 
-    def add(self, hook: Any, sql: str, session: Any, rows: int | None, database: str | None, job_id: Any) -> None:
+    def add(self, hook: Any, sql: str, cursor: Any, rows: int | None, database: str | None, job_id: Any) -> None:
         lasts = bool(_LASTS.search(sql))
         # A loop often makes a new hook each time, and writes its values into the statement.
         hook_key = (type(hook), database, *(item for item in vars(hook).items() if isinstance(item[1], str)))
-        shape = _LITERAL.sub("?", sql) if _PLAIN.match(sql) and "set_config" not in sql else sql
-        latest, before = getattr(self._open, "session", (None, None))
-        before = before if session is not None and session is latest else None
-        key = (hook_key, shape or job_id, before)
-        if key in self._seen:
-            script, index = self._seen[key]
-            script.rows[index] = None if rows is None else (script.rows[index] or 0) + rows
-        elif len(self._seen) >= MAX_STATEMENTS or self._characters + len(sql) > MAX_CHARACTERS:
-            self.left_out += 1
+        shape = _LITERAL.sub("?", sql) if _PLAIN.match(sql) and not lasts else sql
+        session = getattr(self._thread, "session", None)
+        if cursor is None or session is None or session.cursor is not cursor:
+            session = _Session(cursor)
+        key = (hook_key, shape or job_id, session.last)
+        step = session.plain.get(shape) or self._steps.get(key)
+        if step is None:
+            if len(self._steps) >= MAX_STATEMENTS or self._characters + len(sql) > MAX_CHARACTERS:
+                self.left_out += 1
+                return
+            script = Script(copy.copy(hook), hook_key, database, job_id and str(job_id))
+            step = self._steps[key] = self._append(sql, session.last, script)
+        if rows is not None:
+            step[0].rows[step[1]] = (step[0].rows[step[1]] or 0) + rows
+        if (lasts or session.last) and shape not in session.plain:
+            session.last, session.plain = step, {} if lasts else session.plain | {shape: step}
+            self._thread.session = session
+
+    def _append(self, sql: str, last: Step | None, new: Script) -> Step:
+        """A session that goes another way than an earlier one gets a script of its own."""
+        if last and last[1] + 1 == len(last[0].texts):
+            script = last[0]
         else:
-            script, index = self._seen[before] if before else (None, 0)
-            if script is None or index + 1 < len(script.texts):
-                # A session that goes another way than an earlier one starts a script of its own.
-                texts = script.texts[: index + 1] if script else []
-                script = Script(copy.copy(hook), hook_key, database, job_id and str(job_id), texts, [None] * len(texts))
-                self.scripts.append(script)
-            self._seen[key] = script, len(script.texts)
-            script.texts.append(sql)
-            script.rows.append(rows)
-            self._characters += len(sql)
-        if lasts or before:
-            self._open.session = session, key if key in self._seen else before
+            script, new.texts = new, last[0].texts[: last[1] + 1] if last else []
+            new.rows = [None] * len(new.texts)
+            self.scripts.append(new)
+        script.texts.append(sql)
+        script.rows.append(None)
+        self._characters += len(sql)
+        return script, len(script.texts) - 1
 
 
 recording = Recording()
