@@ -1,6 +1,7 @@
 """Applies CREATE TABLE and CREATE VIEW."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lineage_agent.tracing.sql import flows, steps
 from lineage_agent.tracing.sql.flows import READ, Field, Rows
@@ -12,6 +13,8 @@ from lineage_agent.tracing.sql.sources import numbered
 
 def create(ledger: Ledger, step: steps.Create) -> Action | None:
     database = ledger.database
+    if not step.name.schema and list(database.path[:1]) == ["pg_temp"]:
+        step = replace(step, temporary=True)
     place = step.name if step.temporary else database.place(step.name)
     if not place:
         ledger.note(None, f"the schema of the new table {step.name.table} is not known")
@@ -45,7 +48,7 @@ def create(ledger: Ledger, step: steps.Create) -> Action | None:
         database.catch_up(new)
     if old or not ledger.rules.like_postgres:
         ledger.evaluation.views.clear()
-    if rows and step.filled and not (new.hidden and step.kind == "view"):
+    if rows and (step.filled or step.kind != "table") and not (new.hidden and step.kind == "view"):
         ledger.read(flows.whole(rows.fields) | rows.flow)
         for item in fields:
             if item.name and not item.gap:

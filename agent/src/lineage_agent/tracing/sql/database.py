@@ -31,7 +31,7 @@ class Database:
 
     def candidates(self, name: Name, path: Sequence[str] | None = None) -> Iterator[Name]:
         rules = self.rules
-        database = self.database if rules.is_postgres else name.database or self.database
+        database = name.database or self.database
         if name.schema or name.database:
             yield Name(database, name.schema or rules.default_schema, name.table)
             if rules.name == "duckdb" and not name.database:
@@ -45,19 +45,22 @@ class Database:
             yield Name(database, "main", name.table)
 
     def may_be_temporary(self, name: Name) -> bool:
-        shadows = self.rules.name in ("mysql", "snowflake") and name.schema in self.path
         own = _TEMPORARY_SCHEMAS.get(self.rules.name, ())
-        return not name.schema or name.schema in own or name.database in own or shadows
+        return not name.schema or name.schema in own or name.database in own
 
     def temporary_key(self, name: Name) -> str:
-        """Snowflake and MySQL keep a temporary table in an ordinary schema."""
+        # Snowflake and MySQL keep a temporary table in an ordinary schema.
+        if self.rules.name in ("mysql", "snowflake"):
+            return "\0".join(self.rules.table_key(next(self.candidates(name), name)))
         return (
             self.rules.table_key(name).table if self.may_be_temporary(name) else "\0".join(self.rules.table_key(name))
         )
 
     def find(self, name: Name) -> Relation | None:
         if found := self.temporary.get(self.temporary_key(name)):
-            return found
+            earlier = self.path[: self.path.index("pg_temp")] if "pg_temp" in self.path and not name.schema else ()
+            shadowing = (self.find(name._replace(schema=schema)) for schema in earlier)
+            return next(filter(None, shadowing), found)
         possible: dict[Name, Table | Relation | None] = {}
         for candidate in self.candidates(name):
             table = self.lookup.table(candidate)

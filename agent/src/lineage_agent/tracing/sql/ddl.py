@@ -1,5 +1,7 @@
 """Makes a catalog of a file of DDL, such as pg_dump's."""
 
+import re
+
 from lineage_agent.errors import AgentError
 from lineage_agent.tracing.sql import plan, steps
 from lineage_agent.tracing.sql.catalogs import Recorded
@@ -8,8 +10,12 @@ from lineage_agent.tracing.sql.dialects import rules_for
 from lineage_agent.tracing.sql.lookup import Lookup
 from lineage_agent.tracing.sql.model import Session, Table
 from lineage_agent.tracing.sql.parsing import Deadline
+from lineage_agent.tracing.sql.reading import read
 from lineage_agent.tracing.sql.script import Script
-from lineage_agent.tracing.sql.tracer import deep_stack, lines_of
+from lineage_agent.tracing.sql.splitting import statements
+from lineage_agent.tracing.sql.tracer import deep_stack
+
+_DATA = re.compile(r"\s*(INSERT|REPLACE|UPDATE|DELETE|COPY)\b", re.IGNORECASE)
 
 
 def catalog_of(ddl: str, dialect: str) -> Recorded:
@@ -18,7 +24,8 @@ def catalog_of(ddl: str, dialect: str) -> Recorded:
     start = Session("", [rules.default_schema])
     database = Database(Lookup(Recorded(start), rules), rules, plan.Changes((), (), rules), {})
     with deep_stack():
-        lines = lines_of([ddl], rules, deadline)
+        texts = (text for text in statements(ddl, rules) if not _DATA.match(text))
+        lines = plan.committed([plan.Line(read(text, rules, deadline), 0) for text in texts], rules)
         Script(database, deadline, after=False).run(lines)
     tables = [
         Table(relation.name, relation.columns or (), relation.kind, relation.definition, relation.path)

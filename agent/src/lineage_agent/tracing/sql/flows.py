@@ -24,7 +24,7 @@ class Field(NamedTuple):
     name: str | None
     flow: Flow
     type: str | None = None
-    members: "Sequence[Field] | None" = None  # type: ignore[misc]
+    members: "Sequence[Field] | None" = None
     gap: bool = False
 
 

@@ -1,17 +1,15 @@
-"""The tracer's use of sqlglot's tokenizer and parser. No other module touches their internals."""
+"""The tracer's use of sqlglot's tokenizer and parser. Only this module and `grammar` touch their internals."""
 
 import math
 import time
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from sqlglot import exp
+from sqlglot import Token, TokenType, exp
 from sqlglot.errors import ParseError
-from sqlglot.parser import Parser
-from sqlglot.tokens import Token, Tokenizer, TokenType
 
 from lineage_agent.tracing.sql.dialects import Rules
+from lineage_agent.tracing.sql.grammar import classes_for
 from lineage_agent.tracing.sql.model import Name
 
 _OPENING = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE)
@@ -34,46 +32,6 @@ class Deadline:
             raise TimeIsUp
 
 
-@cache
-def _classes(rules: Rules) -> tuple[type[Tokenizer], Any]:
-    base: Any = rules.dialect.parser_class
-
-    class Faithful(base):  # type: ignore[misc]
-        """sqlglot parses in order to translate. It renames functions, and turns some of their arguments to words."""
-
-        deadline: Deadline
-        if rules.name in ("postgres", "duckdb"):
-            FUNCTIONS = {name: base.FUNCTIONS[name] for name in ("ARRAY", "COLUMNS")}
-        if rules.like_postgres:
-            LAMBDAS = {TokenType.FARROW: base.LAMBDAS[TokenType.FARROW]}
-
-        def _warn_unsupported(self) -> None:
-            # sqlglot would log the statement, with any secret in it.
-            raise ParseError("unsupported")
-
-        def _parse_unary(self) -> Any:
-            self.deadline.check()
-            return super()._parse_unary()
-
-        def _parse_table(self, *arguments: Any, **options: Any) -> Any:
-            self.deadline.check()
-            return super()._parse_table(*arguments, **options)
-
-        def _parse_string_as_identifier(self) -> Any:
-            if found := super()._parse_string_as_identifier():
-                found.meta["text"] = True
-            return found
-
-        def _parse_function_call(self, *arguments: Any, **options: Any) -> Any:
-            token = self._curr
-            if found := super()._parse_function_call(*arguments, **options):
-                quoted = token.token_type == TokenType.IDENTIFIER
-                found.meta["called"] = token.text if quoted else token.text.lower()
-            return found
-
-    return type("Plain", (rules.dialect.tokenizer_class,), {"COMMANDS": set()}), Faithful
-
-
 def function_name(node: exp.Expr) -> str:
     """In lower case, as it was written."""
     return str(node.name.lower() if isinstance(node, exp.Anonymous) else node.meta_get("called") or "")
@@ -84,7 +42,7 @@ class Reader:
 
     def __init__(self, text: str, rules: Rules, deadline: Deadline, tokens: list[Token] | None = None) -> None:
         self.text, self.rules, self._deadline = text, rules, deadline
-        self._tokens = _classes(rules)[0](rules.dialect).tokenize(text) if tokens is None else tokens
+        self._tokens = classes_for(rules)[0](rules.dialect).tokenize(text) if tokens is None else tokens
         self.words = ["" if token.token_type in _NO_WORDS else token.text.upper() for token in self._tokens]
         self.position = 0
 
@@ -184,8 +142,8 @@ class Reader:
     def _is(self, kind: TokenType) -> bool:
         return self._tokens[self.position].token_type == kind
 
-    def _parser(self, tokens: list[Token]) -> Parser | Any:
-        parser = _classes(self.rules)[1](dialect=self.rules.dialect)
-        parser.deadline, parser.sql, parser._chunks = self._deadline, self.text, [tokens]
+    def _parser(self, tokens: list[Token]) -> Any:
+        parser = classes_for(self.rules)[1](dialect=self.rules.dialect)
+        parser.check_time, parser.sql, parser._chunks = self._deadline.check, self.text, [tokens]
         parser._advance_chunk()
         return parser

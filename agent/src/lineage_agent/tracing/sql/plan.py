@@ -27,7 +27,8 @@ def committed(lines: Sequence[Line], rules: Rules) -> list[Line]:
     pending: list[int] = []
     for line in lines:
         step = line.step
-        if not isinstance(step, steps.Transaction):
+        # Only PostgreSQL rolls settings back.
+        if not isinstance(step, steps.Transaction) and (rules.like_postgres or not isinstance(step, steps.SetPath)):
             pending.append(len(found))
         found.append(line)
         if isinstance(step, steps.Transaction) and step.action == "SAVEPOINT":

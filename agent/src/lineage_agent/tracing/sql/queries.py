@@ -98,6 +98,8 @@ def _select(node: exp.Select, outer: Scope) -> Rows:
                 scope.aliases = aliases
     if part("kind") == "VALUE" and fields[0].members:
         fields = list(fields[0].members)
+    if _gives_no_row(node):
+        return Rows([field._replace(flow=flows.NOTHING, members=None) for field in fields])
     output = Columns(rules, fields)
     flow = scope.flow | flow_of([part("where"), part("prewhere"), part("limit"), part("offset")], "FILTER", scope)
     flow |= flow_of([part("connect")], "JOIN", scope)
@@ -118,6 +120,25 @@ def _select(node: exp.Select, outer: Scope) -> Rows:
     if order := part("order"):
         flow |= _keys(order.expressions, "SORT", output, scope, True)
     return Rows(fields, frozenset(flow))
+
+
+def _gives_no_row(node: exp.Select) -> bool:
+    """WHERE 1 = 0 and LIMIT 0 are how people copy a table's shape."""
+    if (
+        (limit := node.args.get("limit"))
+        and limit.expression
+        and limit.expression.is_int
+        and limit.expression.name == "0"
+    ):
+        return True
+    condition = where.this.unnest() if (where := node.args.get("where")) else exp.Null()
+    for part in condition.flatten() if isinstance(condition, exp.And) else [condition]:
+        if isinstance(part, exp.Boolean) and not part.this:
+            return True
+        numbers = isinstance(part, exp.EQ | exp.NEQ) and part.this.is_int and part.expression.is_int
+        if numbers and (part.this.to_py() == part.expression.to_py()) == isinstance(part, exp.NEQ):
+            return True
+    return False
 
 
 def projected(item: exp.Expr, scope: Scope) -> list[Field]:
@@ -152,7 +173,7 @@ def _keys(keys: Sequence[exp.Expr], kind: str, output: Columns, scope: Scope, ou
     found: set[Edge] = set()
     for item in keys:
         key = item.this if isinstance(item, exp.Ordered) else item
-        fields: Sequence[Field | None] = []
+        fields: Sequence[Field] = []
         if (
             isinstance(key, exp.Literal)
             and key.is_int
@@ -165,9 +186,8 @@ def _keys(keys: Sequence[exp.Expr], kind: str, output: Columns, scope: Scope, ou
         elif isinstance(key, exp.Column) and not key.table and isinstance(key.this, exp.Identifier):
             name = scope.rules.spell(key.this)
             if output_first or scope.rules.name == "bigquery" or not (scope.columns.known(name) or scope.columns.gaps):
-                fields = [output.known(name)]
-        chosen = [field for field in fields if field]
-        found |= flows.used_as(kind, flows.whole(chosen)) if chosen else flow_of([key], kind, scope)
+                fields = output.all_called(name)
+        found |= flows.used_as(kind, flows.whole(fields)) if fields else flow_of([key], kind, scope)
     return frozenset(found)
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import TokenType
 
 from lineage_agent.tracing.sql import definitions, steps
 from lineage_agent.tracing.sql.dialects import Rules
@@ -19,9 +18,10 @@ _WITHOUT_LINEAGE = (
     *("ANALYZE", "ANALYSE", "VACUUM", "GRANT", "REVOKE", "DENY", "COMMENT", "LOCK", "UNLOCK", "SHOW", "DESCRIBE"),
     *("DESC", "CHECKPOINT", "CLUSTER", "REINDEX", "LISTEN", "UNLISTEN", "NOTIFY", "PREPARE", "DEALLOCATE", "RELEASE"),
     *("SECURITY LABEL", "REASSIGN", "PRAGMA", "INSTALL", "ATTACH", "DETACH", "PRINT", "CLOSE", "FETCH", "MOVE"),
-    *("OPTIMIZE", "FLUSH", "UNSET", "UPDATE STATISTICS", "END TRY"),
+    *("OPTIMIZE", "FLUSH", "UNSET", "UPDATE STATISTICS"),
 )
 _CODE = ("DO", "CALL", "EXECUTE", "EXEC", "IF", "ELSE", "WHILE", "LOOP", "REPEAT", "FOR", "CASE")
+_HANDLERS = ("EXCEPTION", "END TRY")
 _PART = r'(?:"[^"]{1,200}"|`[^`]{1,200}`|\[[^]]{1,200}]|#{0,2}[^\W\d][\w$]{0,200})'
 _TARGET = re.compile(
     r"\b(?:(?P<written>(?:INSERT|REPLACE|MERGE|COPY)\s+(?:\w+\s+){0,2}?INTO|(?<!DO )(?<!FOR )(?<!KEY )(?<!ON )UPDATE"
@@ -29,11 +29,14 @@ _TARGET = re.compile(
     rf"|RENAME\s+TO|INTO(?:\s+TEMP\w*)?)\s+(?:IF\s+(?:NOT\s+)?EXISTS\s+|ONLY\s+)*(?!SET\b)(?P<name>{_PART}(?:\.{_PART}){{0,2}})",
     re.IGNORECASE,
 )
+_TEMPLATE = re.compile(r"\{[{%]")
 _STRING = re.compile(r"'[^']*+'|\$(\w{0,64})\$.*?(?:\$\1\$|\Z)", re.DOTALL)
 
 
 def read(text: str, rules: Rules, deadline: Deadline) -> Step | None:
     """None for a statement that has no lineage."""
+    if _TEMPLATE.search(text) and _TEMPLATE.search(code := _STRING.sub("''", text)):
+        return _opaque("has a template that is not rendered", code, rules, deadline)
     try:
         return _step(Reader(text, rules, deadline))
     except TimeIsUp:
@@ -70,7 +73,7 @@ def _step(reader: Reader) -> Step | None:
         if reader.take("IS NOT NULL DROP TABLE"):
             return steps.Drop(definitions.table_names(reader), if_exists=True)
         reader.position = 0
-    if reader.take(*_CODE):
+    if reader.take(*_CODE, *_HANDLERS):
         reason = "runs code, which may read and write any table"
         return _opaque(reason, reader.text, reader.rules, Deadline(), runs_code=True)
     if verb := reader.take(*_READERS):
@@ -194,8 +197,6 @@ def _rename(reader: Reader) -> Step:
 
 def _begin(reader: Reader) -> Step | None:
     """Outside PostgreSQL it may open a block, whose first statement follows at once."""
-    if reader.take("CATCH"):
-        return steps.Opaque("runs only after an error")
     reader.take("TRY")
     modes = ("TRANSACTION", "TRAN", "WORK", "ISOLATION", "READ", "NOT", "DEFERRABLE", "NAME", "IMMEDIATE", "EXCLUSIVE")
     return _step(reader) if reader and reader.word not in modes else steps.Transaction("BEGIN")
@@ -220,7 +221,10 @@ _READERS: dict[str, Callable[[Reader], Step | None]] = {
     "SET": _set,
     "DECLARE": _declare,
     "RESET": lambda reader: steps.SetPath(None) if reader.take("SEARCH_PATH", "SCHEMA", "ALL") else None,
-    "DISCARD": lambda reader: steps.SetPath(None) if reader.take("ALL") else None,
+    "DISCARD": lambda reader: (
+        steps.Discard(reader.word == "ALL") if reader.word in ("ALL", "TEMP", "TEMPORARY") else None
+    ),
+    "CONNECT TO": lambda reader: steps.Discard(settings=True, database=reader.identifier(strings=True)),
     "USE": _use,
     "BEGIN": _begin,
     "START TRANSACTION": lambda _: steps.Transaction("BEGIN"),

@@ -1,6 +1,6 @@
 """Puts what a script has done into the tracer's result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lineage_agent.tracing.sql import flows
 from lineage_agent.tracing.sql.evaluation import Evaluation
@@ -54,7 +54,8 @@ def _view(view: Relation, through: Evaluation, notes: list[Unresolved]) -> Outpu
 
 
 def _output(relation: Relation, notes: list[Unresolved]) -> Output:
-    name, columns = relation.name, {}
+    name = relation.name
+    columns: dict[str, Sequence[Source]] = {}
     everything = set(relation.flow)
     order = {relation.rules.key(column.name): number for number, column in enumerate(relation.columns or ())}
     said = set()

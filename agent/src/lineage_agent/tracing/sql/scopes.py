@@ -12,7 +12,7 @@ from lineage_agent.tracing.sql.model import DIRECT, Name
 from lineage_agent.tracing.sql.parsing import Deadline
 
 _KEYWORDS = {"user", "current_role", "current_user", "current_schema", "current_catalog", "system_user", "sysdate"}
-_KEYWORDS |= {"default", "localtime", "localtimestamp", "systimestamp", "rownum", "level"}
+_KEYWORDS |= {"localtime", "localtimestamp", "systimestamp", "rownum", "level"}
 _SYSTEM_COLUMNS = {"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "rowid"}
 
 
@@ -43,8 +43,11 @@ class Columns:
             elif field.name is not None:
                 self._named.setdefault(self._rules.key(field.name), []).append(field)
 
+    def all_called(self, name: str) -> Sequence[Field]:
+        return self._named.get(self._rules.key(name), ())
+
     def known(self, name: str) -> Field | None:
-        if not (found := self._named.get(self._rules.key(name))):
+        if not (found := self.all_called(name)):
             return None
         return found[0] if len(found) == 1 else Field(name, flows.unknown(f"the name {name} is ambiguous"))
 

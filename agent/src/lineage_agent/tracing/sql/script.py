@@ -62,6 +62,10 @@ class Script(Ledger):
                 return "write"
             case steps.SetPath():
                 self._set_path(step)
+            case steps.Discard():
+                self.database.temporary.clear()
+                if step.settings:
+                    self._set_path(steps.SetPath(None, step.database))
             case steps.Schema():
                 self._schema(step)
             case steps.Transaction() if step.action == "COMMIT":

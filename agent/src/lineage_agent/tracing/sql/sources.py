@@ -52,6 +52,8 @@ def _join(left: Scope, right: Scope, join: exp.Expr) -> None:
         left.flow |= flows.used_as("JOIN", ours.flow | theirs.flow)
         both = ours._replace(flow=ours.flow | theirs.flow)
         merged[rules.key(name)] = {"RIGHT": theirs, "FULL": both}.get(side, ours)
+    if merged and (alias := next(iter(join.args.get("using") or [join])).meta_get("alias")):
+        left.qualify(rules.spell(alias), merged.values())
     if merged and not only_filters:
         rest = [field for field in after.fields if rules.key(field.name or "") not in merged]
         if rules.name in ("duckdb", "sqlite") and not before.gaps:

@@ -23,7 +23,10 @@ _ROUTINE = re.compile(
     re.IGNORECASE,
 )
 _RULE = re.compile(r"\s*CREATE\s+(?:OR\s+REPLACE\s+)?RULE\b", re.IGNORECASE)
-_CONTROL = re.compile(r"\s*(?:\w+\s*:\s*)?(?:IF|ELSE|WHILE|LOOP|REPEAT|FOR|CASE)\b", re.IGNORECASE)
+_CONTROL = re.compile(r"\s*(?:\w+\s*:\s*)?(?:IF|ELSE|WHILE|LOOP|REPEAT|FOR|CASE|EXCEPTION|END\s+TRY)\b", re.IGNORECASE)
+_BRANCH_EDGE = re.compile(r"\\(if|endif)\b")
+_PSQL = {"\\copy": "COPY {0}"} | dict.fromkeys(("\\c", "\\connect"), 'CONNECT TO "{1}"')
+_PSQL |= dict.fromkeys(("\\i", "\\ir", "\\include", "\\include_relative"), "CALL")
 _CLOSED_BY_NAME = ("IF", "WHILE", "LOOP", "REPEAT", "FOR")
 
 
@@ -60,6 +63,9 @@ def _scanner(rules: Rules) -> re.Pattern[str]:
         "noise": r"\bOVERRIDING\s+(?:SYSTEM|USER)\s+VALUE\b",
         "word": r"(?<![.@#$])\b(?:END(?:\s+(?:IF|WHILE|LOOP|REPEAT|FOR|CASE))?|CASE|BEGIN(?!\s+TRAN))\b",
     }
+    if rules.is_postgres:
+        # Users and extensions define operators of their own. Which one it is makes no difference to lineage.
+        parts["operator"] = r"(?<=\s)(?!!=\s|\|+/\s|[<>=]+\?)(?=[-+*<>=]{0,4}[~!@#%^&|?])[-+*<>=~!@#%^&|?]{2,5}(?=\s)"
     if rules.name == "tsql":
         verbs = r"INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|DECLARE|EXEC|EXECUTE|USE|PRINT|COMMIT|ROLLBACK"
         parts["verb"] = rf"^[ \t]*+(?=(?:{verbs})\b)[a-z]"
@@ -70,6 +76,7 @@ _REPLACEMENTS = {
     "comment": " ",
     "noise": " ",
     "percent": "%",
+    "operator": "||",
     "parameter": " ? ",
     "list": "IN (?)",
     "rows": f"VALUES (:{ROWS_PARAMETER})",
@@ -113,11 +120,12 @@ class _Statement:
             self._since_end = len(self.pieces) + 1
             opener = r"(?:^\s*|\b(?:THEN|ELSE|DO|LOOP|BEGIN)\s+)(?=(?:IF|WHILE|LOOP|REPEAT|FOR)\s)"
             self.named_blocks += len(re.findall(opener, latest, re.IGNORECASE))
-        return self.depth > 0 or self.named_blocks > 0
+        # A handler lasts to the END of a block that began in an earlier statement.
+        return self.depth + self.head.upper().startswith(("EXCEPTION", "END")) > 0 or self.named_blocks > 0
 
     def ends_at_verb(self) -> bool:
         """T-SQL needs no semicolons."""
-        compound = re.match(r"(WITH|MERGE|ALTER|GRANT|REVOKE|DENY|IF|ELSE|WHILE)\b", self.head, re.IGNORECASE)
+        compound = re.match(r"(WITH|MERGE|ALTER|GRANT|REVOKE|DENY|IF|ELSE|WHILE|END\s+TRY)\b", self.head, re.IGNORECASE)
         return bool(self.head) and self.parentheses == 0 and not compound and not _ROUTINE.match(self.head)
 
 
@@ -139,12 +147,17 @@ def statements(script: str, rules: Rules) -> Iterator[str]:
             position = len(script) if closing < 0 else closing + len(text)
             current.add(script[match.start() : position])
         elif kind == "meta":
-            if re.match(r"\\(copy|i|ir|include\w*|gexec)\b", text):
-                # What \gexec runs is the result of the statement before it.
-                yield text[1:] if text.startswith("\\copy") else "CALL"
-            if text.startswith("\\g"):
-                yield "".join(current.pieces)
+            command, _, arguments = text.strip().partition(" ")
+            if command.startswith("\\g") or not rules.like_postgres:
+                # \gexec runs the statement's result.
+                yield "CALL" if command == "\\gexec" else "".join(current.pieces)
                 current = _Statement(rules)
+            elif command == "\\if":
+                position = _end_of_branches(script, position)
+                yield "CALL"
+            elif command in _PSQL:
+                name = re.sub(r".*dbname='(.*)'.*", r"\1", arguments).strip('" ')
+                yield _PSQL[command].format(arguments, name.partition(" ")[0])
         elif (kind == "end" and not (text == ";" and current.goes_on())) or (kind == "verb" and current.ends_at_verb()):
             yield "".join(current.pieces)
             if _COPY_IN.match("".join(current.pieces)) and (data := _END_OF_DATA.search(script, position)):
@@ -156,6 +169,15 @@ def statements(script: str, rules: Rules) -> Iterator[str]:
             if kind == "word":
                 current.count(text)
     yield "".join(current.pieces) + script[position:]
+
+
+def _end_of_branches(script: str, position: int) -> int:
+    depth = 1
+    for edge in _BRANCH_EDGE.finditer(script, position):
+        depth += 1 if edge[1] == "if" else -1
+        if not depth:
+            return edge.end()
+    return len(script)
 
 
 def _end_of_comment(script: str, position: int, rules: Rules) -> int:

@@ -95,6 +95,14 @@ class SetPath:
 
 
 @dataclass
+class Discard:
+    """The session loses its temporary tables. With `database`, a new session begins."""
+
+    settings: bool
+    database: str = ""
+
+
+@dataclass
 class Schema:
     action: Literal["CREATE", "DROP", "ALTER"]
     names: Sequence[str]
@@ -133,6 +141,7 @@ Step = (
     | Load
     | Refresh
     | SetPath
+    | Discard
     | Schema
     | Function
     | Transaction

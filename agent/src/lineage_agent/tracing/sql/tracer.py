@@ -56,7 +56,7 @@ def deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def lines_of(texts: Sequence[str], rules: Rules, deadline: Deadline) -> list[Line]:
+def _lines(texts: Sequence[str], rules: Rules, deadline: Deadline) -> list[Line]:
     lines = []
     for part, text in enumerate(texts):
         for statement in filter(str.strip, statements(text, rules)):
@@ -66,7 +66,7 @@ def lines_of(texts: Sequence[str], rules: Rules, deadline: Deadline) -> list[Lin
 
 
 def _trace(texts: Sequence[str], rules: Rules, catalog: Catalog, after: bool, deadline: Deadline) -> Lineage:
-    lines = lines_of(texts, rules, deadline)
+    lines = _lines(texts, rules, deadline)
     lookup = Lookup(catalog, rules)
     paths = [step.path or () for step, _ in lines if isinstance(step, steps.SetPath)]
     schemas = list(dict.fromkeys(schema for path in (lookup.session.search_path, *paths) for schema in path))

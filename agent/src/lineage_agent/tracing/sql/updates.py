@@ -32,8 +32,8 @@ def _choice(node: exp.Expr, scope: Scope) -> Flow:
 def update_or_delete(node: exp.Expr, outer: Scope, writer: Writer) -> Rows:
     """UPDATE or DELETE."""
     part = node.args.get
-    others = [part("from_").this] if part("from_") else list(part("using") or ())
-    table = node.this or part("tables")[0]
+    others = [node.args["from_"].this] if part("from_") else list(part("using") or ())
+    table = node.this or node.args["tables"][0]
     if outer.rules.name in ("mysql", "tsql"):
         joined = [item for source in others or [table] for item in _joined_tables(source)]
         named = part("tables") or ([table] if others else [])

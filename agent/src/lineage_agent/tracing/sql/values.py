@@ -36,6 +36,7 @@ _AGGREGATES = {
     ),
     *("json_agg", "jsonb_agg", "json_object_agg", "jsonb_object_agg", "range_agg", "product", "histogram", "var_samp"),
 }
+_POSTGRES_RESERVED = ("default", "user", "current_role", "current_schema", "current_catalog", "system_user")
 _JOINS_IN_ORDER = (exp.GroupConcat, exp.ArrayAgg)
 _KEEP_MEMBERS = ("array_agg", "any_value", "list", "first", "last", "unnest")
 
@@ -63,8 +64,8 @@ def value(node: exp.Expr, scope: Scope) -> Field:
     if isinstance(node, exp.Cast) and rules.is_postgres and not node.to.is_type("user-defined"):
         kind = rules.type_name(node.to.sql("postgres"))
     inner = _holder(node)
-    members = value(inner, scope).members if inner else None
-    return Field(default_name(node, rules), flow_of([node], TRANSFORMATION, scope), kind, members)
+    held = value(inner, scope).members if inner else None
+    return Field(default_name(node, rules), flow_of([node], TRANSFORMATION, scope), kind, held)
 
 
 def _column(node: exp.Column, scope: Scope) -> Field:
@@ -73,7 +74,19 @@ def _column(node: exp.Column, scope: Scope) -> Field:
         return Field(None, flows.used_as(TRANSFORMATION, flows.whole(fields)), members=fields)
     if not isinstance(node.this, exp.Identifier):
         return Field(None, flows.unknown("a column is named by its number or by a parameter"))
+    reserved = _POSTGRES_RESERVED if scope.rules.like_postgres else ("default",)
+    if not (node.table or node.this.quoted) and node.name.lower() in reserved:
+        return Field(node.name.lower(), flows.NOTHING)
     return scope.resolve([scope.rules.spell(part) for part in node.parts])
+
+
+def _may_be_attribute(node: exp.Expr, scope: Scope) -> bool:
+    """In PostgreSQL, a(t) is t.a unless there is such a function."""
+    if not (scope.rules.is_postgres and isinstance(node, exp.Anonymous) and len(node.expressions) == 1):
+        return False
+    row = node.expressions[0]
+    members = _column(row, scope).members if isinstance(row, exp.Column) else None
+    return any(item.name == function_name(node) for item in members or ())
 
 
 def _subquery(node: exp.Expr, scope: Scope) -> Field:
@@ -126,6 +139,8 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
             found |= flows.unknown("columns are named by a pattern or a number", kind)
         elif isinstance(node, exp.Star):
             found |= flows.used_as(kind, flows.whole(star(node, scope)))
+        elif _may_be_attribute(node, scope):
+            found |= flows.unknown(f"{function_name(node)} may be a function or a column", kind)
         elif function_name(node) == "values" and node.expressions:
             found |= flows.used_as(kind, scope.resolve(["excluded", node.expressions[0].name]).flow)
         else:
@@ -135,7 +150,7 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
 
 def _is_member(node: exp.Expr) -> bool:
     if isinstance(node, exp.Bracket):
-        return node.expressions[0].is_string
+        return bool(node.expressions[0].is_string)
     return isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier) and not _is_variable(node)
 
 
@@ -178,6 +193,10 @@ def _operands(node: exp.Expr, kind: str, scope: Scope) -> Iterator[_Pending]:
         parts = [scope.rules.spell(part) for part in node.this.find_all(exp.Identifier, bfs=False)]
         if parts != ["main"]:
             children = [node.expression, exp.column(*reversed(parts), quoted=True)]
+    elif isinstance(node, exp.Bracket):
+        # sqlglot takes the slice a[:b] to have a parameter.
+        bounds = [child.name for child in children if isinstance(child, exp.Placeholder) and child.this]
+        children += [exp.column(bound) for bound in bounds if scope.columns.known(bound)]
     elif isinstance(node, exp.Kwarg | exp.PropertyEQ):
         children = [node.expression]
     elif name in _AGGREGATES or (isinstance(node, exp.AggFunc) and not isinstance(node, _OF_ONE_ROW)):

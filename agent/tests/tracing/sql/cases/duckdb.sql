@@ -100,3 +100,7 @@ INSERT INTO dst FROM t
 CREATE TABLE t AS SELECT a, id + 1 FROM src
 -- before: t(a=src.a) <- src !
 -- after: t((id + 1)=src.id a=src.a) <- src
+
+-- # arg_max
+CREATE TABLE t AS SELECT arg_max(a, b) x, quantile_cont(id, 0.5) y FROM src GROUP BY ALL
+-- right: t(x=src.a+src.b y=src.id) <- src

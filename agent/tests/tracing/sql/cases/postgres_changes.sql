@@ -287,3 +287,39 @@ GRANT SELECT ON src TO PUBLIC;
 COMMENT ON TABLE src IS 'x';
 SET work_mem = '4MB'
 -- right: nothing
+
+-- # a materialized view without data
+CREATE MATERIALIZED VIEW w AS SELECT a FROM src WITH NO DATA
+-- right: w(a=src.a) <- src
+
+-- # MERGE from a join
+MERGE INTO dst USING src s JOIN look l ON a = label ON dst.id = s.id WHEN MATCHED THEN UPDATE SET a = note
+-- right: dst(a=look.note | dst.id look.label src.a src.id) <- look src
+
+-- # constraints are no columns
+CREATE TABLE t (key int, PRIMARY KEY (key), index text, FOREIGN KEY (key) REFERENCES dst, CHECK (key > 0));
+INSERT INTO t SELECT id, a FROM src
+-- right: t(index=src.a key=src.id) <- src
+
+-- # only the shape is copied
+CREATE TEMP TABLE t AS SELECT * FROM src WHERE id > 1 AND 1 = 0;
+INSERT INTO t TABLE look;
+INSERT INTO dst TABLE t UNION ALL (TABLE src LIMIT 0)
+-- right: dst(a=look.label b=look.note id=look.id) <- look
+
+-- # a condition that is always true
+INSERT INTO dst SELECT * FROM src WHERE 1 = 1 AND (1 = 0 OR true)
+-- right: dst(a=src.a b=src.b id=src.id) <- src
+
+-- # DISCARD
+CREATE TEMP TABLE src (id int);
+DISCARD TEMP;
+INSERT INTO dst TABLE src
+-- right: dst(a=src.a b=src.b id=src.id) <- src
+
+-- # pg_temp on the path
+SET search_path = pg_temp, public;
+CREATE TABLE src (id int);
+SET search_path = public, pg_temp;
+INSERT INTO dst TABLE src
+-- right: dst(a=src.a b=src.b id=src.id) <- src

@@ -220,3 +220,39 @@ INSERT /* ;
 -- # modulo
 INSERT INTO dst SELECT id%s FROM (SELECT id, length(a) s FROM src) q
 -- right: dst(id=src.a+src.id) <- src
+
+-- # a keyword is no column
+INSERT INTO dst (a, b) SELECT user, "user" FROM src AS s (id, "user")
+-- right: dst(a= b=src.a) <- src
+
+-- # a column called as a function
+INSERT INTO dst (a) SELECT b(s) FROM src s
+-- right: dst(a?) <- src
+
+-- # an open slice
+INSERT INTO dst (a) SELECT tags[:id] FROM doc
+-- right: dst(a=doc.id+doc.tags) <- doc
+
+-- # USING with an alias
+INSERT INTO dst SELECT k.id FROM src JOIN look USING (id) AS k
+-- right: dst(id=src.id | look.id src.id) <- look src
+
+-- # ESCAPE
+INSERT INTO dst (a) SELECT a LIKE 'x' ESCAPE b FROM src
+-- right: dst(a=src.a+src.b) <- src
+
+-- # keywords as aliases
+CREATE TABLE t AS SELECT a AS from, b AS select, id value, a name, b key FROM src
+-- right: t(from=src.a key=src.b name=src.a select=src.b value=src.id) <- src
+
+-- # elements as targets
+INSERT INTO doc (tags[1], tags[2], id) SELECT a, b, id FROM src
+-- right: doc(id=src.id tags=src.a+src.b) <- src
+
+-- # an element is set
+UPDATE doc SET tags[id] = a FROM (SELECT a FROM src) s
+-- right: doc(tags=doc.id+doc.tags+src.a) <- doc src
+
+-- # ORDER BY a repeated column
+INSERT INTO dst (a, b) SELECT b, b FROM src ORDER BY b
+-- right: dst(a=src.b b=src.b | src.b) <- src

@@ -33,3 +33,11 @@ INSERT shop.dst (b) SELECT a FROM shop.src;
 END IF;
 INSERT shop.dst (a) SELECT a FROM shop.src
 -- right: dst(a=src.a) <- src !
+
+-- # a handler may not run
+BEGIN INSERT shop.dst (a) SELECT a FROM shop.src;
+EXCEPTION WHEN ERROR THEN SELECT 1;
+INSERT shop.dst (b) SELECT a FROM shop.src;
+END;
+INSERT shop.dst (id) VALUES (1)
+-- right: dst(a=src.a id=) <- src !

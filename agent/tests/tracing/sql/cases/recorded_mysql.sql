@@ -45,3 +45,15 @@ END IF;
 DELETE FROM dst;
 END
 -- right: nothing
+
+-- # DELIMITER
+DELIMITER $$
+CREATE PROCEDURE p() BEGIN DELETE FROM src;
+END$$
+DELIMITER ;
+INSERT INTO dst (a) SELECT b FROM src
+-- right: dst(a=src.b) <- src
+
+-- # UPDATE of two tables
+UPDATE src, dst SET src.a = dst.b, dst.a = src.b
+-- right: dst(a=src.b) src(a=dst.b) <- dst src

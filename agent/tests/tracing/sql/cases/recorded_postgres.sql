@@ -96,3 +96,22 @@ INSERT INTO dst TABLE src
 -- # MERGE by source
 MERGE INTO dst USING src ON false WHEN NOT MATCHED BY SOURCE THEN UPDATE SET a = b
 -- right: dst(a=dst.b) <- dst src
+
+-- # an extension's operators
+INSERT INTO dst (a) SELECT a <@> b FROM src WHERE id <% id AND a ~~ ANY (%s) AND id =? AND id != 1
+-- right: dst(a=src.a+src.b | src.a src.id) <- src
+
+-- # a template
+INSERT INTO dst (a) SELECT {{ a }} FROM src;
+INSERT INTO look (note) SELECT a || '{{ ds }}' FROM src
+-- right: dst(a? b? id?) look(note=src.a) <- src !
+
+-- # psql's branches
+\if :x
+INSERT INTO dst TABLE look;
+\if :y
+\endif
+INSERT INTO dst TABLE look;
+\endif
+INSERT INTO dst (a) SELECT a FROM src
+-- right: dst(a=src.a) <- src !

@@ -45,3 +45,8 @@ COPY INTO @stage FROM raw.src HEADER = TRUE
 -- # fewer values are an error
 INSERT INTO dst SELECT id, a FROM src
 -- right: DST(A? B? ID?) <- SRC
+
+-- # a temporary table has a schema
+CREATE TEMPORARY TABLE src AS SELECT c AS a FROM raw.src;
+INSERT INTO dst (a) SELECT a FROM shop.public.src
+-- right: DST(A=RAW.SRC.C) <- RAW.SRC

@@ -35,3 +35,14 @@ DELETE FROM dst
 GO
 SELECT a FROM src
 -- right: <- src
+
+-- # a handler may not run
+BEGIN TRY
+INSERT dst (a) SELECT a FROM src;
+END TRY
+BEGIN CATCH
+ROLLBACK;
+INSERT dst (b) SELECT a FROM src;
+END CATCH;
+SELECT a FROM ident
+-- right: dst(a=src.a) <- ident src !
