@@ -55,6 +55,7 @@ def test_half_a_line_does_not_spoil_the_next(tmp_path):
         ({"spools": ["relative"]}, "list of absolute paths"),
         ({"console": "yes"}, "true or false"),
         ({"file": 1}, "absolute path"),
+        ({"console": True, "notes": "relative"}, "transport.notes"),
         ({"spool": ["/misspelt"]}, "nowhere to write"),
     ],
 )

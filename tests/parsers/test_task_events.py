@@ -70,9 +70,13 @@ def reasons(event):
 
 
 @pytest.fixture(scope="module")
-def events(release, postgresql_socket, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    airflow = Airflow(release, home, postgresql_socket)
+def airflow(release, postgresql_socket, tmp_path_factory):
+    return Airflow(release, tmp_path_factory.mktemp("home"), postgresql_socket)
+
+
+@pytest.fixture(scope="module")
+def events(airflow, postgresql_socket):
+    home = airflow.home
     airflow.sql("DROP DATABASE IF EXISTS shop")
     airflow.sql("CREATE DATABASE shop")
     with psycopg.connect(**airflow.login | {"dbname": "shop"}) as connection:
@@ -222,6 +226,22 @@ def test_inlets_and_hooks_count_whatever_the_tasks_extractor_does(events, task, 
     assert (end["eventType"], tables(end)) == ("COMPLETE", (["in.csv"], []))
     assert reason in reasons(end) if reason else not reasons(end)
     assert list(map(edges, events.queries(task))) == [copied(f"shop.{task}")]
+
+
+def test_a_deferred_task_starts_once(events):
+    assert [event["eventType"] for event in events.of("defers")] == ["START", "COMPLETE"]
+
+
+def test_a_provider_that_is_not_as_expected_gives_tables_and_no_columns(airflow):
+    script = """
+from airflow.providers.openlineage.extractors import ExtractorManager
+from airflow.providers.openlineage.sqlparser import DatabaseInfo, SQLParser
+del ExtractorManager.extract_metadata
+import lineage_agent.airflow_lineage.startup
+found = SQLParser("postgres", "s").generate_openlineage_metadata_from_sql(
+    "INSERT INTO t (a, b) SELECT b, a FROM u", None, DatabaseInfo("postgres"), use_connection=False)
+print([(output.name, output.facets or None) for output in found.outputs])"""
+    assert airflow.run("-c", script).endswith("[('s.t', None)]\n")
 
 
 def test_the_emission_policy_holds(events):

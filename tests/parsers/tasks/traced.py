@@ -13,6 +13,7 @@ from airflow.providers.common.compat.standard.operators import PythonOperator
 from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 from airflow.providers.openlineage.extractors import OperatorLineage
 from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.triggers.testing import SuccessTrigger
 from openlineage.client.event_v2 import Dataset
 
 from lineage_agent.airflow_lineage import extraction
@@ -37,6 +38,14 @@ class Own(BaseOperator):
         if self.task_id == "raises":
             raise SystemExit("no lineage today")
         return OperatorLineage(inputs=[Dataset("s3://bucket", "in.csv")])
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=SuccessTrigger(), method_name="resume")
+
+    def resume(self, context, event=None):
+        pass
 
 
 def sql(name, text, kind=Subclass, conn_id="shop", **more):
@@ -95,6 +104,7 @@ with DAG("traced", schedule=None) as dag:
     sql("counted", counted, SQLExecuteQueryOperator, split_statements=True)
     sql("renamed", 'UPDATE @.dst SET a = b; ALTER TABLE @.dst RENAME TO "Kept"', SQLExecuteQueryOperator)
 
+    Defers(task_id="defers")
     PythonOperator(task_id="hooks", python_callable=hooks)
     PythonOperator(task_id="reshapes", python_callable=reshapes)
     for name in ("own", "raises"):

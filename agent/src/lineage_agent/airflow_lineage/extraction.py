@@ -2,7 +2,8 @@
 
 import inspect
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from airflow.providers.openlineage import conf
@@ -13,7 +14,7 @@ from lineage_agent.airflow_lineage.scope import Scope
 from lineage_agent.tracing import facets
 
 # When each step must have ended, as shares of `execution_timeout`. After all of it, the provider drops the event.
-_EXTRACTOR, _ASSETS, _QUERIES = 0.5, 0.6, 0.8
+_EXTRACTOR, _ASSETS, _QUERIES, _OTHER_JOBS = 0.5, 0.6, 0.75, 0.85
 
 _running: dict[str, Any] = {}
 
@@ -31,7 +32,7 @@ def begin(task_instance: Any) -> None:
     _running["code"] = code_version.of(task)
 
 
-def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, Callable[[Any], list[Any]]]:
+def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, Callable[[Any], Iterable[Any]]]:
     """Stands for `ExtractorManager.extract_metadata`. Also returns what turns the task's event into those to emit."""
     given = inspect.signature(original).bind(*args, **kwargs).arguments
     task, state = given["task"], _state(given)
@@ -47,10 +48,9 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
 
     found = attempt("the task's extractor", _EXTRACTOR, lambda: _retraced(original(*args, **kwargs), scope))
     own = list(scope.traced)
-    if task.inlets or task.outlets:
-        more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, task_instance, succeeded))
-        found.inputs, found.outputs = [*found.inputs, *more.inputs], [*found.outputs, *more.outputs]
-    found.inputs, found.outputs = _distinct(found.inputs), _distinct(found.outputs)
+    more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, task_instance, succeeded))
+    found.inputs = _distinct(chain(found.inputs or (), more.inputs))
+    found.outputs = _distinct(chain(found.outputs or (), more.outputs))
 
     traced: dict[int, child_jobs.Query] = {}
     if running and not scope.starting and getattr(given.get("controls"), "hook_lineage", True):
@@ -60,7 +60,9 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
             attempt(
                 "tracing the SQL of hooks", _QUERIES, lambda: child_jobs.trace_queries(hook_calls.apart(own)[1], traced)
             )
-    queries = [query for _, query in sorted(traced.copy().items()) if child_jobs.adds_to(found, query.lineage)]
+    done = [query for _, query in sorted(traced.copy().items())]
+    queries = [query for query in done if child_jobs.adds_to(found, query.lineage)]
+    scripts = [*own, *(query.traced for query in done if query.traced)]
 
     # To the relay, a COMPLETE with the code's version says that this code has run to its end.
     code = facets.of_code(running.get("code")) if state != "skipped" else {}
@@ -68,10 +70,17 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     found.run_facets = {**found.run_facets, **code, **facets.of_unresolved(unresolved)}
     found.outputs = found.outputs if succeeded else []
 
-    def events(event: Any) -> list[Any]:
-        scripts = [*own, *(query.traced for query in queries if query.traced)]
-        views = child_jobs.view_events(event.job.namespace, scripts, succeeded)
-        return [*views, *(child_jobs.query_events(event, queries, succeeded, code) if queries else ()), event]
+    def events(event: Any) -> Iterator[Any]:
+        others = chain(
+            child_jobs.view_events(event.job.namespace, scripts, succeeded),
+            child_jobs.query_events(event, queries, succeeded, code) if queries else (),
+        )
+        for other in others:
+            # Sent directly to a slow backend, they could use up the time of the task's own event.
+            if other.eventType.value == "START" and time.monotonic() > started + limit * _OTHER_JOBS:
+                break
+            yield other
+        yield event
 
     return found, events
 

@@ -64,14 +64,13 @@ def _from_sql(_original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 
 
 def _emit(original: Callable[..., Any], adapter: Any, event: Any) -> Any:
-    events = vars(_pending).pop("events", None)
+    events = vars(_pending).pop("events", None) if "airflow" in (event.run.facets or {}) else None
     if events is None:
         return original(adapter, event)
     try:
-        chosen = events(event)
+        for each in events(event):
+            original(adapter, each)
     except Exception as error:
         log.warning("The event of this task goes out without those of its queries and views: %r", error)
-        chosen = [event]
-    for each in chosen:
-        original(adapter, each)
+        original(adapter, event)
     return event

@@ -39,11 +39,13 @@ def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float) -> 
             found = _converse(process, [texts, dialect, seconds], catalog)
             _idle.append(process)
             return found
+        with suppress(BrokenPipeError), process:
+            pass  # closes the pipes, and collects its status
         if time.monotonic() - started >= seconds:
             break
         # One that waited for a long task may have been killed meanwhile.
         if not waited:
-            status = process.wait()
+            status = process.returncode
             return _failure(f"the tracer ended with {signal.Signals(-status).name if status < 0 else status}")
     return _failure("the time limit for tracing SQL was reached")
 
