@@ -23,10 +23,12 @@ LAYERS = [
     ["base"],
     ["delivery", "delivery.spool", "delivery.direct", "tracing", "graph", "upkeep", "airflow_admin", "monitoring"],
     ["spool", "quality", "monitoring.alerts", "certificates", "example_warehouse"],
-    ["delivery.relay", "emitter", "monitoring.checks", "alerts"],
+    ["delivery.relay", "emitter", "monitoring.checks", "monitoring.audit", "alerts"],
     ["tables", "monitoring.monitor", "checks"],
     ["airflow_lineage", "monitor"],
-    ["transport", "report"],
+    ["transport", "report", "audit"],
+    ["reconciling"],
+    ["airflow_history"],
     ["commands"],
     ["cli"],
     ["__main__"],
@@ -58,6 +60,8 @@ FIXED = {
         "airflow_admin.log_tls.secure_client",
         "airflow_admin.oidc.client_class",
         "airflow_lineage.secrets.note_params",
+        "airflow_lineage.startup.Startup",
+        "reconciling.service.main",
     ],
     "an Airflow that runs on after the source was switched": ["airflow_lineage.postgres.enriched"],
     "plays on a host whose agent is still the previous one": [
@@ -73,7 +77,7 @@ FIXED = {
 OF_AIRFLOW = {"airflow", "attrs", "authlib", "cryptography", "flask", "flask_appbuilder", "flask_login", "openlineage"}
 OF_AIRFLOW |= {"psycopg", "requests", "urllib3", "werkzeug"}
 PLUMBING = {
-    "psql": (r"ON_ERROR_STOP|Popen\(|(run|call|check_output)\(.*(psql|pg_dump|pg_restore)", {"base.psql"}),
+    "psql": (r"ON_ERROR_STOP|(Popen|run|call|check_output)\(.*(psql|pg_dump|pg_restore)", {"base.psql"}),
     "systemctl": (r"[\"']systemctl[\"']", {"base.systemd"}),
     "atomic writes": (
         r"os\.(replace|rename)\(|(?<!database)\.replace\([\w.]+\)|mkstemp|write_to_textfile",

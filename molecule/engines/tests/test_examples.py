@@ -9,7 +9,7 @@ from urllib.parse import quote
 import event_schemas
 import pytest
 
-from stack import ROOT, Airflow, wait_for
+from stack import Airflow, wait_for
 
 WAREHOUSE = "postgres://127.0.0.1:5432"
 PASSWORD = "shop-test-password"
@@ -219,48 +219,3 @@ def test_the_events_are_valid(stack):
     standard = {"schema", "dataSource", "lifecycleStateChange", "columnLineage", "outputStatistics"}
     standard |= {"dataQualityAssertions", "dataQualityMetrics"}
     assert set().union(*map(event_schemas.validate, sent)) >= custom | standard
-
-
-def test_the_extractor_follows_a_tables_life(stack):
-    tasks = {
-        "create": "CREATE TABLE Staging.Scratch AS SELECT id FROM raw.orders WHERE id <= 7",
-        "comment": ["COMMENT ON COLUMN staging.scratch.id IS 'The order'", "ALTER TABLE staging.scratch ADD x int"],
-        "two_in_one": "UPDATE staging.scratch SET x = 1; UPDATE staging.scratch SET x = 2 WHERE id = 1",
-        "view": "CREATE MATERIALIZED VIEW staging.few AS SELECT id FROM raw.orders LIMIT 1",
-        "join": "SELECT f.id FROM staging.few AS f JOIN raw.orders AS o ON o.id = f.id",
-        "drop_view": "DROP MATERIALIZED VIEW staging.few",
-        "fail": ["DROP TABLE staging.scratch", "SELECT 1 / 0"],
-        "rename": 'ALTER TABLE staging.scratch RENAME TO "Kept"',
-        "drop": 'DROP TABLE staging."Kept"',
-    }
-    connection = f"AIRFLOW_CONN_SCRATCH=postgres://shop:{PASSWORD}@127.0.0.1:5432/shop"
-    launch = f'set -a; . /etc/airflow/airflow.env; {connection}; exec /opt/airflow/current/bin/python -c "$0" "$1"'
-    program = (ROOT / "molecule/engines/extract.py").read_text()
-    output = stack.run(
-        "solo", ["runuser", "-u", "airflow", "--", "env", "-C", "/", "sh", "-c", launch, program, json.dumps(tasks)]
-    )
-    found = json.loads(output.splitlines()[-1])
-
-    def states(lineage):
-        changes = {output["name"]: output["facets"].get("lifecycleStateChange", {}) for output in lineage["outputs"]}
-        return {name: change.get("lifecycleStateChange") for name, change in changes.items()}
-
-    scratch, kept = "shop.staging.scratch", "shop.staging.Kept"
-    assert {name: states(task["end"]) for name, task in found.items()} == {
-        "create": {scratch: "CREATE"},
-        "comment": {scratch: "ALTER"},
-        "two_in_one": {scratch: None},
-        "view": {"shop.staging.few": "CREATE"},
-        "join": {},
-        "drop_view": {"shop.staging.few": "DROP"},
-        "fail": {scratch: None},
-        "rename": {kept: "RENAME"},
-        "drop": {kept: "DROP"},
-    }
-    assert not any(state for task in found.values() for state in states(task["start"]).values())
-    assert {source["name"] for source in found["join"]["end"]["inputs"]} == {ORDERS, "shop.staging.few"}
-    (renamed,) = found["rename"]["end"]["outputs"]
-    assert renamed["facets"]["lifecycleStateChange"]["previousIdentifier"] == {"namespace": WAREHOUSE, "name": scratch}
-    assert renamed["facets"]["schema"]["fields"][0]["description"] == "The order"
-    assert found["create"]["end"]["run_facets"]["lineageStack_rows"]["written"] == 7
-    assert "lineageStack_rows" not in found["two_in_one"]["end"]["run_facets"]

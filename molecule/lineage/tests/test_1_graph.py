@@ -84,7 +84,7 @@ def test_sql_through_a_hook_is_traced(graph):
         ("file", "file:/data/in.csv", "file:/data/out.csv"),
         ("s3", "s3://bucket:in.csv", "s3://bucket:out.csv"),
         ("postgres", "c_hook.src", "c_hook.dst"),
-        ("plain", "airflow:plain_in", "airflow:plain_out"),
+        ("plain", "airflow://cases:plain_in", "airflow://cases:plain_out"),
         ("sql_and_outlet", "c_hook.look", "file:/data/export.csv"),
     ],
 )
