@@ -281,7 +281,7 @@ class Script(Queries):
 
     def __init__(self, seed):
         super().__init__(seed)
-        self.statements, self.outputs, self.temporary = [], [], {}
+        self.statements, self.outputs, self.views, self.temporary = [], [], [], {}
         self.use(["public"])
         writes = [self.insert, self.insert, self.create, self.create, self.update, self.merge, self.upsert]
         for write in self.sample(writes, self.choice([1, 1, 1, 2])):
@@ -349,6 +349,8 @@ class Script(Queries):
         kind = "TABLE" if self.temporary else self.choice(["TABLE", "TABLE", "VIEW", "MATERIALIZED VIEW"])
         listed = f" ({', '.join(self.some(['w', 'x', 'y', 'Z'], len(rows.names)))})" * self.chance(0.25)
         self.statements.append(f"CREATE {kind} {name}{listed} AS {rows.sql}")
+        if kind == "VIEW":
+            self.views.append(self.outputs[-1])
 
     def unique(self, width):
         """A query whose first column has no value twice."""

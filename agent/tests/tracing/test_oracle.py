@@ -135,6 +135,19 @@ def test_the_tracer_finds_the_edges_that_postgresql_shows_and_no_other(connectio
     )
 
 
+def test_a_stored_view_is_traced_down_to_the_columns_that_postgresql_shows(connection, observed):
+    views = [(seen, view) for seen in observed.values() for view in seen.script.views]
+    assert views
+    for seen, view in views:
+        with connection.transaction(force_rollback=True):
+            connection.execute(seen.script.sql)
+            for catalog in (catalogs.Postgres(connection), ddl.catalog_of(SCHEMA + seen.script.sql, "postgres")):
+                found = traced(f"SELECT * FROM {view}", catalog)["views"]
+                claimed = {(source, target) for target, sources in found.items() for source in sources}
+                shown = {edge for edge in seen.computed if edge[1].startswith(plain(view, ""))}
+                assert claimed == shown, seen.script.sql
+
+
 def misreading(pattern, replacement):
     return lambda sql, catalog: traced(re.sub(pattern, replacement, sql), catalog)
 
