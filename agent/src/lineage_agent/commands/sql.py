@@ -38,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.dialect:
         rules_for(args.dialect)
+    if args.file == args.schema == "-":
+        raise AgentError("Only one of FILE and --schema can be standard input.")
     sql = _text(args.file, MAX_CHARACTERS)
     with _catalog(args) as (catalog, dialect):
         lineage = trace(sql, args.dialect or dialect, catalog, seconds=_SECONDS)
@@ -52,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
 def _text(name: str, limit: int) -> str:
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         content = file.read(limit + 1)
+    if content.startswith(b"PGDMP"):
+        raise AgentError(f"{name} is an archive of pg_dump's. Get its SQL with pg_restore --schema-only --file.")
     if len(content) > limit:
         raise AgentError(f"{name} is larger than {limit:,} bytes.")
     # SQL Server's tools and PowerShell save UTF-16.
@@ -73,7 +77,10 @@ def _catalog(args: argparse.Namespace) -> Iterator[tuple[Catalog, str]]:
         yield catalog, "postgres"
         return
     if args.db is not None:
-        need_public(args.db)
+        try:
+            need_public(args.db)
+        except AgentError as error:
+            raise AgentError(f"--{error}".replace("a URL file", "a file for --url-file")) from None
     if url := postgres_url(args.db or UrlFile(args.url_file)):
         with closing(on_postgres.open_url(url)) as connection:
             connection.execute(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '{_SECONDS}s'")

@@ -96,7 +96,7 @@ def test_a_password_goes_in_a_file_and_is_never_printed(command, url, tmp_path):
     (tmp_path / "url").write_text(wrong)
     errors = [command("script.sql", *source, status=2) for source in (("--url-file", "url"), ("--db", wrong))]
     assert "Cannot connect to PostgreSQL" in errors[0]
-    assert "holds a password" in errors[1]
+    assert "--db holds a password" in errors[1]
     assert PASSWORD not in "".join(errors)
 
 
@@ -129,8 +129,10 @@ def test_a_duckdb_file_is_only_read(command, tmp_path):
         ("bad --schema tables.sql", b" " * 4_000_001, "bad is larger than 4,000,000 bytes."),
         ("script.sql --db missing.duckdb", b"", "There is no DuckDB file"),
         ("script.sql --db mysql://db/shop", b"", "Only PostgreSQL and DuckDB"),
+        ("- --schema -", b"", "Only one of FILE and --schema"),
+        ("script.sql --schema bad", b"PGDMP", "bad is an archive of pg_dump's."),
     ],
-    ids=["no file", "dialect", "no tables", "encoding", "size", "no database", "other database"],
+    ids=["no file", "dialect", "no tables", "encoding", "size", "no database", "other database", "stdin", "archive"],
 )
 def test_bad_input_names_its_cause(command, tmp_path, arguments, content, message):
     (tmp_path / "bad").write_bytes(content)

@@ -100,6 +100,11 @@ def test_a_view_is_traced_down_to_tables():
     assert found["views"] == {"public.outer_view.x": ["public.src.a", "public.src.b"]}
 
 
+def test_each_unknown_table_is_named():
+    reasons = {item.reason for item in traced("INSERT INTO t SELECT a FROM s").unresolved}
+    assert reasons == {"the catalog has no table t", "the catalog has no table s"}
+
+
 def test_the_result_survives_json():
     lineage = traced("INSERT INTO dst SELECT 1, x, nope FROM outer_view WHERE x > ''; ALTER TABLE dst RENAME TO t")
     loaded = model.load(Lineage, json.loads(json.dumps(lineage)))

@@ -52,12 +52,12 @@ def rename(ledger: Ledger, step: steps.Rename) -> Action:
 
 
 def _move(ledger: Ledger, relation: Relation, place: Name) -> None:
-    database, before, key = ledger.database, relation.name, ledger.rules.table_key(place)
+    database, before = ledger.database, relation.name
     relation.name, relation.was_renamed = place, True
     if relation.hidden and relation.change is None:
         database.temporary[database.temporary_key(place)] = relation
         return
-    replaces = ledger.dropped.pop(key, None) or key in database.lasting
+    replaces = ledger.takes_name(place)
     database.catch_up(relation)
     if isinstance(origin := relation.origin, Name):
         if relation.previous is None and not relation.was_emptied:

@@ -13,7 +13,7 @@ from lineage_agent.tracing.sql.parsing import Deadline
 from lineage_agent.tracing.sql.reading import read
 from lineage_agent.tracing.sql.script import Script
 from lineage_agent.tracing.sql.splitting import statements
-from lineage_agent.tracing.sql.tracer import deep_stack
+from lineage_agent.tracing.sql.tracer import room_for_trees
 
 _DATA = re.compile(r"\s*(INSERT|REPLACE|UPDATE|DELETE|COPY)\b", re.IGNORECASE)
 
@@ -23,7 +23,7 @@ def catalog_of(ddl: str, dialect: str) -> Recorded:
     rules, deadline = rules_for(dialect), Deadline()
     start = Session("", [rules.default_schema])
     database = Database(Lookup(Recorded(start), rules), rules, plan.Changes((), (), rules), {})
-    with deep_stack():
+    with room_for_trees():
         texts = (text for text in statements(ddl, rules) if not _DATA.match(text))
         lines = plan.committed([plan.Line(read(text, rules, deadline), 0) for text in texts], rules)
         Script(database, deadline, after=False).run(lines)

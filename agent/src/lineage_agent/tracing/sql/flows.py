@@ -43,6 +43,10 @@ def unknown_rows(reason: str, flow: Flow = NOTHING) -> Rows:
     return Rows([Field(None, unknown(reason), gap=True)], flow | unknown(reason, READ))
 
 
+def reasons(flow: Iterable[Edge]) -> list[str]:
+    return sorted({reason for table, reason, _ in flow if table is None})
+
+
 def union(flows: Iterable[Flow]) -> Flow:
     return NOTHING.union(*flows)
 
@@ -86,8 +90,8 @@ def by_position(fields: Sequence[Field], count: int) -> list[Field]:
     for position, field in enumerate(fields[:count]):
         if field.gap:
             rest = whole(fields[position:])
-            reasons = frozenset(edge for edge in _unasked(field.flow) if edge[0] is None)
-            flow = (reasons or unknown("a * stands for columns that are not known")) if rest else NOTHING
+            known = frozenset(edge for edge in _unasked(field.flow) if edge[0] is None)
+            flow = (known or unknown("a * stands for columns that are not known")) if rest else NOTHING
             return [*fields[:position], *[Field(None, flow)] * (count - position)]
     return list(fields[:count])
 

@@ -85,7 +85,7 @@ def from_clause(node: exp.Expr, outer: Scope) -> Scope:
 
 def _select(node: exp.Select, outer: Scope) -> Rows:
     scope, rules, part = from_clause(node, outer), outer.rules, node.args.get
-    if part("match") or part("pivots") or part("exclude") or part("for_"):
+    if part("match") or part("pivots") or part("exclude"):
         return flows.unknown_rows("this form of SELECT is not traced", frozenset(scope.flow))
     scope.windows = {rules.key_of(window.this): window for window in part("windows") or ()}
     fields: list[Field] = []
@@ -96,6 +96,8 @@ def _select(node: exp.Select, outer: Scope) -> Rows:
             aliases[rules.key_of(item.args["alias"])] = fields[-1]
             if rules.lateral_aliases:
                 scope.aliases = aliases
+    if part("for_"):
+        fields = [Field(None, flows.used_as(flows.AGGREGATION, flows.whole(fields)))]
     if part("kind") == "VALUE" and fields[0].members:
         fields = list(fields[0].members)
     if _gives_no_row(node):
@@ -253,8 +255,9 @@ def _merged(column: Sequence[Field]) -> Field:
     kinds = {field.type for field in column}
     flow = flows.union(field.flow for field in column)
     members = None
-    if all(field.members for field in column):
-        members = _combined([Rows(field.members or ()) for field in column]).fields
+    if (shaped := [field for field in column if field.flow]) and all(field.members for field in shaped):
+        names = {tuple(item.name for item in field.members or ()) for field in shaped}
+        members = _combined([Rows(field.members or ()) for field in shaped]).fields if len(names) == 1 else None
     return Field(column[0].name, flow, kinds.pop() if len(kinds) == 1 else None, members)
 
 

@@ -175,6 +175,12 @@ def _unload(reader: Reader) -> Step:
     return steps.Run(definitions.select_all(reader.until(following or ";")))
 
 
+def _load(reader: Reader) -> Step | None:
+    """Without DATA it loads an extension."""
+    reader.until("INTO")
+    return steps.Load(reader.name(), (), from_client=False) if reader.take("INTO TABLE", "INTO") else None
+
+
 def _truncate(reader: Reader) -> Step:
     reader.take("TABLE")
     reader.take("IF EXISTS")
@@ -216,7 +222,7 @@ _READERS: dict[str, Callable[[Reader], Step | None]] = {
     "REFRESH MATERIALIZED VIEW": _refresh,
     "COPY": _copy,
     "UNLOAD": lambda reader: _run(reader.other(reader.bracketed().string() or "").tree(), reader),
-    "LOAD": lambda reader: _run(reader.tree(), reader) if reader.word == "DATA" else None,
+    "LOAD": _load,
     "EXPLAIN": _explain,
     "SET": _set,
     "DECLARE": _declare,

@@ -61,12 +61,12 @@ def _output(relation: Relation, notes: list[Unresolved]) -> Output:
     said = set()
     for _, (column, flow) in sorted(relation.content.items(), key=lambda item: order.get(item[0], 0)):
         everything |= flow
-        reasons = sorted({reason for table, reason, kind in flow if table is None and kind in DIRECT})
+        reasons = flows.reasons(edge for edge in flow if edge[2] in DIRECT)
         notes += [Unresolved(name, column, reason) for reason in reasons[:1]]
         said.update(reasons[:1])
         if not reasons:
             columns[column] = _sources(flow, DIRECT)
-    reasons = sorted({reason for table, reason, _ in everything if table is None} - said)
+    reasons = [reason for reason in flows.reasons(everything) if reason not in said]
     notes += [Unresolved(name, "", reason) for reason in reasons]
     inputs = sorted({table for table, _, kind in everything if table and (kind == READ or kind in DIRECT)})
     table = Table(name, relation.columns or (), relation.kind)

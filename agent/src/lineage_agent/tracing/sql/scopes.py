@@ -13,7 +13,7 @@ from lineage_agent.tracing.sql.parsing import Deadline
 
 _KEYWORDS = {"user", "current_role", "current_user", "current_schema", "current_catalog", "system_user", "sysdate"}
 _KEYWORDS |= {"localtime", "localtimestamp", "systimestamp", "rownum", "level"}
-_SYSTEM_COLUMNS = {"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "rowid"}
+_SYSTEM_COLUMNS = {"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "rowid", "_partitiontime", "_partitiondate"}
 
 
 class Context(Protocol):

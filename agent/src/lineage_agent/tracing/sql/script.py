@@ -1,13 +1,13 @@
 """Applies a script's steps, one after another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlglot import exp
 
 from lineage_agent.tracing.sql import altering, creating, flows, steps
 from lineage_agent.tracing.sql.flows import NOTHING, Field
 from lineage_agent.tracing.sql.ledger import Ledger
-from lineage_agent.tracing.sql.model import Action, Name, Statement
+from lineage_agent.tracing.sql.model import Action, Statement
 from lineage_agent.tracing.sql.parsing import TimeIsUp
 from lineage_agent.tracing.sql.plan import Line
 from lineage_agent.tracing.sql.targets import Write
@@ -23,19 +23,22 @@ class Script(Ledger):
             except TimeIsUp:
                 raise
             except Exception as error:
-                # A tree that is too deep, or of a shape that no test has met, must cost only its statement.
-                self._opaque(steps.Opaque(f"could not be traced ({type(error).__name__})", list(self._targets(step))))
+                # A tree that is too deep, or of a shape that is not expected, must cost only its statement.
+                self._opaque(self._instead(step, f"could not be traced ({type(error).__name__})"))
                 action = None
             self.statements.append(Statement(action, list(dict.fromkeys(self.effects)), part))
 
-    def _targets(self, step: steps.Step | None) -> Iterable[Name]:
-        if isinstance(step, steps.Create | steps.Alter | steps.Refresh):
-            yield step.name
-        elif isinstance(step, steps.Run):
-            for change in step.tree.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge):
-                table = change.this.find(exp.Table) if isinstance(change.this, exp.Expr) else None
-                if table and (name := self.rules.table_name(table)):
-                    yield name
+    def _instead(self, step: steps.Step | None, reason: str) -> steps.Opaque:
+        if isinstance(step, steps.Create):
+            bare = steps.Create(step.name, step.kind, step.temporary, if_absent=step.if_absent)
+            return steps.Opaque(reason, reshaped=[step.name], made=[bare])
+        if isinstance(step, steps.Alter | steps.Refresh):
+            return steps.Opaque(reason, [step.name], [step.name])
+        changes = (
+            step.tree.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge) if isinstance(step, steps.Run) else ()
+        )
+        tables = (change.this.find(exp.Table) for change in changes if isinstance(change.this, exp.Expr))
+        return steps.Opaque(reason, [name for table in tables if table and (name := self.rules.table_name(table))])
 
     def _apply(self, step: steps.Step) -> Action | None:
         match step:
@@ -82,8 +85,7 @@ class Script(Ledger):
             self.write(write)
         read = flows.whole(rows.fields) | rows.flow
         self.read(read)
-        for reason in {reason for table, reason, _ in read if table is None}:
-            self.note(None, reason)
+        self.note_unknown(read)
         if isinstance(tree, exp.Delete):
             return "delete"
         return "select" if isinstance(tree, exp.Query | exp.Values | exp.Pivot) else "write"

@@ -121,6 +121,8 @@ def _table(node: exp.Table, scope: Scope) -> tuple[Name | None, Rows]:
     parts = [scope.rules.spell(part) for part in node.parts]
     if len(parts) == 1 and (rows := scope.cte(parts[0])):
         return None, rows
+    if scope.rules.name in ("mysql", "oracle", "snowflake") and [part.lower() for part in parts] == ["dual"]:
+        return None, Rows([])
     if (
         len(parts) > 1
         and scope.rules.name in ("bigquery", "redshift")

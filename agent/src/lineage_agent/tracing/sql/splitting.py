@@ -60,7 +60,7 @@ def _scanner(rules: Rules) -> re.Pattern[str]:
         "list": rf"\bIN\s*+(?:\({constant}(?:,{constant}){{200,}}+\)|{_PARAMETER})",
         "parameter": r"(?<![\w)\]])%s\b|%\([^()\n]{1,200}\)s|\bCURRENT\s+OF\s+\w+|(?<![\w:\]\[)\"']):\d+",
         "percent": "%%",
-        "noise": r"\bOVERRIDING\s+(?:SYSTEM|USER)\s+VALUE\b",
+        "noise": r"\bOVERRIDING\s+(?:SYSTEM|USER)\s+VALUE\b|\bBY\s+POSITION(?=\s+(?:SELECT|VALUES)\b)",
         "word": r"(?<![.@#$])\b(?:END(?:\s+(?:IF|WHILE|LOOP|REPEAT|FOR|CASE))?|CASE|BEGIN(?!\s+TRAN))\b",
     }
     if rules.is_postgres:

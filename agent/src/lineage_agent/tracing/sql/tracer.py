@@ -1,5 +1,6 @@
 """Traces a script: a pure function of its SQL, its dialect and a catalog."""
 
+import gc
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -35,7 +36,7 @@ def trace(
     try:
         if sum(map(len, texts)) > MAX_CHARACTERS:
             raise AgentError(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
-        with deep_stack():
+        with room_for_trees():
             return _trace(texts, rules_for(dialect), catalog, after, Deadline(seconds))
     except AgentError as error:
         reason = str(error)
@@ -47,13 +48,16 @@ def trace(
 
 
 @contextmanager
-def deep_stack() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
+def room_for_trees() -> Iterator[None]:
+    """The trees live to the end, so frequent collections would only walk them again and again."""
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(limit, _FRAMES))
+    gc.set_threshold(200_000)
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
+        gc.set_threshold(*thresholds)
 
 
 def _lines(texts: Sequence[str], rules: Rules, deadline: Deadline) -> list[Line]:

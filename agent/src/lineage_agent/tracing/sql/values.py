@@ -1,10 +1,11 @@
 """Traces expressions."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
-from lineage_agent.tracing.sql import flows
+from lineage_agent.tracing.sql import flows, structs
 from lineage_agent.tracing.sql.default_names import default_name
 from lineage_agent.tracing.sql.flows import AGGREGATION, TRANSFORMATION, Edge, Field, Flow
 from lineage_agent.tracing.sql.model import DIRECT
@@ -38,7 +39,7 @@ _AGGREGATES = {
 }
 _POSTGRES_RESERVED = ("default", "user", "current_role", "current_schema", "current_catalog", "system_user")
 _JOINS_IN_ORDER = (exp.GroupConcat, exp.ArrayAgg)
-_KEEP_MEMBERS = ("array_agg", "any_value", "list", "first", "last", "unnest")
+_TAKE_LAMBDAS = re.compile(r"((list|array)_)?(transform|apply|filter|reduce)|columns")
 
 _Pending = tuple[exp.Expr, str, Scope]
 
@@ -54,18 +55,32 @@ def value(node: exp.Expr, scope: Scope) -> Field:
         return _column(node, scope)
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
         return member(value(node.this, scope), rules.spell(node.expression), rules)
-    if isinstance(node, exp.Bracket) and node.expressions[0].is_string:
-        return member(value(node.this, scope), node.expressions[0].name, rules)._replace(name=default_name(node, rules))
+    if (key := structs.key_taken(node)) is not None:
+        whole = value(node.this, scope)
+        if not any(item.name and rules.key(item.name) == rules.key(key) for item in whole.members or ()):
+            # A reason for `unresolved` would quote the key.
+            whole = whole._replace(members=None)
+        part = member(whole, key, rules)
+        return Field(default_name(node, rules), flows.used_as(TRANSFORMATION, part.flow), None, part.members)
     if isinstance(node, QUERIES):
         return _subquery(node, scope)
-    if (members := _members(node, scope)) is not None:
+    if built := structs.built(node):
+        members = [part for name, item in built for part in _member(name, item, scope)]
         return Field(default_name(node, rules), flows.used_as(TRANSFORMATION, flows.whole(members)), None, members)
     kind = None
     if isinstance(node, exp.Cast) and rules.is_postgres and not node.to.is_type("user-defined"):
         kind = rules.type_name(node.to.sql("postgres"))
-    inner = _holder(node)
+    inner = structs.holder(node)
     held = value(inner, scope).members if inner else None
     return Field(default_name(node, rules), flow_of([node], TRANSFORMATION, scope), kind, held)
+
+
+def _member(name: str | None, node: exp.Expr, scope: Scope) -> list[Field]:
+    if isinstance(node, exp.Star | exp.Column) and node.is_star and not name:
+        return star(node, scope)
+    found = value(node, scope)
+    # Only BigQuery names a member after its column. Elsewhere a cast may give it another's name.
+    return [found._replace(name=name or (found.name if scope.rules.name == "bigquery" else None))]
 
 
 def _column(node: exp.Column, scope: Scope) -> Field:
@@ -96,32 +111,6 @@ def _subquery(node: exp.Expr, scope: Scope) -> Field:
     return Field(None, flows.whole(rows.fields) | rows.flow, members=rows.fields)
 
 
-def _members(node: exp.Expr, scope: Scope) -> list[Field] | None:
-    """Of a struct that is built here."""
-    if not (isinstance(node, exp.Struct) or function_name(node) == "struct_pack"):
-        return None
-    return [
-        value(item.expression, scope)._replace(name=item.name)
-        if isinstance(item, exp.PropertyEQ | exp.Kwarg)
-        else value(item, scope)
-        for item in node.expressions
-    ]
-
-
-def _holder(node: exp.Expr) -> exp.Expr | None:
-    """The name whose members, if it has any, are also those of the value or of its elements."""
-    while not isinstance(node, exp.Column | exp.Struct):
-        if not (
-            isinstance(node, exp.Bracket | exp.Order | exp.Limit | exp.IgnoreNulls | exp.Paren)
-            or function_name(node) in _KEEP_MEMBERS
-        ):
-            return None
-        if not (inner := node.expressions[:1] if isinstance(node, exp.Anonymous) else [node.this]) or not inner[0]:
-            return None
-        node = inner[0]
-    return node
-
-
 def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
     """It does not recurse, as a chain of ANDs is a tree as deep as the chain is long."""
     found: set[Edge] = set()
@@ -129,6 +118,8 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
     while pending:
         node, kind, scope = pending.pop()
         if isinstance(node, _CONSTANTS):
+            if isinstance(node, exp.Parameter) and node.name.isdigit() and scope.rules.name == "snowflake":
+                found |= flows.unknown("a column is named by its number", kind)
             continue
         scope.context.deadline.check()
         if isinstance(node, (exp.Column, *QUERIES)) or _is_member(node):
@@ -149,8 +140,8 @@ def flow_of(nodes: Sequence[exp.Expr | None], kind: str, scope: Scope) -> Flow:
 
 
 def _is_member(node: exp.Expr) -> bool:
-    if isinstance(node, exp.Bracket):
-        return bool(node.expressions[0].is_string)
+    if structs.key_taken(node) is not None:
+        return True
     return isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier) and not _is_variable(node)
 
 
@@ -193,6 +184,10 @@ def _operands(node: exp.Expr, kind: str, scope: Scope) -> Iterator[_Pending]:
         parts = [scope.rules.spell(part) for part in node.this.find_all(exp.Identifier, bfs=False)]
         if parts != ["main"]:
             children = [node.expression, exp.column(*reversed(parts), quoted=True)]
+    elif isinstance(node, exp.Lambda) and scope.rules.name == "duckdb" and not node.args.get("colon"):
+        if not (node.parent and _TAKE_LAMBDAS.fullmatch(function_name(node.parent))):
+            # Here the arrow reads JSON.
+            children = [node.this, *(exp.Column(this=variable.copy()) for variable in node.expressions)]
     elif isinstance(node, exp.Bracket):
         # sqlglot takes the slice a[:b] to have a parameter.
         bounds = [child.name for child in children if isinstance(child, exp.Placeholder) and child.this]

@@ -104,3 +104,7 @@ CREATE TABLE t AS SELECT a, id + 1 FROM src
 -- # arg_max
 CREATE TABLE t AS SELECT arg_max(a, b) x, quantile_cont(id, 0.5) y FROM src GROUP BY ALL
 -- right: t(x=src.a+src.b y=src.id) <- src
+
+-- # an arrow in a call
+INSERT INTO dst BY POSITION SELECT id, upper(a -> 'x') , b FROM src
+-- right: dst(a=src.a b=src.b id=src.id) <- src

@@ -323,3 +323,16 @@ CREATE TABLE src (id int);
 SET search_path = public, pg_temp;
 INSERT INTO dst TABLE src
 -- right: dst(a=src.a b=src.b id=src.id) <- src
+
+-- # a schema is dropped and made again
+DROP SCHEMA other CASCADE;
+CREATE SCHEMA other;
+SET search_path = other, public;
+INSERT INTO dst TABLE src
+-- right: dst(a=src.a b=src.b id=src.id) <- src
+
+-- # schemas trade names
+INSERT INTO other.dst (c) SELECT c FROM other.src;
+INSERT INTO dst SELECT * FROM other.src;
+ALTER SCHEMA other RENAME TO new
+-- right: other.dst(c=other.src.c) dst(a? b? id?) <- other.src !

@@ -256,3 +256,11 @@ UPDATE doc SET tags[id] = a FROM (SELECT a FROM src) s
 -- # ORDER BY a repeated column
 INSERT INTO dst (a, b) SELECT b, b FROM src ORDER BY b
 -- right: dst(a=src.b b=src.b | src.b) <- src
+
+-- # JSON is built and taken apart
+INSERT INTO dst (a, b) SELECT j ->> 'x', r ->> 'b' FROM (SELECT jsonb_build_object('x', a, 'y', b) j, to_jsonb(s) r FROM src s) q
+-- right: dst(a=src.a b=src.b) <- src
+
+-- # a row is cast to a type
+INSERT INTO dst (a) SELECT (ROW (id, b, a)::src).a FROM src
+-- right: dst(a?) <- src

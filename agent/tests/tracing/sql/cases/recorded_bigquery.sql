@@ -41,3 +41,7 @@ INSERT shop.dst (b) SELECT a FROM shop.src;
 END;
 INSERT shop.dst (id) VALUES (1)
 -- right: dst(a=src.a id=) <- src !
+
+-- # a typed struct
+INSERT shop.dst (a) SELECT s.x FROM (SELECT STRUCT<x STRING, y INT64>(a, 1 + id) s FROM shop.src)
+-- right: dst(a=src.a) <- src

@@ -57,3 +57,11 @@ INSERT INTO dst (a) SELECT b FROM src
 -- # UPDATE of two tables
 UPDATE src, dst SET src.a = dst.b, dst.a = src.b
 -- right: dst(a=src.b) src(a=dst.b) <- dst src
+
+-- # DUAL
+INSERT INTO dst (a) SELECT 1 FROM DUAL
+-- right: dst(a=)
+
+-- # LOAD DATA
+LOAD DATA LOCAL INFILE 'x' INTO TABLE dst
+-- right: dst(a? b? id?)

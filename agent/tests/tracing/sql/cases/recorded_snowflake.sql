@@ -50,3 +50,7 @@ INSERT INTO dst SELECT id, a FROM src
 CREATE TEMPORARY TABLE src AS SELECT c AS a FROM raw.src;
 INSERT INTO dst (a) SELECT a FROM shop.public.src
 -- right: DST(A=RAW.SRC.C) <- RAW.SRC
+
+-- # a column's number
+INSERT INTO dst (a) SELECT $2 FROM src
+-- right: DST(A?) <- SRC

@@ -46,3 +46,7 @@ INSERT dst (b) SELECT a FROM src;
 END CATCH;
 SELECT a FROM ident
 -- right: dst(a=src.a) <- ident src !
+
+-- # FOR XML
+INSERT dst (a) SELECT (SELECT a, b FROM src FOR XML PATH(''))
+-- right: dst(a=src.a+src.b) <- src
