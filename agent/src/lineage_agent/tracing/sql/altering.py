@@ -88,7 +88,7 @@ def alter(ledger: Ledger, step: steps.Alter) -> Action | None:
 
 def _change_column(ledger: Ledger, relation: Relation, change: steps.ColumnChange) -> None:
     key, columns, new = ledger.rules.key, relation.columns or [], change.new
-    old = key(change.old or "")
+    old, relation.was_reshaped = key(change.old or ""), True
     if change.using and new:
         scope = Scope(ledger.evaluation)
         scope.add(relation.name.table, Rows(relation.rows().fields))

@@ -56,10 +56,14 @@ def _listed(ledger: Ledger, step: steps.Create) -> list[Column] | None:
     for item in (*step.parents, *step.columns):
         if isinstance(item, Column):
             columns = [item]
-        elif (like := ledger.database.find(item)) and like.columns:
-            columns = [column._replace(generated=None) for column in like.columns]
         else:
-            return None
+            like, last = ledger.database.find(item), ledger.database.shapes.get(ledger.database.statement)
+            if like and like.columns is None and last and [*step.parents, *step.columns] == [item]:
+                # A copy that has outlasted its original shows what columns that had.
+                like.columns = list(last)
+            if not (like and like.columns):
+                return list(last) if last else None
+            columns = [column._replace(generated=None) for column in like.columns]
         found |= {ledger.rules.key(column.name): column for column in columns}
     return list(found.values())
 

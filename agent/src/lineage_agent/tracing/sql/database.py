@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lineage_agent.tracing.sql.dialects import Rules
 from lineage_agent.tracing.sql.lookup import Lookup
-from lineage_agent.tracing.sql.model import Name, Table
+from lineage_agent.tracing.sql.model import Column, Name, Table
 from lineage_agent.tracing.sql.plan import Changes
 from lineage_agent.tracing.sql.relations import Origin, Relation
 
@@ -26,6 +26,8 @@ class Database:
         # None where the script has dropped a table or renamed it.
         self.lasting: dict[Name, Relation | None] = {}
         self.all: list[Relation] = []
+        # The columns of renamed tables, which a catalog that is read after the script has under their last names.
+        self.shapes: Mapping[Origin, Sequence[Column]] = {}
         # The tables of the script's own views, by the identity of the nodes that name them.
         self.bound: dict[int, Relation | None] = {}
 
@@ -95,7 +97,7 @@ class Database:
         return self.schemas is None or key in self.schemas or key in self.renamed_schemas
 
     def _add(self, name: Name, table: Table | None) -> Relation:
-        relation = Relation(self.rules, name, name, None)
+        relation = Relation(self.rules, name, name, list(self.shapes.get(name, ())) or None)
         if table:
             relation.kind, relation.definition, relation.path = table.kind, table.definition, table.search_path
             if not self.changes.is_changed(name, self.statement):

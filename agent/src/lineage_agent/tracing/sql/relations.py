@@ -41,6 +41,7 @@ class Relation:
     first_names: dict[str, str] = field(default_factory=dict)
     is_output: bool = False
     was_renamed: bool = False
+    was_reshaped: bool = False
     was_emptied: bool = False
     change: Change | None = None
     previous: Name | None = None
@@ -88,3 +89,4 @@ class Relation:
         self.flow |= flows.unknown(reason, READ)
         if columns_too:
             self.columns = self.query = self.definition = None
+            self.was_reshaped = True

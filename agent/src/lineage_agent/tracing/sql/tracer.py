@@ -12,7 +12,7 @@ from lineage_agent.tracing.sql import plan, steps
 from lineage_agent.tracing.sql.database import Database
 from lineage_agent.tracing.sql.dialects import Rules, rules_for
 from lineage_agent.tracing.sql.lookup import Lookup
-from lineage_agent.tracing.sql.model import MAX_CHARACTERS, Catalog, Lineage, Name, Unresolved
+from lineage_agent.tracing.sql.model import MAX_CHARACTERS, Catalog, Column, Lineage, Name, Unresolved
 from lineage_agent.tracing.sql.parsing import Deadline, TimeIsUp, function_name
 from lineage_agent.tracing.sql.plan import Line
 from lineage_agent.tracing.sql.reading import read
@@ -83,19 +83,19 @@ def _trace(texts: Sequence[str], rules: Rules, catalog: Catalog, after: bool, de
         for name in step.names
     }
 
-    def run(fates: Mapping[Origin, Name | None]) -> Script:
+    def run(fates: Mapping[Origin, Name | None], shapes: Mapping[Origin, Sequence[Column]]) -> Script:
         database = Database(lookup, rules, changes, fates)
-        database.renamed_schemas = renamed
+        database.renamed_schemas, database.shapes = renamed, shapes
         lookup.ask(place for name in names for place in database.candidates(name, schemas))
         script = Script(database, deadline, after)
         script.run(lines)
         return script
 
     names = {name for step, _ in lines for name in plan.names_of(step, rules)}
-    script = run({})
+    script = run({}, {})
     # Whether a table is looked through, and what it is called, depends on what later becomes of it.
     if fates := _fates(script):
-        script = run(fates)
+        script = run(fates, _shapes(script.database) if after else {})
     lineage = lineage_of(script)
     notes = [*lineage.unresolved, *_functions(lines, lookup)]
     return lineage._replace(unresolved=list(dict.fromkeys(notes)))
@@ -108,6 +108,15 @@ def _fates(script: Script) -> dict[Origin, Name | None]:
         if not relation.hidden and (relation.was_renamed or (isinstance(relation.origin, int) and not lasts)):
             found[relation.origin] = relation.name if lasts else None
     return found
+
+
+def _shapes(database: Database) -> dict[Origin, Sequence[Column]]:
+    kept = (relation for relation in database.all if relation.was_renamed and not relation.was_reshaped)
+    return {
+        relation.origin: table.columns
+        for relation in kept
+        if database.is_there(relation) and (table := database.lookup.table(relation.name))
+    }
 
 
 def _functions(lines: Sequence[Line], lookup: Lookup) -> list[Unresolved]:

@@ -336,3 +336,45 @@ INSERT INTO other.dst (c) SELECT c FROM other.src;
 INSERT INTO dst SELECT * FROM other.src;
 ALTER SCHEMA other RENAME TO new
 -- right: other.dst(c=other.src.c) dst(a? b? id?) <- other.src !
+
+-- # a swap with a copy of the shape
+CREATE TABLE n (LIKE dst INCLUDING ALL);
+INSERT INTO n TABLE look UNION ALL TABLE dst;
+ALTER TABLE dst RENAME TO o;
+ALTER TABLE n RENAME TO dst;
+DROP TABLE o
+-- right: dst(a=dst.a+look.label b=dst.b+look.note id=dst.id+look.id) <- dst look
+
+-- # a table is filled and renamed
+TRUNCATE dst;
+INSERT INTO dst TABLE look;
+ALTER TABLE dst RENAME TO t
+-- right: t(a=look.label b=look.note id=look.id) <- look
+
+-- # a renamed table changes too
+INSERT INTO dst TABLE look;
+ALTER TABLE look RENAME TO t;
+ALTER TABLE t DROP note, ADD z text
+-- before: dst(a=look.label b=look.note id=look.id) t(id=look.id label=look.label) <- look
+-- after: dst(a? b? id?) t() <- look
+
+-- # two tables trade names
+INSERT INTO dst TABLE look;
+ALTER TABLE look RENAME TO x;
+ALTER TABLE gen RENAME TO look;
+ALTER TABLE x RENAME TO gen
+-- right: dst(a=look.label b=look.note id=look.id) gen(id=look.id label=look.label note=look.note) look(a=gen.a ab=gen.ab b=gen.b n=gen.n) <- gen look
+
+-- # a swap under a path of two schemas
+SET search_path = other, public;
+CREATE TABLE n AS SELECT label FROM look;
+DROP TABLE dst;
+ALTER TABLE n RENAME TO dst
+-- before: other.dst(label=look.label) <- look
+-- after: other.dst(label=look.label) <- look !
+
+-- # a table that may be there
+CREATE TABLE IF NOT EXISTS t (x int, y text);
+ALTER TABLE t ADD COLUMN IF NOT EXISTS z text;
+INSERT INTO t TABLE src
+-- right: t(x=src.id y=src.a z=src.b) <- src
