@@ -28,11 +28,12 @@ def copy(pipeline: Pipeline, number: int, width: int, suffix: str = "", index: i
     return pipeline.run(number / 1000, [source], [target], code="v1", **place)
 
 
-# Each has its runs, and how many of the last of them are measured.
-CASES: dict[str, tuple[int, int, Callable[[Pipeline, int], Run]]] = {
-    "10 columns": (50, 30, lambda pipeline, n: copy(pipeline, n, 10)),
-    "100 columns": (12, 10, lambda pipeline, n: copy(pipeline, n, 100)),
-    "the last of 250 mapped instances": (250, 30, lambda pipeline, n: copy(pipeline, n, 2, str(n), n)),
+TURNS = 11
+# Each with the number of runs that come before the measured ones.
+CASES: dict[str, tuple[int, Callable[[Pipeline, int], Run]]] = {
+    "10 columns": (20, lambda pipeline, n: copy(pipeline, n, 10)),
+    "100 columns": (2, lambda pipeline, n: copy(pipeline, n, 100)),
+    "after 250 mapped instances": (250, lambda pipeline, n: copy(pipeline, n, 2, str(n), n)),
 }
 
 
@@ -41,23 +42,31 @@ def switch(marquez: Stack, state: str) -> None:
     marquez.sql("; ".join(f"ALTER TABLE {table} {state} TRIGGER {name}" for table, name in found))
 
 
-def ratios(marquez: Stack, number: int, runs: int, measured: int, build: Callable[[Pipeline, int], Run]) -> list[float]:
-    """The sides take turns of five runs, so that other load on the machine meets both."""
-    seconds: dict[str, list[float]] = {"DISABLE": [], "ENABLE": [], "relay": []}
-    for first in range(0, runs, 5):
-        for state in ("DISABLE", "ENABLE") if first + 5 > runs - measured or first == 0 else ("ENABLE",):
+def timed(pipeline: Pipeline, run: Run) -> tuple[float, float]:
+    """The seconds in the relay, and in Marquez."""
+    events = [parse(json.dumps(sent).encode()) for sent in run]
+    started = time.perf_counter()
+    for event in events:
+        Rewriter(repairs=REPAIRS["marquez"]).apply(event)
+    rewritten = time.perf_counter()
+    pipeline.marquez.store(*(event.body for event in events))
+    return rewritten - started, time.perf_counter() - rewritten
+
+
+def ratios(marquez: Stack, name: str, before: int, build: Callable[[Pipeline, int], Run]) -> tuple[float, float]:
+    """The sides take short turns, so that other load meets both. A turn's first run plans its queries anew."""
+    bare, ruled = Pipeline(marquez, f"bare-{name}"), Pipeline(marquez, f"ruled-{name}")
+    ruled.send(*(build(ruled, n)[1:] for n in range(before)))
+    turns = []
+    for first in range(before, before + 2 * TURNS, 2):
+        seconds = []
+        for pipeline, state in ((bare, "DISABLE"), (ruled, "ENABLE")):
             switch(marquez, state)
-            for n in range(first, min(first + 5, runs)):
-                events = [parse(json.dumps(sent).encode()) for sent in build(Pipeline(marquez, f"{state}{number}"), n)]
-                started = time.perf_counter()
-                for event in events:
-                    Rewriter(repairs=REPAIRS["marquez"]).apply(event)
-                rewritten = time.perf_counter()
-                marquez.store(*(event.body for event in events))
-                seconds[state].append(time.perf_counter() - rewritten)
-                seconds["relay"].append(rewritten - started)
-    bare, ruled, relay = (median(values[-measured:]) for values in seconds.values())
-    return [ruled / bare, relay / bare]
+            pipeline.send(build(pipeline, first))
+            seconds.append(timed(pipeline, build(pipeline, first + 1)))
+        (relay, alone), (_, with_rules) = seconds
+        turns.append((with_rules / alone, relay / alone))
+    return median(turn[0] for turn in turns), median(turn[1] for turn in turns)
 
 
 def main() -> None:
@@ -67,7 +76,7 @@ def main() -> None:
         install(Psql(marquez.psql))
         print(f"Against the time in which {marquez.images.marquez} alone stores a run:")
         for number, (name, case) in enumerate(CASES.items()):
-            rules, relay = ratios(marquez, number, *case)
+            rules, relay = ratios(marquez, str(number), *case)
             print(f"  {name}: {rules:.2f} with the rules; {relay:.3f} for the relay's masking and repairs", flush=True)
     finally:
         marquez.remove()

@@ -60,6 +60,12 @@ def test_outputs_on_start_count_only_on_success(pipeline, end):
     assert pipeline.columns("dst") == {"src.a > dst.a"}
 
 
+def test_an_open_run_keeps_its_column_edges_for_a_day(pipeline):
+    dead, slow = pipeline.copy(0, "x", "dst", early=True), pipeline.copy(1.5, "y", "dst", early=True)
+    pipeline.send(dead[:1], slow[:1], pipeline.copy(2, "z", "dst"))
+    assert pipeline.columns("dst") == {"y.a > dst.a", "z.a > dst.a"}
+
+
 @pytest.mark.parametrize(("end", "edges"), [("COMPLETE", "t > t"), ("FAIL", "t >")])
 def test_a_new_table_that_a_run_reads_and_writes(pipeline, end, edges):
     pipeline.send(run := pipeline.copy(0, "t", "t", "b", early=True, end=end))

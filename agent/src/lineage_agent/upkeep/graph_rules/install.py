@@ -55,7 +55,7 @@ def install(database: Psql) -> None:
             SELECT uuid, 'job' FROM jobs WHERE current_version_uuid IS NOT NULL
             UNION SELECT dataset_uuid, 'dataset' FROM dataset_fields
             GROUP BY dataset_uuid, name HAVING count(*) > 1 OR count(type) = 0;
-            UPDATE sources SET connection_url = NULL WHERE btrim(connection_url) = '';
+            UPDATE sources SET connection_url = 'unknown' WHERE btrim(connection_url) = '';
         \\endif
         COMMIT;
     """

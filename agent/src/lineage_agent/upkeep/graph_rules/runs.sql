@@ -60,6 +60,15 @@ BEGIN
             RETURNING versions
         )
         SELECT array_agg(version) INTO superseded FROM gone, unnest(versions) version;
+        -- Nor may a run keep edges that named them on START and died without an end.
+        superseded := superseded || ARRAY(
+            SELECT v.uuid FROM dataset_versions v JOIN runs r ON r.uuid = v.run_uuid
+            WHERE v.uuid = ANY(ARRAY(
+                    SELECT DISTINCT output_dataset_version_uuid FROM column_lineage WHERE output_dataset_field_uuid = ANY(
+                        ARRAY(SELECT uuid FROM dataset_fields WHERE dataset_uuid = written.dataset))))
+                AND r.job_uuid = job_id AND r.current_run_state = 'RUNNING' AND r.updated_at < at - interval '1 day'
+                AND NOT EXISTS (SELECT FROM lineage_stack.writes w
+                                WHERE (w.dataset, w.job, w.run) = (written.dataset, job_id, r.uuid)));
         DELETE FROM column_lineage WHERE output_dataset_version_uuid = ANY(superseded);
     END LOOP;
 END $$;
