@@ -153,6 +153,8 @@ def test_without_a_catalog_there_are_tables_but_no_edges(question, sketch):
         "EXECUTE IMMEDIATE 'insert into a.{}'",
         "COPY dst FROM 's3://{}'",
         "MERGE '{}'",
+        "CREATE TABLE t AS CREATE THING '{}'",
+        "INSERT INTO dst SELECT json_extract(nope, '$.[{}') FROM src",
     ],
 )
 def test_no_literal_is_quoted_or_logged(sql, dialect, caplog):

@@ -1,13 +1,16 @@
 """Amends sqlglot's parser. It is made for translating, so it renames functions and turns some arguments to words."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from sqlglot import TokenType, exp
-from sqlglot.errors import ParseError
 
 from lineage_agent.tracing.sql.dialects import Rules
+
+# Its warnings quote the statement, with any secret in it.
+logging.getLogger("sqlglot").disabled = True
 
 
 @cache
@@ -18,10 +21,6 @@ def classes_for(rules: Rules) -> tuple[Any, Any]:
 
     class Parser(base):  # type: ignore[misc]
         check_time: Callable[[], None]
-
-        def _warn_unsupported(self) -> None:
-            # sqlglot would log the statement, with any secret in it.
-            raise ParseError("unsupported")
 
         def _parse_unary(self) -> Any:
             self.check_time()
