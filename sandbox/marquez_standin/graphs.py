@@ -24,7 +24,8 @@ def lineage(db: Connection, node_id: str, depth: int) -> list[Json]:
     kind = node_id.partition(":")[0]
     if kind not in ("job", "dataset"):
         raise not_found()
-    jobs = {_id("job", row): row | {"inputs": [], "outputs": []} for row in db.execute("SELECT * FROM jobs")}
+    rows = db.execute("SELECT * FROM jobs")
+    jobs: dict[str, Json] = {_id("job", row): row | {"inputs": [], "outputs": []} for row in rows}
     users = []
     for edge in db.execute(
         """SELECT io_type, is_current_job_version AS current, d.namespace_name AS namespace, d.name,

@@ -10,7 +10,7 @@ from ..model import databases
 from ..model.role import Document, Role
 
 _LONGEST_DAYS = 36500
-_GRAPH_RULES = {
+_GRAPH_RULES: Document = {
     "name": "lineage-graph-rules.service",
     "watch": [f"{paths.AGENT_SOURCE}/lineage_agent/upkeep/graph_rules", "/etc/lineage-stack/graph-rules.json"],
 }

@@ -78,7 +78,8 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('lineage_stack.fields'), hashtext(NEW.dataset_uuid::text));
     PERFORM set_config('lineage_stack.type', coalesce(nullif(NEW.type, 'UNKNOWN'), ''), true);
     SELECT type, description INTO known FROM dataset_fields
-    WHERE dataset_uuid = NEW.dataset_uuid AND name = NEW.name AND type IS NOT NULL ORDER BY type = NEW.type DESC LIMIT 1;
+    WHERE dataset_uuid = NEW.dataset_uuid AND name = NEW.name AND type IS NOT NULL
+    ORDER BY type = NEW.type DESC LIMIT 1;
     IF coalesce(NEW.type, 'UNKNOWN') = 'UNKNOWN' THEN
         NEW.description := coalesce(NEW.description, known.description);
     END IF;

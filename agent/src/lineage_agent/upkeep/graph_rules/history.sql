@@ -41,8 +41,8 @@ BEGIN
         others := ids[2:];
         PERFORM FROM dataset_fields WHERE uuid = ANY(others) FOR UPDATE;
         INSERT INTO column_lineage (
-            output_dataset_version_uuid, output_dataset_field_uuid, input_dataset_version_uuid, input_dataset_field_uuid,
-            transformation_description, transformation_type, created_at, updated_at)
+            output_dataset_version_uuid, output_dataset_field_uuid, input_dataset_version_uuid,
+            input_dataset_field_uuid, transformation_description, transformation_type, created_at, updated_at)
         SELECT output_dataset_version_uuid,
                CASE WHEN output_dataset_field_uuid = ANY(others) THEN kept ELSE output_dataset_field_uuid END,
                input_dataset_version_uuid,

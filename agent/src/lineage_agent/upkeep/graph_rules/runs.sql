@@ -64,7 +64,8 @@ BEGIN
         superseded := superseded || ARRAY(
             SELECT v.uuid FROM dataset_versions v JOIN runs r ON r.uuid = v.run_uuid
             WHERE v.uuid = ANY(ARRAY(
-                    SELECT DISTINCT output_dataset_version_uuid FROM column_lineage WHERE output_dataset_field_uuid = ANY(
+                    SELECT DISTINCT output_dataset_version_uuid FROM column_lineage
+                    WHERE output_dataset_field_uuid = ANY(
                         ARRAY(SELECT uuid FROM dataset_fields WHERE dataset_uuid = written.dataset))))
                 AND r.job_uuid = job_id AND r.current_run_state = 'RUNNING' AND r.updated_at < at - interval '1 day'
                 AND NOT EXISTS (SELECT FROM lineage_stack.writes w
@@ -119,7 +120,8 @@ DECLARE
     wrote boolean;
 BEGIN
     SELECT r.job_uuid AS job, r.current_run_state AS state, j.type = 'STREAM' AS streams,
-           coalesce(r.started_at, r.ended_at, r.updated_at) AS started_at, coalesce(r.ended_at, r.updated_at) AS ended_at
+           coalesce(r.started_at, r.ended_at, r.updated_at) AS started_at,
+           coalesce(r.ended_at, r.updated_at) AS ended_at
     INTO ran FROM runs r JOIN jobs j ON j.uuid = r.job_uuid WHERE r.uuid = run_id FOR NO KEY UPDATE OF j;
     run_code := left(coalesce(
         lineage_stack.run_facet(run_id, 'lineageStack_code') ->> 'version',
@@ -156,7 +158,8 @@ END $$;
 CREATE OR REPLACE FUNCTION lineage_stack.on_run() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     -- Marquez links a run to a job version once it has stored its datasets. For a repeated event that changes nothing.
-    IF NEW.job_version_uuid IS NOT NULL AND (NEW.job_version_uuid IS DISTINCT FROM OLD.job_version_uuid OR NEW = OLD) THEN
+    IF NEW.job_version_uuid IS NOT NULL
+        AND (NEW.job_version_uuid IS DISTINCT FROM OLD.job_version_uuid OR NEW = OLD) THEN
         PERFORM lineage_stack.note_run(NEW.uuid);
     END IF;
     RETURN NEW;

@@ -1,6 +1,6 @@
 """What the graph's rules and the relay's completions cost, as ratios in one run.
 
-SANDBOX_MARQUEZ_IMAGE=marquezproject/marquez:0.51.1 PYTHONPATH=agent/src python -m benchmarks.graph_rules
+SANDBOX_MARQUEZ_IMAGE=marquezproject/marquez:0.51.1 PYTHONPATH=agent/src python -m tests.contract.benchmark
 """
 
 import json
@@ -14,8 +14,9 @@ from lineage_agent.base.psql import Psql
 from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
 from lineage_agent.upkeep.graph_rules.install import install
 from sandbox.images import marquez_images
-from tests.contract.pipeline import Pipeline, instance
-from tests.contract.stack import Stack
+
+from .pipeline import Pipeline, instance
+from .stack import Stack
 
 Run = list[dict[str, Any]]
 
