@@ -15,12 +15,13 @@ from ansible_collections.lineage.stack.plugins.plugin_utils.roles.airflow import
 DAGS = Path(__file__).with_name("tasks")
 SERVER = "postgres://db:5432"
 SCHEMAS = """public swapped path alike big viewed locked skipped failed assets mapped counted renamed hooks reshapes own
-hangs raises"""
+hangs raises life undone"""
 TABLES = """
 CREATE SCHEMA IF NOT EXISTS {0};
 CREATE TABLE {0}.src (id int, a text, b text); CREATE TABLE {0}.dst (LIKE {0}.src);
 INSERT INTO {0}.src VALUES (1, 'x', 'y'), (2, 'x', 'y');"""
 VIEW = "CREATE VIEW {0}.v AS SELECT a || b AS c FROM {0}.src WHERE id > 0;"
+MATERIALIZED = "CREATE MATERIALIZED VIEW life.old AS SELECT 1 AS c; CREATE MATERIALIZED VIEW life.gone AS SELECT 1;"
 # For this role, the queries on PostgreSQL's own catalog fail, as they do on a server that is only like it.
 ALIKE = """
 GRANT ALL ON SCHEMA alike TO pg_monitor; GRANT ALL ON ALL TABLES IN SCHEMA alike TO pg_monitor;
@@ -58,6 +59,11 @@ def edges(event):
     }
 
 
+def changes(event):
+    found = {output["name"]: output["facets"].get("lifecycleStateChange", {}) for output in event["outputs"]}
+    return {name: change.get("lifecycleStateChange") for name, change in found.items()}
+
+
 def copied(schema, order="id a b", spelt=str):
     pairs = zip(("id", "a", "b"), order.split(), strict=True)
     return {spelt(f"{schema}.dst.{target}"): [spelt(f"{schema}.src.{source}")] for target, source in pairs}
@@ -81,7 +87,7 @@ def events(airflow, postgresql_socket):
     airflow.sql("CREATE DATABASE shop")
     with psycopg.connect(**airflow.login | {"dbname": "shop"}) as connection:
         connection.execute("".join([*map(TABLES.format, SCHEMAS.split()), *map(VIEW.format, ("viewed", "locked"))]))
-        connection.execute(ALIKE)
+        connection.execute(MATERIALIZED + ALIKE)
     with duckdb.connect(home / "lake.duckdb") as lake:
         lake.execute("CREATE TABLE src (id int, a text, b text); CREATE TABLE dst AS FROM src")
     (home / "more").mkdir()
@@ -186,17 +192,26 @@ def test_the_version_of_the_code_is_that_of_all_mapped_instances_and_of_the_quer
 
 
 def test_the_extractor_adds_rows_and_owners(events):
-    def changes(end):
-        found = {output["name"]: output["facets"].get("lifecycleStateChange", {}) for output in end["outputs"]}
-        return {name: change.get("lifecycleStateChange") for name, change in found.items()}
-
     counted, renamed = events.end("counted"), events.end("renamed")
     assert counted["run"]["facets"]["lineageStack_rows"].items() >= {"written": 2, "deleted": 1}.items()
     assert counted["job"]["facets"]["lineageStack_ownership"]["owners"] == [{"name": "airflow"}]
     assert changes(counted) == {"shop.counted.dst": "OVERWRITE", "shop.counted.src": None}
     assert events.queries("counted") == []
-    assert changes(renamed) == {"shop.renamed.Kept": "RENAME"}
     assert "lineageStack_rows" not in renamed["run"]["facets"]
+    assert events.end("life")["run"]["facets"]["lineageStack_rows"]["written"] == 3
+
+
+def test_a_tables_life_is_followed(events):
+    life, renamed, undone = map(events.end, ("life", "renamed", "undone"))
+    states = {"made": "CREATE", "few": "CREATE", "dst": "ALTER", "gone": "DROP"}
+    assert changes(life) == {f"shop.life.{table}": state for table, state in states.items()}
+    assert tables(life)[0] == ["shop.life.old", "shop.life.src"]
+    (altered,) = (output for output in life["outputs"] if output["name"] == "shop.life.dst")
+    assert altered["facets"]["schema"]["fields"][0]["description"] == "The order"
+    assert changes(renamed) == {"shop.renamed.Kept": "RENAME"}
+    previous = renamed["outputs"][0]["facets"]["lifecycleStateChange"]["previousIdentifier"]
+    assert previous == {"namespace": SERVER, "name": "shop.renamed.dst"}
+    assert (undone["eventType"], tables(undone)) == ("FAIL", (["shop.undone.src"], []))
 
 
 def test_a_loop_is_one_query_and_a_session_is_traced_as_a_whole(events):

@@ -27,8 +27,7 @@ def trace(catalog=CATALOG, seconds=300):
     return tracer_process.trace(["INSERT INTO t TABLE u"], "postgres", catalog, time.monotonic() + seconds)
 
 
-def test_one_process_serves_many_scripts_and_is_replaced_if_it_was_killed(started):
-    tracer_process.prepare()
+def test_one_process_serves_many_scripts_and_is_replaced_once_it_has_ended(started):
     first = trace()
     assert [source.table.table for source in first.outputs[0].columns["é"]] == ["u"]
     assert (trace(), len(started)) == (first, 1)

@@ -105,6 +105,15 @@ with DAG("traced", schedule=None) as dag:
     sql("renamed", 'UPDATE @.dst SET a = b; ALTER TABLE @.dst RENAME TO "Kept"', SQLExecuteQueryOperator)
 
     Defers(task_id="defers")
+    life = [
+        "CREATE TABLE Life.Made AS SELECT id FROM life.src",
+        "CREATE MATERIALIZED VIEW life.few AS SELECT c FROM life.old",
+        "COMMENT ON COLUMN life.dst.id IS 'The order'; ALTER TABLE life.dst ADD x int",
+        "DROP MATERIALIZED VIEW life.gone",
+    ]
+    sql("life", life, SQLExecuteQueryOperator)
+    sql("undone", ["DROP TABLE @.dst", "SELECT id / 0 FROM @.src"], SQLExecuteQueryOperator)
+
     PythonOperator(task_id="hooks", python_callable=hooks)
     PythonOperator(task_id="reshapes", python_callable=reshapes)
     for name in ("own", "raises"):

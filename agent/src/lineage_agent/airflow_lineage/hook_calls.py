@@ -5,6 +5,7 @@ Airflow's own collector does not tell sessions apart, and one loop with 200 diff
 
 import copy
 import importlib
+import os
 import re
 import sys
 import threading
@@ -17,14 +18,15 @@ from typing import Any
 
 from airflow.providers.openlineage.sqlparser import SQLParser
 
-from lineage_agent.airflow_lineage import scope
+from lineage_agent.airflow_lineage import scope, tracer_process
 from lineage_agent.airflow_lineage.patching import wrap
 from lineage_agent.tracing.sql.model import MAX_CHARACTERS
 
 MAX_STATEMENTS = 200
 _SEND = "send_sql_hook_lineage"
 _BLANK = " ;\t\r\n"
-_LITERAL = re.compile(r"'[^']*'|\b\d+\b")
+# LIMIT 0 copies no value, so it is another statement than LIMIT 1.
+_LITERAL = re.compile(r"'[^']*'|\b(?<!(?i:LIMIT) )0\b|\b[1-9]\d*\b")
 _PLAIN = re.compile(r"\s*(INSERT|UPDATE|DELETE|MERGE|SELECT|WITH)\b", re.IGNORECASE)
 # What may leave something in the session that later statements depend on.
 _LASTS = re.compile(
@@ -62,6 +64,7 @@ class _Session:
 class Recording:
     scripts: list[Script] = field(default_factory=list)
     left_out: int = 0
+    process: int = field(default_factory=os.getpid)
     _steps: dict[Any, Step] = field(default_factory=dict)
     _characters: int = 0
     _thread: threading.local = field(default_factory=threading.local)
@@ -175,6 +178,8 @@ def _note(context: Any = None, sql: Any = None, cur: Any = None, **call: Any) ->
         rows = call["row_count"] if call.get("row_count") is not None else getattr(cur, "rowcount", None)
         job_id = call.get("job_id") or getattr(cur, "query_id", None) or getattr(cur, "sfqid", None)
         known = rows if isinstance(rows, int) and rows >= 0 else None
+        if text and not recording.scripts and recording.process == os.getpid():
+            tracer_process.prepare()
         if text or job_id:
             recording.add(context, text, cur, known, call.get("default_db"), job_id)
     except Exception:

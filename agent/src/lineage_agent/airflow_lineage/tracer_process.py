@@ -18,7 +18,7 @@ _idle: list["subprocess.Popen[str]"] = []
 
 
 def prepare() -> None:
-    """Lets the tracer load while the task works. It ends when the task's process does."""
+    """Lets the tracer load while the task works. It ends with the task's process, or when it has waited a while."""
     if not _idle:
         with suppress(OSError):
             _idle.append(_start())
@@ -43,7 +43,7 @@ def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float) -> 
             pass  # closes the pipes, and collects its status
         if time.monotonic() - started >= seconds:
             break
-        # One that waited for a long task may have been killed meanwhile.
+        # One that waited for a long task has ended meanwhile.
         if not waited:
             status = process.returncode
             return _failure(f"the tracer ended with {signal.Signals(-status).name if status < 0 else status}")

@@ -13,6 +13,8 @@ from lineage_agent.tracing.sql.model import Name, Session, Table, load
 
 # The tracer stops by itself after this share of the time, and keeps what it has found.
 _SOFT_LIMIT = 0.8
+# A long task loses nothing by starting another, and should not keep this one in memory.
+_IDLE_SECONDS = 10
 
 
 class _ParentsCatalog:
@@ -44,11 +46,12 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(_IDLE_SECONDS)
     for line in sys.stdin:
         texts, dialect, seconds = json.loads(line)
         signal.setitimer(signal.ITIMER_REAL, seconds)
         found = trace(texts, dialect, _ParentsCatalog(), after=True, seconds=seconds * _SOFT_LIMIT)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.alarm(_IDLE_SECONDS)
         print(json.dumps(["done", found]), flush=True)
     os._exit(0)
 
