@@ -41,6 +41,13 @@ def test_it_ends_with_its_parent(started):
     assert started[0].wait() == 0
 
 
+def test_it_can_be_dismissed_while_another_process_has_its_pipe(started):
+    tracer_process.prepare()
+    with open(os.dup(started[0].stdin.fileno()), "w"):
+        tracer_process.dismiss()
+        assert started[0].wait() == 0
+
+
 def test_it_ends_itself_when_the_time_is_up(started):
     def until_it_has_ended(_names):
         os.waitid(os.P_PID, started[0].pid, os.WEXITED | os.WNOWAIT)

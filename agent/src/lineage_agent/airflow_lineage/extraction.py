@@ -8,8 +8,17 @@ from typing import Any
 
 from airflow.providers.openlineage import conf
 from airflow.providers.openlineage.extractors import OperatorLineage
+from openlineage.client.event_v2 import RunState
 
-from lineage_agent.airflow_lineage import assets, child_jobs, code_version, hook_calls, sql_datasets, sql_operators
+from lineage_agent.airflow_lineage import (
+    assets,
+    child_jobs,
+    code_version,
+    hook_calls,
+    sql_datasets,
+    sql_operators,
+    tracer_process,
+)
 from lineage_agent.airflow_lineage.scope import Scope
 from lineage_agent.tracing import facets
 
@@ -60,6 +69,8 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
             attempt(
                 "tracing the SQL of hooks", _QUERIES, lambda: child_jobs.trace_queries(hook_calls.apart(own)[1], traced)
             )
+    if not scope.starting:
+        tracer_process.dismiss()
     done = [query for _, query in sorted(traced.copy().items())]
     queries = [query for query in done if child_jobs.adds_to(found, query.lineage)]
     scripts = [*own, *(query.traced for query in done if query.traced)]
@@ -77,7 +88,7 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
         )
         for other in others:
             # Sent directly to a slow backend, they could use up the time of the task's own event.
-            if other.eventType.value == "START" and time.monotonic() > started + limit * _OTHER_JOBS:
+            if other.eventType is RunState.START and time.monotonic() > started + limit * _OTHER_JOBS:
                 break
             yield other
         yield event

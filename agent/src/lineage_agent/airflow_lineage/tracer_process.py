@@ -24,6 +24,14 @@ def prepare() -> None:
             _idle.append(_start())
 
 
+def dismiss() -> None:
+    """Ends it with an empty line. Closing the pipe would not do in a fork, as the task's process has it open too."""
+    while _idle:
+        pipe: Any = _idle.pop().stdin
+        with suppress(BrokenPipeError), pipe:
+            pipe.write("\n")
+
+
 def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float) -> Lineage:
     """The lineage of a script that has run already."""
     if sum(map(len, texts)) > MAX_CHARACTERS:

@@ -47,7 +47,7 @@ def main() -> None:
     gc.enable()
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(_IDLE_SECONDS)
-    for line in sys.stdin:
+    while line := sys.stdin.readline().strip():
         texts, dialect, seconds = json.loads(line)
         signal.setitimer(signal.ITIMER_REAL, seconds)
         found = trace(texts, dialect, _ParentsCatalog(), after=True, seconds=seconds * _SOFT_LIMIT)
