@@ -114,6 +114,7 @@ def events(airflow, postgresql_socket):
         AIRFLOW_CONN_SHOP=json.dumps(shop | {"extra": socket}),
         AIRFLOW_CONN_ELSEWHERE=json.dumps(elsewhere),
         AIRFLOW_CONN_ALIKE=json.dumps(shop | {"extra": socket | {"options": "-c role=pg_monitor"}}),
+        AIRFLOW__CORE__TASK_SUCCESS_OVERTIME="100",
         AIRFLOW_VAR_API_SECRET=SECRET,
         **{f"AIRFLOW__OPENLINEAGE__{name.upper()}": str(value) for name, value in options.items()},
     )
@@ -241,6 +242,11 @@ def test_inlets_and_hooks_count_whatever_the_tasks_extractor_does(events, task, 
     assert (end["eventType"], tables(end)) == ("COMPLETE", (["in.csv"], []))
     assert reason in reasons(end) if reason else not reasons(end)
     assert list(map(edges, events.queries(task))) == [copied(f"shop.{task}")]
+
+
+def test_the_limit_is_the_shorter_of_the_providers_and_airflows(airflow):
+    script = "from lineage_agent.airflow_lineage import extraction; print(extraction._limit())"
+    assert airflow.run("-c", script, AIRFLOW__OPENLINEAGE__EXECUTION_TIMEOUT="60").split()[-1] == "20.0"
 
 
 def test_a_deferred_task_starts_once(events):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from airflow.configuration import conf as airflow_conf
 from airflow.providers.openlineage import conf
 from airflow.providers.openlineage.extractors import OperatorLineage
 from openlineage.client.event_v2 import RunState
@@ -22,7 +23,7 @@ from lineage_agent.airflow_lineage import (
 from lineage_agent.airflow_lineage.scope import Scope
 from lineage_agent.tracing import facets
 
-# When each step must have ended, as shares of `execution_timeout`. After all of it, the provider drops the event.
+# When each step must have ended, as shares of the time limit.
 _EXTRACTOR, _ASSETS, _QUERIES, _OTHER_JOBS = 0.5, 0.6, 0.75, 0.85
 
 _running: dict[str, Any] = {}
@@ -50,7 +51,7 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     succeeded, scope = state == "success", Scope(starting=state == "running")
     if scope.starting and _is_resumed(task_instance):
         return OperatorLineage(), lambda _event: []
-    started, limit = time.monotonic(), conf.execution_timeout()
+    started, limit = time.monotonic(), _limit()
 
     def attempt(what: str, share: float, work: Callable[[], Any]) -> Any:
         return scope.attempt(what, started + limit * share, work) or OperatorLineage()
@@ -94,6 +95,14 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
         yield event
 
     return found, events
+
+
+def _limit() -> float:
+    """After this long the provider drops the event, or Airflow kills the process of a task that has ended."""
+    option = ("core", "task_success_overtime")
+    # Airflow 2.9 has no such option, and waits two heartbeats.
+    overtime = 10 if airflow_conf.get_default_value(*option) is None else airflow_conf.getfloat(*option)
+    return float(min(conf.execution_timeout(), overtime))
 
 
 def _state(given: dict[str, Any]) -> str:
