@@ -83,6 +83,10 @@ def observe(connection, script):
         seen.computed |= {edge for edge, values in marked if any("." in str(value) for value in values)}
     world = {table: {name: numbers.sample(range(4), 3) for name in TABLES[table]} for table in used}
     seen.dependent = {edge for edge, _ in compare(world, lambda values: [(value + 1) % 4 for value in values])}
+    # Equal rows that come to differ show what groups them. But MERGE refuses them, and each join multiplies them.
+    if not re.search("MERGE|RECURSIVE", script.sql) and script.sql.count("JOIN") <= 3:
+        equal = {table: dict.fromkeys(TABLES[table], [0, 0] if table in SOURCES else [0]) for table in used}
+        seen.dependent |= {edge for edge, _ in compare(equal, lambda values: [*values[1:], 1])}
     return seen
 
 
@@ -168,6 +172,7 @@ BROKEN = {
     "takes UNION for EXCEPT": ("missing", misreading("UNION ALL \\(", "EXCEPT (")),
     "ignores a CASE's condition": ("missing", misreading(r"WHEN scale\([^()]*\)", "WHEN 0")),
     "ignores an upsert's update": ("missing", misreading("DO UPDATE.*;", "DO NOTHING;")),
+    "ignores DISTINCT": ("missing indirect", misreading(r"DISTINCT( ON \([^)]*\))?", "")),
     "records no filter": ("missing indirect", lambda sql, catalog: traced(sql, catalog) | {"indirect": {}}),
 }
 
