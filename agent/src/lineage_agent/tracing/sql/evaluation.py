@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from lineage_agent.tracing.sql import flows, plan, queries, reading, steps
+from lineage_agent.tracing.sql import ctes, flows, plan, queries, reading, steps
 from lineage_agent.tracing.sql.database import Database
 from lineage_agent.tracing.sql.flows import TRANSFORMATION, Field, Rows
 from lineage_agent.tracing.sql.model import Name
@@ -34,7 +34,7 @@ class Evaluation:
 
     def query(self, node: exp.Expr, scope: Scope) -> Rows:
         self.deadline.check()
-        scope = queries.with_ctes(node, scope)
+        scope = ctes.with_ctes(node, scope)
         return trace_write(node, scope, self) if isinstance(node, _WRITES) else queries.query(node, scope)
 
     def table(self, node: exp.Expr) -> tuple[Name | None, Rows]:

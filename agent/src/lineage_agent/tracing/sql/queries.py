@@ -1,4 +1,4 @@
-"""Traces SELECT, VALUES, set operations and WITH."""
+"""Traces SELECT, VALUES and set operations."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,46 +9,11 @@ from lineage_agent.tracing.sql import flows
 from lineage_agent.tracing.sql.flows import Edge, Field, Flow, Rows
 from lineage_agent.tracing.sql.parsing import function_name
 from lineage_agent.tracing.sql.scopes import Columns, Scope
-from lineage_agent.tracing.sql.sources import add_sources, alias_of
+from lineage_agent.tracing.sql.sources import add_sources
 from lineage_agent.tracing.sql.splitting import ROWS_PARAMETER
 from lineage_agent.tracing.sql.values import flow_of, star, value
 
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
-
-
-def with_ctes(node: exp.Expr, outer: Scope) -> Scope:
-    if not (clause := node.args.get("with_")):
-        return outer
-    scope, rules = outer.child(), outer.rules
-    recursive = clause.args.get("recursive")
-    named = [(rules.key_of(cte.args["alias"].this), cte) for cte in clause.expressions]
-    if recursive:
-        scope.ctes = {key: flows.unknown_rows(f"{key} is used before WITH defines it") for key, _ in named}
-    for key, cte in named:
-        body, names = cte.this.unnest(), alias_of(cte, scope)[1]
-        repeats = (
-            (recursive or rules.implicit_recursion)
-            and isinstance(body, exp.Union)
-            and _reads(body.expression, key, scope)
-        )
-        rows, previous = scope.context.query(_anchor(body) if repeats else cte.this, scope), None
-        # Each round lets values move one column further, until nothing new arrives.
-        while rows != previous:
-            scope.ctes[key], previous = Rows(flows.renamed(rows.fields, names), rows.flow), rows
-            if repeats:
-                rows = _combined([previous, scope.context.query(body, scope)])
-    return scope
-
-
-def _reads(node: exp.Expr, key: str, scope: Scope) -> bool:
-    tables = (table for table in node.find_all(exp.Table) if isinstance(table.this, exp.Identifier) and not table.db)
-    return any(scope.rules.key_of(table.this) == key for table in tables)
-
-
-def _anchor(body: exp.Expr) -> exp.Expr:
-    while isinstance(body, exp.SetOperation) and not body.args.get("with_"):
-        body = body.this
-    return body.this if isinstance(body, exp.SetOperation) else body
 
 
 def query(node: exp.Expr, outer: Scope) -> Rows:
@@ -203,7 +168,7 @@ def _values(node: exp.Values, scope: Scope) -> Rows:
             return Rows([Field(None, flows.NOTHING, gap=True)])
         rows.append(Rows([value(cell, scope) for cell in cells]))
     pattern, first = {"duckdb": ("col{}", 0), "snowflake": ("COLUMN{}", 1)}.get(scope.rules.name, ("column{}", 1))
-    fields = _combined(rows).fields
+    fields = combined(rows).fields
     return Rows([field._replace(name=pattern.format(number)) for number, field in enumerate(fields, first)])
 
 
@@ -223,18 +188,18 @@ def _set_operations(node: exp.SetOperation, scope: Scope) -> Rows:
         if subtracting:
             filters |= flows.used_as("FILTER", flows.whole(rows.fields)) | rows.flow
         elif operation.args.get("by_name"):
-            sides, compared = [_by_name(_combined(sides), rows, operation, scope)], 0
+            sides, compared = [_by_name(combined(sides), rows, operation, scope)], 0
         else:
             sides.append(rows)
         if operation.args.get("distinct") or not isinstance(operation, exp.Union):
             kind = "GROUP_BY" if isinstance(operation, exp.Union) else "FILTER"
             filters |= flows.used_as(kind, flows.union(flows.whole(side.fields) for side in sides[compared:]))
             compared = len(sides)
-    rows = _combined(sides)
+    rows = combined(sides)
     return Rows(rows.fields, rows.flow | filters)
 
 
-def _combined(sides: Sequence[Rows]) -> Rows:
+def combined(sides: Sequence[Rows]) -> Rows:
     """By position, with the first one's names."""
     first = sides[0].fields
     flow = flows.union(side.flow for side in sides)
@@ -257,7 +222,7 @@ def _merged(column: Sequence[Field]) -> Field:
     members = None
     if (shaped := [field for field in column if field.flow]) and all(field.members for field in shaped):
         names = {tuple(item.name for item in field.members or ()) for field in shaped}
-        members = _combined([Rows(field.members or ()) for field in shaped]).fields if len(names) == 1 else None
+        members = combined([Rows(field.members or ()) for field in shaped]).fields if len(names) == 1 else None
     return Field(column[0].name, flow, kinds.pop() if len(kinds) == 1 else None, members)
 
 

@@ -264,3 +264,7 @@ INSERT INTO dst (a, b) SELECT j ->> 'x', r ->> 'b' FROM (SELECT jsonb_build_obje
 -- # a row is cast to a type
 INSERT INTO dst (a) SELECT (ROW (id, b, a)::src).a FROM src
 -- right: dst(a?) <- src
+
+-- # with RECURSIVE, a later CTE shadows a table
+INSERT INTO dst (a) WITH RECURSIVE r (x) AS (SELECT label FROM look UNION ALL SELECT label FROM look, r), look AS (SELECT b AS label FROM src) SELECT x FROM r
+-- right: dst(a=src.b) <- src
