@@ -1,7 +1,7 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: help tools programs demo clean lint unit sanity sanity-offline install-test parsers contract sandbox-test
-.PHONY: scenario test ci test-all bench lock
+.PHONY: scenario lineage-airflow-2 test ci test-all bench lock
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Ansible starts only in a UTF-8 locale.
@@ -11,7 +11,7 @@ PYTHON ?= python3
 SCENARIOS := $(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/molecule.yml)))
 # A play keeps one core busy, so the scenarios run beside the other stages.
 CHECKS := lint sanity-offline unit
-CI_WITH_HOSTS := contract scenario-default scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
+CI_WITH_HOSTS := contract scenario-default scenario-lineage scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
 CI_WITHOUT_HOSTS := $(CHECKS) parsers install-test
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
   $(if $(UPGRADE),--upgrade-package $(UPGRADE),--upgrade)
@@ -29,11 +29,11 @@ ci: export STRICT_SKIPS := 1
 test: programs ## Run the checks, the unit and contract tests, and the scenario default
 	python .ci/stages.py scenario-default "$(CHECKS) contract"
 
-ci: programs ## test, the parser, install and sandbox tests, and four more scenarios. An unlisted skip fails
+ci: programs ## test, the parser, install and sandbox tests, and five more scenarios. An unlisted skip fails
 	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
-test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle and recovery
-	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-recovery" "$(CI_WITHOUT_HOSTS)"
+test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle, recovery and lineage on Airflow 2
+	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-recovery lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check
@@ -65,6 +65,9 @@ sandbox-test: tools ## Test the sandbox's own hosts and images
 scenario: tools ## Run one molecule scenario: make scenario NAME=default
 	$(if $(filter $(NAME),$(SCENARIOS)),,$(error Set NAME to one of: $(SCENARIOS)))
 	molecule test -s $(NAME) </dev/null
+
+lineage-airflow-2:
+	TEST_AIRFLOW_VERSION=2.11.2 $(MAKE) scenario NAME=lineage
 
 scenario-%:
 	$(MAKE) scenario NAME=$*

@@ -28,6 +28,7 @@ jobs:
           - scenario NAME=engines
           - scenario NAME=faults
           - scenario NAME=lifecycle
+          - scenario NAME=lineage
           - scenario NAME=recovery
           - scenario NAME=upgrade
     env:

@@ -54,6 +54,7 @@ def test_a_table_that_was_not_written_is_not_fresh(seen, fresh_now):
     assert fresh_now() == seen["fresh"]
 
 
+@pytest.mark.extended
 def test_a_try_that_a_reboot_killed_ends(stack, airflow, graph):
     airflow.trigger("by_hand")
     settles(lambda: states(graph, "by_hand.slow")[2:], ["RUNNING"])

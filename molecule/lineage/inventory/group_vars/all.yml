@@ -2,7 +2,9 @@
 airflow_version: "{{ lookup('ansible.builtin.env', 'TEST_AIRFLOW_VERSION', default='3.3.2') }}"
 airflow_dags: {path: ../dags}
 airflow_config:
-  core: {parallelism: 8, dags_are_paused_at_creation: false}
+  core: {parallelism: 5, dags_are_paused_at_creation: false}
+  # All cases start at once. A scheduler that is late for its heartbeat would otherwise reset their tasks.
+  scheduler: {scheduler_health_check_threshold: 300}
 airflow_lineage:
   namespace: cases
   file: /srv/lineage/emitted.jsonl
