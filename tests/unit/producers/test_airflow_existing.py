@@ -300,3 +300,16 @@ def test_switching_off_removes_the_reconciler_and_its_notes(tmp_path, monkeypatc
     options = {"restart": True, "drain_timeout": 1, "kill_tasks": False}
     result = switch.reconcile("absent", {}, {}, "", [], [], check_mode=True, **options)
     assert result["diff"] == [{"prepared": f"remove {reconciler.UNIT}\nremove {tmp_path}/notes"}]
+
+
+@pytest.mark.parametrize(
+    ("cfg", "seconds"),
+    [
+        ("", "90"),
+        ("[core]\ntask_success_overtime = 20\n[openlineage]\nexecution_timeout = 100", "130"),
+        ("[core]\ntask_success_overtime = 600", "600"),
+    ],
+)
+def test_a_task_outlives_the_making_of_its_last_event(find, cfg, seconds):
+    variables = additions.variables(find(cfg=cfg), {"execution_timeout": "60"})
+    assert variables["AIRFLOW__CORE__TASK_SUCCESS_OVERTIME"] == seconds

@@ -16,6 +16,7 @@ from .units import ENVIRONMENT_FILE
 DROP_IN = "zz-lineage-stack.conf"
 HEADER = f"{files.MARK}. Set airflow_lineage.\n"
 _REPLACED_BY_POLICY = ("disable_source_code", "disabled_for_operators")
+_OVERTIME_MARGIN = 30
 _LISTS = ("extractors", "custom_run_facets", "disabled_for_operators")
 
 
@@ -43,7 +44,12 @@ def variables(airflow: Installation, options: dict[str, str]) -> dict[str, str]:
     # Airflow writes the default of 10 into a new airflow.cfg.
     if (theirs := config.get("openlineage", "execution_timeout")).isdigit():
         found["execution_timeout"] = str(max(int(theirs), int(found["execution_timeout"])))
-    return {f"AIRFLOW__OPENLINEAGE__{option.upper()}": value for option, value in found.items()}
+    named = {f"AIRFLOW__OPENLINEAGE__{option.upper()}": value for option, value in found.items()}
+    if "execution_timeout" in found:
+        # Airflow kills a task that has ended after this long, even while it makes its last event.
+        own, least = config.get("core", "task_success_overtime"), int(found["execution_timeout"]) + _OVERTIME_MARGIN
+        named["AIRFLOW__CORE__TASK_SUCCESS_OVERTIME"] = str(max(int(own) if own.isdigit() else 0, least))
+    return named
 
 
 def environment_file(values: dict[str, str]) -> str:
