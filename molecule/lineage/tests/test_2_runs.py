@@ -56,10 +56,13 @@ def test_a_table_that_was_not_written_is_not_fresh(seen, fresh_now):
 
 @pytest.mark.extended
 def test_a_try_that_a_reboot_killed_ends(stack, airflow, graph):
-    airflow.trigger("by_hand")
+    run_id = airflow.trigger("by_hand")
+    first_try = f"SELECT state FROM task_instance WHERE run_id = '{run_id}' AND try_number = 1"
     settles(lambda: states(graph, "by_hand.slow")[2:], ["RUNNING"])
     stack.reboot("solo")
     airflow.await_health()
-    query = "SELECT count(*) FROM task_instance WHERE dag_id = 'by_hand' AND state = 'failed'"
-    wait_for("Airflow to give the try up", lambda: stack.airflow_sql("solo", query) == "1", 400)
-    settles(lambda: states(graph, "by_hand.slow")[2:], ["FAILED"], RECONCILED)
+    # Airflow takes minutes to give the try up, and may then start another.
+    wait_for(
+        "Airflow to give the try up", lambda: stack.airflow_sql("solo", f"{first_try} AND state = 'running'") == "", 700
+    )
+    settles(lambda: states(graph, "by_hand.slow")[2], "FAILED", RECONCILED)
