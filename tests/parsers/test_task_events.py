@@ -173,6 +173,7 @@ def test_only_a_success_names_outputs(events):
     skipped = [event for event in events.of("skipped") if event["eventType"] == "COMPLETE"] + events.queries("skipped")
     said = [(event["outputs"], "lineageStack_code" in event["run"]["facets"]) for event in skipped]
     assert said == ([] if events.is_2 else [([], False)] * 2)  # Airflow 2 tells no listener of a skip
+    assert [event for event in events.of("skipped") if event["inputs"]] == []
 
 
 def test_assets_count_beside_sql_and_only_once(events):

@@ -51,6 +51,9 @@ class Week:
     def jobs(self, _):
         return self._jobs.values()
 
+    def written(self, job):
+        return set(job.outputs)
+
     def datasets(self, _):
         return self._datasets.values()
 

@@ -31,12 +31,17 @@ def test_sql_is_traced_and_a_killed_task_ends(stack):
     settles(lambda: [run["state"] for run in graph.runs("shop.killed")], ["FAILED"], 300)
 
 
+def test_verify_audits_its_runs(stack):
+    assert "Tries that are there and ended: 2 of 2 (100%)" in stack.play("verify", "--limit=legacy").text
+
+
 def test_packages_and_files_were_only_added(stack):
     before, now = json.loads(stack.run("legacy", "cat /root/before.json")), snapshot(stack)
     assert before["packages"].items() < now["packages"].items()
     assert "apache-airflow-providers-openlineage" in now["packages"].keys() - before["packages"].keys()
     assert before["files"].items() < now["files"].items()
-    assert stack.run("legacy", "systemctl list-unit-files --no-legend 'lineage-*' | cut -d' ' -f1") == RELAY
+    units = stack.run("legacy", "systemctl list-unit-files --no-legend 'lineage-*' | cut -d' ' -f1")
+    assert units.split() == [RELAY, "lineage-runs.service"]
 
 
 @pytest.mark.extended

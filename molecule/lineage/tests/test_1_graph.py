@@ -1,5 +1,7 @@
 """Tables, columns and edges, as Marquez shows them."""
 
+import json
+
 import pytest
 
 from stack import settles
@@ -66,6 +68,12 @@ def test_a_column_that_only_joins_is_indirect(graph):
     facet = graph.table("c_bare_join_column.dst")["facets"]["columnLineage"]
     kinds = {(i["name"], i["field"], kind["subtype"]) for i in facet["dataset"] for kind in i["transformations"]}
     assert kinds == {(f"shop.c_bare_join_column.{table}", "id", "JOIN") for table in ("src", "look")}
+
+
+def test_the_command_on_the_host_gives_the_same_columns(stack):
+    file, url = "/opt/airflow/code/current/dags/sql/column_list.sql", "postgresql://shop@127.0.0.1/shop"
+    found = json.loads(stack.run("solo", f"PGPASSWORD=MADEUP-shop lineage-agent sql {file} --db {url} --json"))
+    assert found["columns"] == {f"c_column_list.dst.{name}": [f"c_column_list.{SWAPPED[name]}"] for name in SWAPPED}
 
 
 def test_a_long_statement_is_traced(graph):

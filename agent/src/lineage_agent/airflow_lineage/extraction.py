@@ -48,7 +48,7 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     task, state = given["task"], _state(given)
     running = _running if _running.get("task") == (task.dag_id, task.task_id) else {}
     task_instance = given.get("task_instance") or running.get("instance")
-    succeeded, scope = state == "success", Scope(starting=state == "running")
+    succeeded, scope = state == "success", Scope(starting=state == "running", skipped=state == "skipped")
     if scope.starting and _is_resumed(task_instance):
         return OperatorLineage(), lambda _event: []
     started, limit = time.monotonic(), _limit()
@@ -77,7 +77,7 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     scripts = [*own, *(query.traced for query in done if query.traced)]
 
     # To the relay, a COMPLETE with the code's version says that this code has run to its end.
-    code = facets.of_code(running.get("code")) if state != "skipped" else {}
+    code = facets.of_code(running.get("code")) if not scope.skipped else {}
     unresolved = [*scope.unresolved, *(item for script in own for item in sql_datasets.unresolved(script))]
     found.run_facets = {**found.run_facets, **code, **facets.of_unresolved(unresolved)}
     found.outputs = found.outputs if succeeded else []

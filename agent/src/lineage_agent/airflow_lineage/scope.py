@@ -31,6 +31,7 @@ class Scope:
     """`parsed` has the dialect and the SQL of each direct call of the provider's parser."""
 
     starting: bool = False
+    skipped: bool = False
     deadline: float = field(default_factory=lambda: time.monotonic() + _SECONDS_OUTSIDE_A_TASK)
     traced: list[Traced] = field(default_factory=list)
     parsed: list[tuple[str, Any]] = field(default_factory=list)

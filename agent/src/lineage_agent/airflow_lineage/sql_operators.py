@@ -94,7 +94,8 @@ def _from_operator(original: Callable[..., Any], operator: Any) -> Any:
 
 def _lineage(texts: list[str], connect: Callable[[], databases.Database | None]) -> Any:
     within = scope.current()
-    if not within.starting:
+    # What a skipped task did run is reported with the SQL of its hooks.
+    if not (within.starting or within.skipped):
         try:
             if database := connect():
                 with closing(database):
