@@ -48,6 +48,8 @@
             content: |
               [core]
               load_examples = False
+              [scheduler]
+              scheduler_zombie_task_threshold = 45
           - path: /opt/index-ca.pem
             content: "{{ lookup('ansible.builtin.file', stack_ca_cert) if stack_ca_cert is defined else '' }}"
             quiet: true

@@ -24,8 +24,6 @@ def test_the_schedulers_events_and_the_canarys_datasets_are_in_marquez(stack):
 
 
 def test_sql_is_traced_and_a_killed_task_ends(stack):
-    settings = "AIRFLOW_HOME=/srv/airflow/home AIRFLOW__CORE__DAGS_FOLDER=/srv/airflow/pipelines"
-    stack.run("legacy", f"cd / && runuser -u flow -- env {settings} /srv/airflow/venv/bin/airflow dags trigger shop")
     graph = Graph(stack, "solo", "engines")
     settles(lambda: graph.columns("public.legacy_dst"), {"a": {"public.legacy_src.b"}, "b": {"public.legacy_src.a"}})
     settles(lambda: [run["state"] for run in graph.runs("shop.killed")], ["FAILED"], 300)
