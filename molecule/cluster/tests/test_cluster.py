@@ -85,6 +85,11 @@ def test_a_workers_try_that_no_listener_ended_is_reconciled_once_and_no_other(st
     settles(lambda: stack.marquez_sql("graph", query), "overdue.wait|ABORT", 300)
 
 
+def test_the_audit_reads_marquez_through_the_gateway_and_misses_no_try(stack):
+    found = json.loads(stack.run("main", "lineage-agent audit --json"))
+    assert (found["tries"]["good"], found["tries"]["total"], found["pending"]) == (2, 2, 0)
+
+
 def test_mute_worker_fails_the_play_by_name(stack):
     stack.run("large", "systemctl stop lineage-relay-marquez")
     try:
