@@ -150,13 +150,13 @@ class Airflow:
         self.stack, self.host = stack, host
 
     @cached_property
-    def _is_2(self):
+    def is_2(self):
         return Path(self.stack.run(self.host, "readlink /opt/airflow/current")).name.startswith("2.")
 
     @cached_property
     def _authorization(self):
         password = self.stack.secret(self.host, "airflow_admin_password")
-        if self._is_2:
+        if self.is_2:
             return "Basic " + base64.b64encode(f"admin:{password}".encode()).decode()
         return f"Bearer {self.login('admin', password)}"
 
@@ -166,14 +166,14 @@ class Airflow:
         return answer["access_token"] if status == 201 else None
 
     def call(self, method, path, body=None):
-        url = f"http://127.0.0.1:8080/api/v{1 if self._is_2 else 2}{path}"
+        url = f"http://127.0.0.1:8080/api/v{1 if self.is_2 else 2}{path}"
         status, answer = self.stack.request(self.host, method, url, body, {"Authorization": self._authorization})
         assert status < 300, answer
         return answer
 
     def await_health(self):
-        url = "http://127.0.0.1:8080/" + ("health" if self._is_2 else "api/v2/monitor/health")
-        needed = ["scheduler"] if self._is_2 else ["scheduler", "dag_processor"]
+        url = "http://127.0.0.1:8080/" + ("health" if self.is_2 else "api/v2/monitor/health")
+        needed = ["scheduler"] if self.is_2 else ["scheduler", "dag_processor"]
 
         def healthy():
             probe = f"import urllib.request as u; print(u.urlopen('{url}').read().decode())"
@@ -184,12 +184,12 @@ class Airflow:
 
     def trigger(self, dag, **conf):
         run_id = f"test_{uuid.uuid4().hex[:8]}"
-        undated = {} if self._is_2 else {"logical_date": None}
+        undated = {} if self.is_2 else {"logical_date": None}
         self.call("POST", f"/dags/{dag}/dagRuns", {"dag_run_id": run_id, "conf": conf} | undated)
         return run_id
 
     def mark(self, dag, run_id, task, state):
-        for_real = {"dry_run": False} if self._is_2 else {}
+        for_real = {"dry_run": False} if self.is_2 else {}
         self.call("PATCH", f"/dags/{dag}/dagRuns/{run_id}/taskInstances/{task}", {"new_state": state} | for_real)
 
     def task_states(self, run_id):

@@ -24,7 +24,7 @@ def long():
     hold()
 
 
-@dag(is_paused_upon_creation=False, dagrun_timeout=timedelta(seconds=30))
+@dag(is_paused_upon_creation=False, dagrun_timeout=timedelta(seconds=60))
 def overdue():
     @task
     def wait():

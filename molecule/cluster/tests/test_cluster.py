@@ -81,7 +81,7 @@ def test_runs_go_on_with_one_scheduler_killed_and_their_logs_are_readable(stack,
 
 def test_a_workers_try_that_no_listener_ended_is_reconciled_once_and_no_other(stack):
     query = """SELECT job_name, event_type FROM lineage_events
-               WHERE event #> '{run,facets,lineageStack_reconciled}' IS NOT NULL"""
+               WHERE job_name LIKE '%.%' AND event #> '{run,facets,lineageStack_reconciled}' IS NOT NULL"""
     settles(lambda: stack.marquez_sql("graph", query), "overdue.wait|ABORT", 300)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from airflow.providers.common.compat.sdk import DAG, task
 
-with DAG("run_timeout", schedule=None, dagrun_timeout=timedelta(seconds=45)):
+with DAG("run_timeout", schedule=None, dagrun_timeout=timedelta(seconds=60)):
 
     @task
     def slow():

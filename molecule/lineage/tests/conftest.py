@@ -78,8 +78,11 @@ def seen(stack, airflow, graph, fresh_now):
     def cleared():
         run_id = airflow.trigger("by_hand")
         wait_for("the first try", lambda: graph.runs("by_hand.slow"), 300)
-        body = {"dry_run": False, "dag_run_id": run_id, "only_failed": False}
-        airflow.call("POST", "/dags/by_hand/clearTaskInstances", body)
+        if airflow.is_2:  # its REST API lets the task run on
+            stack.run("solo", "airflow tasks clear --yes by_hand")
+        else:
+            body = {"dry_run": False, "dag_run_id": run_id, "only_failed": False}
+            airflow.call("POST", "/dags/by_hand/clearTaskInstances", body)
         airflow.finish(run_id)
 
     with ThreadPoolExecutor(16) as pool:

@@ -18,8 +18,6 @@ def states(graph, job):
         ("killed", ["FAILED"]),
         ("killed.work", ["FAILED"]),
         ("run_timeout", ["FAILED"]),
-        ("run_timeout.slow", ["ABORTED"]),
-        ("by_hand.slow", ["ABORTED", "COMPLETED"]),
         ("slow_extractor.takes_15", ["COMPLETED"]),
         ("slow_extractor.takes_70", ["COMPLETED"]),
         ("waits.resumes", ["COMPLETED"]),
@@ -35,11 +33,17 @@ def test_each_run_ends(graph, job, right):
     settles(lambda: states(graph, job), right, RECONCILED)
 
 
+@pytest.mark.parametrize(("job", "later"), [("run_timeout.slow", []), ("by_hand.slow", ["COMPLETED"])])
+def test_a_try_that_is_cut_short_ends(airflow, graph, job, later):
+    # Airflow 2 lets the task send a FAIL as it stops it.
+    settles(lambda: states(graph, job), ["FAILED" if airflow.is_2 else "ABORTED", *later], RECONCILED)
+
+
 def test_only_a_run_that_was_reconciled_says_so(graph):
     def reconciled(job):
         return "lineageStack_reconciled" in graph.runs(job)[0]["facets"]
 
-    assert reconciled("run_timeout.slow")
+    assert reconciled("waits.ends_in_trigger")
     assert not any(map(reconciled, ("sql", "sql.union", "waits.resumes", "secrets.in_error")))
 
 
