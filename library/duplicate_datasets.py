@@ -4,19 +4,8 @@ DOCUMENTATION = r"""
 module: duplicate_datasets
 short_description: "Internal: list the datasets that share a table's name with another"
 description: Reads every page of every namespace, and never fails.
-extends_documentation_fragment: lineage.stack.internal
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.marquez_api]
 options:
-  marquez:
-    description: Marquez's API.
-    type: dict
-    required: true
-    suboptions:
-      url: {description: The address., type: str, required: true}
-      username: {description: A user who may read., type: str}
-      password: {description: That user's password., type: str}
-      token: {description: A bearer token in place of the login., type: str}
-      ca_cert: {description: The CA to trust., type: str}
-      allow_http: {description: Lets the login travel unencrypted., type: bool, default: false}
   timeout: {description: The most seconds to read for., type: int, default: 300}
 """
 EXAMPLES = "# The roles call it."

@@ -4,19 +4,8 @@ DOCUMENTATION = r"""
 module: lineage_audit
 short_description: "Internal: compare Airflow's runs with Marquez"
 description: The agent makes the audit. What fails the play's verdict is returned, and does not fail the task.
-extends_documentation_fragment: lineage.stack.internal
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.marquez_api]
 options:
-  marquez:
-    description: Marquez's API.
-    type: dict
-    required: true
-    suboptions:
-      url: {description: The address., type: str, required: true}
-      username: {description: A user who may read., type: str}
-      password: {description: That user's password., type: str}
-      token: {description: A bearer token in place of the login., type: str}
-      ca_cert: {description: The CA to trust., type: str}
-      allow_http: {description: Lets the login travel unencrypted., type: bool, default: false}
   settings: {description: The audit's settings for the agent., type: dict, required: true}
   existing:
     description: Where an Airflow is that this collection did not install.
