@@ -7,6 +7,7 @@ import pytest
 
 from stack import Airflow, settles, wait_for
 
+WORKER = {"airflow-worker.service", "airflow-lineage-runs.service"}
 QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
 
 
@@ -35,11 +36,10 @@ def test_the_play_used_the_warm_images_environments(stack):
 
 
 def test_each_host_runs_its_own_services(stack):
-    control = {f"airflow-{name}.service" for name in ("webserver", "scheduler", "dag-processor", "triggerer")}
+    names = ("webserver", "scheduler", "dag-processor", "triggerer", "lineage-runs")
+    control = {f"airflow-{name}.service" for name in names}
     assert [airflow_units(stack, host) for host in ("main", "standby")] == [control, control]
-    assert [airflow_units(stack, host) for host in ("small", "large", "graph")] == [{"airflow-worker.service"}] * 2 + [
-        set()
-    ]
+    assert [airflow_units(stack, host) for host in ("small", "large", "graph")] == [WORKER, WORKER, set()]
 
 
 def test_canary_ran_on_every_worker(stack):
@@ -128,7 +128,7 @@ def test_host_that_changes_its_role_under_limit_stops_the_old_units_and_joins_th
     (tmp_path / "group_vars").symlink_to(stack.folder / "inventory/group_vars")
     before = stack.invocations("main")
     assert "Lineage works" in stack.play("site", "--limit=standby", groups=tmp_path / "hosts.yml").text
-    assert airflow_units(stack, "standby") == {"airflow-worker.service"}
+    assert airflow_units(stack, "standby") == WORKER
     assert "lineage-gateway.service" not in stack.invocations("standby")
     assert stack.airflow_sql("main", "SELECT state FROM task_instance WHERE task_id = 'copy_on_standby'") == "success"
     assert stack.invocations("main") == before
