@@ -36,6 +36,8 @@ def begin(task_instance: Any) -> None:
     _running.clear()
     _running.update(task=(task.dag_id, task.task_id), instance=task_instance)
     sql_operators.prepare(task)
+    if hook_calls.are_likely(task):
+        tracer_process.prepare()
     if is_new:
         hook_calls.start()
     # Now, since a deployment may replace the files while the task runs.

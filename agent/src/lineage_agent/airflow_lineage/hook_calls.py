@@ -118,6 +118,13 @@ def start() -> None:
         _install()
 
 
+def are_likely(task: Any) -> bool:
+    """Whether the task's Python function names a database's hook. A wrong guess costs only time."""
+    function = getattr(task, "python_callable", None)
+    names, known = getattr(getattr(function, "__code__", None), "co_names", ()), getattr(function, "__globals__", {})
+    return any(isinstance(known.get(name), type) and hasattr(known[name], "get_records") for name in names)
+
+
 def apart(traced: list[scope.Traced]) -> tuple[list[Script], list[Script]]:
     """The scripts that are an operator's SQL, which is traced already, and all others."""
     texts = [text for script in traced for text in script.texts]
