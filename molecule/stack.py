@@ -131,7 +131,9 @@ class Stack:
 
     def request(self, host, method, url, body=None, headers=None):
         """An HTTP request made on the host, so that it reaches what listens on loopback."""
-        headers = {"Content-Type": "application/json", "Accept": "application/json", **(headers or {})}
+        # Airflow 2 refuses a content type without a body.
+        content = {} if body is None else {"Content-Type": "application/json"}
+        headers = {**content, "Accept": "application/json", **(headers or {})}
         call = json.dumps([method, url, headers, None if body is None else json.dumps(body)])
         status, text = json.loads(self.run(host, ["python3", "-c", _REQUEST, call]))
         return status, json.loads(text) if text.startswith(("{", "[")) else text

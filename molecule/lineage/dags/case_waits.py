@@ -1,6 +1,7 @@
 """Tasks that are deferred or rescheduled."""
 
 from datetime import timedelta
+from pathlib import Path
 
 from airflow.providers.common.compat.sdk import DAG, BaseOperator
 from airflow.providers.standard.sensors.python import PythonSensor
@@ -20,6 +21,12 @@ class Pause(BaseOperator):
         pass
 
 
+def is_third_poke():
+    with Path("/tmp/pokes").open("a") as pokes:
+        pokes.write(".")
+        return pokes.tell() >= 3
+
+
 with DAG("waits", schedule=None, max_active_tasks=2):
     Pause(task_id="resumes", seconds=5)
     Pause(task_id="times_out", seconds=600, limit=timedelta(seconds=5))
@@ -28,5 +35,5 @@ with DAG("waits", schedule=None, max_active_tasks=2):
         task_id="third_poke",
         mode="reschedule",
         poke_interval=5,
-        python_callable=lambda task_reschedule_count: task_reschedule_count >= 2,
+        python_callable=is_third_poke,
     )
