@@ -193,6 +193,14 @@ def case_a_worker_is_lost_before_it_reports(world):
     RECONCILED.append(event)
 
 
+def case_a_try_that_skips_itself_before_its_start_is_sent_ends(world):
+    world.start("a")
+    finish(TRIES, "skipped")
+    world.wait(240, world.scheduler)
+    (event,) = world.reconciled()
+    assert (event["eventType"], event["run"]["runId"]) == ("COMPLETE", try_id("a"))
+
+
 def case_a_success_on_a_host_that_cannot_report_is_left_alone(world):
     world.start("a")
     finish(TRIES, "success")

@@ -35,8 +35,9 @@ def test_each_run_ends(graph, job, right):
 
 @pytest.mark.parametrize(("job", "later"), [("run_timeout.slow", []), ("by_hand.slow", ["COMPLETED"])])
 def test_a_try_that_is_cut_short_ends(airflow, graph, job, later):
-    # Airflow 2 lets the task send a FAIL as it stops it.
-    settles(lambda: states(graph, job), ["FAILED" if airflow.is_2 else "ABORTED", *later], RECONCILED)
+    # Airflow 2 may let the task send a FAIL as it stops it.
+    same = {"FAILED": "ABORTED"} if airflow.is_2 else {}
+    settles(lambda: [same.get(state, state) for state in states(graph, job)], ["ABORTED", *later], RECONCILED)
 
 
 def test_only_a_run_that_was_reconciled_says_so(graph):

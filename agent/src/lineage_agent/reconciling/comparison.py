@@ -57,13 +57,16 @@ def _dag_runs(entries: list[Json], run: Run, oldest: float) -> Iterator[str]:
 
 
 def _tries(dag_run: Json, run: Run, oldest: float) -> dict[str, Json]:
-    """Those of a host that was lost before it reported. A task that succeeded has lived to send its own end."""
+    """Those of a host that was lost before it reported, and those that Airflow 2 skipped before their START.
+
+    A task that succeeded has lived to send its own end.
+    """
     found, emitting = {}, set(dag_run.get("emitting", ()))
     for row in run.tries():
         if row.task_id in emitting and row.hostname and row.start_date and row.start_date.timestamp() >= oldest:
             which = {"task_id": row.task_id, "map_index": row.map_index, "try_number": row.try_number}
             ended = outcomes.of_try(run, row.task_id, row.map_index, row.try_number)
-            if ended and ended.event_type != "COMPLETE":
+            if ended and ended.state != "success":
                 parent = ends.parent_facet(dag_run, mapping(dag_run, "run_facets", "parent"))
                 job = dag_run["job"] | {"name": f"{run.dag_id}.{row.task_id}"}
                 id_ = ids.of_try(run, row.task_id, row.map_index, row.try_number)
