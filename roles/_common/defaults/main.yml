@@ -4,11 +4,12 @@ airflow_version: "3.3.2"
 airflow_port: 8080
 airflow_config: {}
 airflow_env: {}
-airflow_dags: {"subdir": "."}
+airflow_dags: {"subdir": ".", "follow": false, "follow_seconds": 60, "layout": "auto"}
 airflow_plugins: {}
 airflow_modules: {}
 airflow_local_settings: {}
 airflow_packages: []
+airflow_dbt: {"packages": []}
 airflow_system_packages: []
 airflow_database: {"port": 5432, "name": "airflow", "user": "airflow", "canary_name": "lineage_canary"}
 airflow_adopt: "{{ false }}"

@@ -46,6 +46,13 @@ argument_specs:
           subdir: {type: str, default: ., description: Folder of the DAGs in the repository.}
           deploy_key: {type: str, no_log: true, description: Text of an SSH private key.}
           known_hosts: {type: str, description: The server's SSH host keys. Unset the first key seen is kept.}
+          follow: {type: bool, default: false, description: Take each push to the branch C(version) without a play.}
+          follow_seconds: {type: int, default: 60, description: How often to look for a push.}
+          layout:
+            type: str
+            default: auto
+            choices: [auto, dags, project]
+            description: Whether the folder holds only DAGs, or a whole project as Astronomer lays it out.
       airflow_plugins:
         type: dict
         default: {}
@@ -68,7 +75,20 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: More Python requirements, resolved against the lock file.
+        description: More Python requirements. They may move any pin of the lock file but Airflow's.
+      airflow_requirements:
+        type: str
+        description: A requirements.txt on the controller, or in the DAGs' git repository. Defaults to a project's own.
+      airflow_dbt:
+        type: dict
+        default: {}
+        description: dbt, in an environment of its own. Tasks find C(dbt) and C(dbt-ol) on their PATH.
+        options:
+          packages:
+            type: list
+            elements: str
+            default: []
+            description: Its adapters, such as C(dbt-postgres), and any other requirements.
       airflow_system_packages:
         type: list
         elements: str

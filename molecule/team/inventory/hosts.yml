@@ -1,0 +1,7 @@
+---
+airflow:
+  hosts:
+    solo:
+marquez:
+  hosts:
+    solo:
