@@ -1,4 +1,4 @@
-"""Column edges: those that the provider finds in SQL, and those that a Python task declares."""
+"""Column edges: those that are traced in SQL, and those that a Python task declares."""
 
 import csv
 from pathlib import Path

@@ -13,7 +13,6 @@ from lineage_agent.tables import table
 
 WAREHOUSE = "shop_warehouse"
 
-# The parser names each column as the SELECT does, so the aliases are the target's names.
 METRICS = """
 INSERT INTO staging.customer_metrics (customer_id, order_count, total_spent, average_order, last_order_date)
 SELECT customer_id, count(id) AS order_count, sum(total) AS total_spent, avg(total) AS average_order,

@@ -5,3 +5,6 @@ airflow:
 marquez:
   hosts:
     solo:
+trino_coordinator:
+  hosts:
+    query:

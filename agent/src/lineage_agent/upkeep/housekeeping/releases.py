@@ -14,9 +14,9 @@ from lineage_agent.upkeep.housekeeping import usage
 
 _DAY = 86400
 _CODE = AIRFLOW / "code"
-_ENVIRONMENTS = (AIRFLOW / "releases", AGENT / "releases")
-# The code comes before git's exports, which stay for as long as the code that was made from them.
-_FOLDERS = (*_ENVIRONMENTS, AGENT / "sources", _CODE, AIRFLOW / "git")
+_ENVIRONMENTS = (AIRFLOW / "releases", AGENT / "releases", AIRFLOW / "dbt")
+# The code comes first: git's exports and dbt's environments stay for as long as any code that needs them.
+_FOLDERS = (_CODE, *_ENVIRONMENTS, AGENT / "sources", AIRFLOW / "git")
 _LIVE = (AIRFLOW / "current", _CODE / "current", AGENT / "env", AGENT / "src")
 _TRASH = ".removing"
 

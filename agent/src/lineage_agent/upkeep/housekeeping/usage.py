@@ -14,10 +14,10 @@ def link_targets(folder: Path) -> Iterator[str]:
 
 
 def sources(code: Path) -> Iterator[str]:
-    """The folders on this host from which a code release was copied."""
+    """The folders on this host from which a code release was copied, and those that it links to."""
     with suppress(FileNotFoundError):
         manifest = json.loads((code / ".manifest.json").read_bytes())
-        yield from (os.path.realpath(source) for name, source in manifest.items() if name.endswith("/"))
+        yield from (os.path.realpath(source) for source in manifest.values() if source.startswith("/"))
 
 
 def of_processes() -> Iterator[str]:

@@ -1,0 +1,9 @@
+---
+name: shop
+profile: shop
+
+models:
+  shop:
+    +materialized: table
+    staging:
+      +materialized: view

@@ -1,0 +1,3 @@
+select region, sum(spent) as revenue
+from {{ ref('customer_value') }}
+group by region

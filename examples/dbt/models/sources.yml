@@ -1,0 +1,6 @@
+---
+sources:
+  - name: raw
+    tables:
+      - name: customers
+      - name: orders

@@ -1,0 +1,2 @@
+LANDING = "landing.orders"
+RAW = "raw.orders"
