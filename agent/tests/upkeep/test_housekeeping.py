@@ -106,6 +106,17 @@ def test_an_export_stays_as_long_as_its_code(tmp_path):
     assert names(tmp_path / "opt/airflow/git") == ["known_hosts", "live", "new"]
 
 
+def test_an_environment_of_dbt_stays_as_long_as_the_code_that_links_to_it(tmp_path):
+    code = {}
+    for days, name in enumerate(("new", "gone", "back", "live"), 2):
+        manifest = json.dumps({"dbt-env": str(release(tmp_path, f"airflow/dbt/{name}", days))})
+        code[name] = release(tmp_path, f"airflow/code/{name}", days, ".manifest.json", manifest)
+    link(tmp_path / "opt/airflow/code/current", code["live"])
+    link(tmp_path / "var/lib/lineage-stack/rollback/airflow-host/files/opt/airflow/code/current", code["back"])
+    prune(tmp_path)
+    assert names(tmp_path / "opt/airflow/dbt") == ["back", "live", "new"]
+
+
 @pytest.mark.parametrize("how", ["cwd", "variable", "argument", "open file"])
 def test_what_a_process_uses_stays(tmp_path, how):
     release(tmp_path, "lineage-agent/sources/new", 2)
