@@ -36,12 +36,15 @@ options:
     description:
       - Folders from the controller, as one release that is named after its content.
       - The action takes C(folders), by their name in the release, and C(contents), the text of more files.
+      - It also takes C(programs), the text of executable files, and C(project), a folder in Astronomer's layout.
     type: dict
     suboptions:
       root: {description: Folder of the releases., type: str, required: true}
       live: {description: The link to the release to compare with., type: str, required: true}
       host_folders: {description: Folders on the host whose content never changes., type: dict, default: {}}
+      host_project: {description: Such a folder in Astronomer's layout., type: str}
       links: {description: Targets of links in the release., type: dict, default: {}}
+      kept_links: {description: Links that otherwise keep their live target., type: list, elements: str, default: []}
       group: {description: The only group that may read., type: str}
       bytecode: {description: Compile the Python files., type: bool, default: false}
       switch: {description: Links to point at it., type: list, elements: str, default: []}
@@ -143,9 +146,9 @@ _ENVIRONMENT = {
 _CODE = {
     **dict.fromkeys(("root", "live"), _NEEDED),
     **dict.fromkeys(("host_folders", "links"), _MAPPING),
-    **dict.fromkeys(("switch", "parts"), _LIST),
+    **dict.fromkeys(("switch", "parts", "kept_links"), _LIST),
     "manifest": _MAPPING | _SECRET,
-    "group": _TEXT,
+    **dict.fromkeys(("group", "host_project"), _TEXT),
     "bytecode": _OFF,
 }
 _FILE = {

@@ -13,11 +13,17 @@ options:
   deploy_key: {description: Text of an SSH private key., type: str}
   known_hosts: {description: 'The server''s host keys. Unset, the first key seen is kept.', type: str}
   replaces: {description: 'The folder of the live DAGs. If it has some, an export without any is refused.', type: str}
+  layout: {description: What O(subdir) holds., type: str, choices: [auto, dags, project], default: auto}
+  requirements: {description: A file of requirements in the repository. By default a project's own., type: str}
 """
 EXAMPLES = "# The roles call it."
 RETURN = r"""
 commit: {description: The commit., returned: success, type: str}
-path: {description: Where O(subdir) is., returned: success, type: str}
+repository: {description: The export., returned: success, type: str}
+path: {description: The folder of the DAGs., returned: success, type: str}
+project: {description: 'Where O(subdir) is, if it is a project.', returned: success, type: str}
+requirements: {description: 'The file of requirements, if any.', returned: success, type: str}
+system_packages: {description: Those of a project's packages.txt., returned: success, type: list, elements: str}
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
@@ -31,6 +37,8 @@ ARGUMENTS = {
     "deploy_key": {"type": "str", "no_log": True},
     "known_hosts": {"type": "str"},
     "replaces": {"type": "str"},
+    "layout": {"type": "str", "choices": ["auto", "dags", "project"], "default": "auto"},
+    "requirements": {"type": "str"},
     "network": {"type": "dict", "default": {}, "no_log": True},
 }
 

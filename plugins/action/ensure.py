@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import tarfile
 import tempfile
@@ -12,12 +11,12 @@ from typing import Any
 
 from ansible.template import trust_as_template
 
+from ..module_utils.releases import dag_files, folder_release, project
 from ..plugin_utils.action import RefusalError
 from ..plugin_utils.transfer import TransferAction
 
 _FILE_KEYS = ("content", "state", "target", "keep")
 _UNIT_KEYS = ("name", "watch", "digest", "reload_on", "url")
-_SKIPPED = ("__pycache__", ".git", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store")
 Files = dict[str, tuple[bytes, int]]  # content and mode, by the path in a release
 
 
@@ -29,13 +28,16 @@ class ActionModule(TransferAction):
         if not args.get("code"):
             return self.module(args, task_vars)
         code = dict(args["code"])
-        folders = code.pop("folders")
+        folders, top = code.pop("folders"), code.pop("project", None)
         try:
-            found = {name: file for part, path in folders.items() if path for name, file in _read(Path(path), part)}
+            sources = project.files(Path(top), follow_links=True) if top else {}
+            sources |= {name: file for part, path in folders.items() if path for name, file in _list(Path(path), part)}
+            found = {name: (path.read_bytes(), folder_release.mode_of(path)) for name, path in sources.items()}
         except OSError as error:
             raise RefusalError(f"Cannot read {error.filename}: {error.strerror}.") from None
         found |= {name: (text.encode(), 0o644) for name, text in code.pop("contents", {}).items()}
-        manifest = {name: f"{hashlib.sha256(data).hexdigest()} {mode:o}" for name, (data, mode) in found.items()}
+        found |= {name: (text.encode(), 0o755) for name, text in code.pop("programs", {}).items()}
+        manifest = {name: folder_release.checksum(*file) for name, file in found.items()}
         args["code"] = code | {"manifest": manifest, "parts": list(folders)}
         with tempfile.NamedTemporaryFile() as archive:
             return self.upload(args, task_vars, lambda: _pack(found, archive.name))
@@ -67,15 +69,15 @@ def _users(entry: dict[str, Any]) -> list[dict[str, Any]]:
     return [entry] if names is None else [entry | {"name": name} for name in names]
 
 
-def _read(folder: Path, prefix: str) -> Iterator[tuple[str, tuple[bytes, int]]]:
+def _list(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
     """Links are followed: on the host there is nothing for them to point at."""
     for path in sorted(folder.iterdir()):
-        if path.name in _SKIPPED or path.suffix == ".pyc":
+        if dag_files.is_litter(path):
             continue
         if path.is_dir():
-            yield from _read(path, f"{prefix}/{path.name}")
+            yield from _list(path, f"{prefix}/{path.name}")
         else:
-            yield f"{prefix}/{path.name}", (path.read_bytes(), 0o755 if path.stat().st_mode & 0o100 else 0o644)
+            yield f"{prefix}/{path.name}", path
 
 
 def _pack(found: Files, path: str) -> str:

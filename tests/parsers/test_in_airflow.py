@@ -193,6 +193,33 @@ def test_the_import_test_names_what_is_broken(airflow, tmp_path):
     assert (answer["dags"], {Path(name).name for name in answer["errors"]}) == (["good"], {"bad.py", "worse.py"})
 
 
+READS_AS_IT_IS_PARSED = """
+from airflow import DAG
+from airflow.hooks.base import BaseHook
+from airflow.models import Variable
+
+Variable.set("cache", "kept")
+shop = BaseHook.get_connection("shop")
+assert (shop.password, shop.port, shop.extra_dejson) == ("p@ss/w$rd", 5432, {"sslmode": "require"})
+names = [Variable.get("team"), Variable.get("Team", default_var="unset"), Variable.get("cache")]
+dag = DAG("_".join(names), schedule=None)
+"""
+
+
+@pytest.mark.parametrize("live", [True, False], ids=["beside a database", "on a new host"])
+def test_the_import_test_offers_variables_and_connections_and_writes_none(airflow, tmp_path, live):
+    (tmp_path / "reads.py").write_text(READS_AS_IT_IS_PARSED)
+    (tmp_path / "misses.py").write_text("from airflow.models import DAG, Variable\nVariable.get('mistyped')")
+    env = {"AIRFLOW__CORE__DAGS_FOLDER": str(tmp_path)}
+    if not live:
+        env["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = f"postgresql+psycopg2://postgres@/none?host={tmp_path}"
+    shop = {"id": "shop", "type": "postgres", "port": 5432, "password": "p@ss/w$rd", "extra": {"sslmode": "require"}}
+    answer = airflow.ask(f"{ADMIN}.import_test", {"variables": {"team": "shop"}, "connections": [shop]}, **env)
+    assert answer["dags"] == ["shop_unset_kept"], answer
+    assert ["mistyped" in error.splitlines()[-1] for error in answer["errors"].values()] == [True]
+    assert airflow.sql("SELECT key FROM variable WHERE key IN ('cache', 'team')") == []
+
+
 def test_task_logs_travel_over_tls_between_hosts_that_share_the_key(airflow, tmp_path):
     (tmp_path / "a.log").write_text("written far away")
     shutil.copy(FILES / "lineage_stack_logs.py", tmp_path)

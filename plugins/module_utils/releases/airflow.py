@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from ..host import agent, paths
 from ..host.task import TaskError
+from . import live_code
 
 USER = "airflow"
 DATABASE = {
@@ -29,24 +31,34 @@ def import_test(
     stamp = Path(code, f".imports-under-{Path(release).name}")
     if stamp.exists() or check_mode:
         return {"changed": False}
-    with tempfile.TemporaryDirectory() as home:
-        shutil.chown(home, USER, USER)
-        env = {
-            name: value.replace(str(paths.AIRFLOW_CODE), code).replace(str(paths.AIRFLOW_RELEASE), release)
-            for name, value in environment.items()
-        }
-        # With a home of its own, the test neither reads the live configuration nor writes to the live logs.
-        env |= {
-            "AIRFLOW_HOME": home,
-            "AIRFLOW_CONFIG": f"{home}/airflow.cfg",
-            "AIRFLOW__LOGGING__BASE_LOG_FOLDER": home,
-        }
-        answer = agent.ask("airflow_admin.import_test", content, Path(release), USER, env)
+    answer = ask_candidate("airflow_admin.import_test", content, release, code, environment)
     if answer["errors"]:
         errors = "\n".join(f"{name.removeprefix(f'{code}/')}:\n{error}" for name, error in answer["errors"].items())
         raise TaskError(f"These files do not import under {Path(release).name}. What was live stays live.\n{errors}")
     stamp.touch()
     return {"changed": False}
+
+
+def ask_candidate(
+    program: str, request: dict[str, Any], release: str, code: str, environment: dict[str, str]
+) -> dict[str, Any]:
+    """Runs a program as if the release and the code were live."""
+    with tempfile.TemporaryDirectory() as home:
+        places = {str(paths.AIRFLOW_CODE): code, str(paths.AIRFLOW_RELEASE): release}
+        for name in live_code.folders(Path(code)):
+            Path(home, name).symlink_to(Path(code, name))
+            places[f"{paths.AIRFLOW_HOME}/{name}"] = f"{code}/{name}"
+        shutil.chown(home, USER, USER)
+        live = re.compile(rf"({'|'.join(map(re.escape, places))})(?![\w.-])")
+        env = {name: live.sub(lambda found: places[found[0]], value) for name, value in environment.items()}
+        # With a home of its own, it neither reads the live configuration nor writes to the live logs.
+        env |= {
+            "AIRFLOW_HOME": home,
+            "TMPDIR": home,
+            "AIRFLOW_CONFIG": f"{home}/airflow.cfg",
+            "AIRFLOW__LOGGING__BASE_LOG_FOLDER": home,
+        }
+        return agent.ask(program, request, Path(release), USER, env)
 
 
 def database(

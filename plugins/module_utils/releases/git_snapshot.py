@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from ..host import files, platform
 from ..host.task import TaskError, locked, run
-from . import dag_files
+from . import dag_files, project
 
 _COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
 
@@ -27,10 +27,12 @@ def export(
     network: dict[str, str],
     check_mode: bool,
     replaces: str | None = None,
+    layout: str = "auto",
+    requirements: str | None = None,
 ) -> dict[str, Any]:
     folder = Path(root)
     if check_mode and not shutil.which("git"):
-        return {"changed": True, "commit": version, "path": str(folder / "unknown")}
+        return {"changed": True, "commit": version, **_unread(folder / "unknown", subdir)}
     if not check_mode:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The key and the URL's password are on the host only for this call, and in memory.
@@ -47,16 +49,52 @@ def export(
                 if not (folder / commit).is_dir():
                     with files.staged(folder / commit) as partial:
                         _fetch(partial, url, commit, env)
-    path = folder / commit / subdir
-    if (folder / commit).is_dir() and not (path.is_dir() and path.resolve().is_relative_to(folder.resolve() / commit)):
-        raise TaskError(f"The repository has no folder {subdir} at {version}.")
-    emptied = replaces and path.is_dir() and not _dag_files(path)
+    if not (folder / commit).is_dir():
+        return {"changed": changed, "commit": commit, **_unread(folder / commit, subdir)}
+    found = survey(folder / commit, version, subdir, layout, requirements)
+    dags = Path(found["path"])
+    emptied = replaces and not _dag_files(dags)
     if emptied and (live := list(filter(dag_files.is_users, _dag_files(Path(str(replaces)))))):
         raise TaskError(
-            f"The repository has no Python file in {subdir} at {version}, so every DAG would go, with {len(live)} live "
-            f"files such as {live[0]}. Check airflow_dags.subdir and version. To allow it, add -e stack_allow=no_dags."
+            f"The repository has no Python file in {dags.relative_to(folder / commit)} at {version}, so every DAG "
+            f"would go, with {len(live)} live files such as {live[0]}. Check airflow_dags.subdir and version. "
+            "To allow it, add -e stack_allow=no_dags."
         )
-    return {"changed": changed, "commit": commit, "path": str(path)}
+    return {"changed": changed, "commit": commit, **found}
+
+
+def survey(repository: Path, version: str, subdir: str, layout: str, requirements: str | None) -> dict[str, Any]:
+    """Where an export has its DAGs and its packages."""
+    top = repository / subdir
+    if not (top.is_dir() and _is_inside(top, repository)):
+        raise TaskError(f"The repository has no folder {subdir} at {version}.")
+    is_project, warnings = project.is_project(top, layout)
+    found = _unread(repository, subdir) | {"warnings": warnings}
+    if is_project:
+        for name in ("dags", ".dockerignore", project.REQUIREMENTS, project.SYSTEM_PACKAGES):
+            if not _is_inside(top / name, top):
+                raise TaskError(f"At {version}, {name} is a link that leaves the project. Commit what it leads to.")
+        found |= {"project": str(top), "path": str(top / "dags"), "system_packages": project.system_packages(top)}
+        if (top / project.REQUIREMENTS).is_file():
+            found["requirements"] = str(top / project.REQUIREMENTS)
+    if requirements:
+        if not ((repository / requirements).is_file() and _is_inside(repository / requirements, repository)):
+            raise TaskError(
+                f"airflow_requirements is {requirements}, and the repository has no such file at {version}. "
+                "Write its path from the repository's root, or an absolute path on the controller."
+            )
+        found["requirements"] = str(repository / requirements)
+    return found
+
+
+def _unread(repository: Path, subdir: str) -> dict[str, Any]:
+    """All that check mode can say of a commit that is not on the host."""
+    places = {"repository": str(repository), "path": str(repository / subdir)}
+    return {**places, "project": None, "requirements": None, "system_packages": [], "warnings": []}
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
 
 
 def _dag_files(folder: Path) -> list[str]:

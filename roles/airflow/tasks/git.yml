@@ -9,6 +9,8 @@
     deploy_key: "{{ __airflow_config.code.git.deploy_key }}"
     known_hosts: "{{ __airflow_config.code.git.known_hosts }}"
     replaces: "{{ __airflow_config.code.git.replaces }}"
+    layout: "{{ __airflow_config.code.git.layout }}"
+    requirements: "{{ __airflow_config.code.git.requirements }}"
     network: "{{ _common_network }}"
   run_once: true  # noqa: run-once[task]
   register: __airflow_commit

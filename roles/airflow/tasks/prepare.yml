@@ -2,7 +2,7 @@
 - name: Airflow's release and the DAGs are built beside the live ones
   lineage.stack.ensure:
     network: "{{ _common_network }}"
-    packages: "{{ __airflow_config.release.system_packages + _airflow_more_packages | default([]) }}"
+    packages: "{{ __airflow_system_packages + _airflow_more_packages | default([]) }}"
     environment:
       root: /opt/airflow/releases
       name: "{{ __airflow_config.release.version }}"
@@ -10,7 +10,7 @@
       packages: "{{ __airflow_config.release.packages }}"
       imports: "{{ __airflow_config.release.imports }}"
       forbidden: "{{ __airflow_config.release.forbidden }}"
-      after_packages: "{{ __airflow_config.release.build_needs_system }}"
+      after_packages: "{{ __airflow_config.release.build_needs_system or __airflow_project_packages | length > 0 }}"
     users:
       - {name: airflow, home: /var/lib/airflow, groups: [lineage-spool]}
     code: "{{ __airflow_code }}"

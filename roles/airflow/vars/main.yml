@@ -6,12 +6,16 @@ __airflow_run: >-
             keys=_airflow_secrets, gateway=_common_gateway | default({}), api=__airflow_webserver | default({})) }}
 __airflow_release: "{{ __airflow_staged.environment.path | default(_common_host.airflow_release) }}"
 __airflow_is_new: "{{ __airflow_release != _common_host.airflow_release or __airflow_staged.code.files | length > 0 }}"
+__airflow_project_packages: "{{ (__airflow_git if __airflow_config.code.git else __airflow_config.code).system_packages }}"
+__airflow_system_packages: "{{ __airflow_config.release.system_packages + __airflow_project_packages }}"
 __airflow_code:
   root: /opt/airflow/code
   live: /opt/airflow/code/current
   group: airflow
   folders: "{{ __airflow_config.code.folders }}"
-  host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git else {} }}"
+  project: "{{ __airflow_config.code.project }}"
+  host_project: "{{ __airflow_git.project if __airflow_config.code.git else none }}"
+  host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git and not __airflow_git.project else {} }}"
   contents: >-
     {{ dict(__airflow_config.code.ours
             | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false))) }}

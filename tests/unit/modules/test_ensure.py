@@ -97,3 +97,23 @@ def test_a_refusal_is_printed_once_and_can_be_rescued(play):
     assert "\nfirst\nsecond\n" in output
     found = [path for path in ROOT.glob("[rp]*/**/*.yml") if "ansible.builtin.fail:" in path.read_text()]
     assert found == []
+
+
+def test_a_project_goes_with_programs_and_without_its_secrets(play, tmp_path):
+    for name in ("dags/a.py", "include/x.sql", ".env"):
+        (tmp_path / "source" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "source" / name).touch()
+    output = play("""
+        - lineage.stack.ensure:
+            code:
+              root: "{{ playbook_dir }}/releases"
+              live: "{{ playbook_dir }}/live"
+              folders: {dags: null}
+              project: "{{ playbook_dir }}/source"
+              host_project: "{{ none }}"
+              programs: {bin/run: "#!/bin/sh"}
+              switch: ["{{ playbook_dir }}/live"]
+    """)
+    found = {path.name: os.access(path, os.X_OK) for path in tmp_path.glob("live/[!.]*/*")}
+    assert found == {"a.py": False, "x.sql": False, "run": True}, output
+    assert not (tmp_path / "live/.env").exists()

@@ -69,3 +69,26 @@ def test_a_repositorys_link_is_not_written_through(stage, tmp_path):
     path = stage({"dags/canary.py": "ours"}, host_folders={"dags": str(repository)})["path"]
     assert Path(path, "dags/canary.py").read_text() == "ours"
     assert (theirs.read_text(), theirs.stat().st_mode & 0o777) == ("theirs", 0o600)
+
+
+def test_a_commit_of_a_project_changes_only_the_parts_that_it_touches(stage, tmp_path):
+    for commit in "12":
+        for name, text in {"dags/a.py": commit, "plugins/p.py": "same", ".env": "secret"}.items():
+            (tmp_path / commit / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / commit / name).write_text(text)
+    (tmp_path / "current").symlink_to(stage({"dags/canary.py": "ours"}, host_project=str(tmp_path / "1"))["path"])
+    result = stage({"dags/canary.py": "ours"}, host_project=str(tmp_path / "2"))
+    assert result["paths"] == [f"{tmp_path}/current/.digests/dags"]
+    found = {path.name: path.read_text() for path in Path(result["path"]).rglob("*") if path.suffix == ".py"}
+    assert found == {"a.py": "2", "canary.py": "ours", "p.py": "same"}
+    assert not Path(result["path"], ".env").exists()
+    unfetched = stage({"dags/canary.py": "ours"}, host_folders={"dags": str(tmp_path / "3")}, check_mode=True)
+    assert unfetched["diff"]["prepared"] == "change dags/"
+
+
+def test_a_kept_link_has_its_live_target_unless_it_is_given_another(stage, tmp_path):
+    (tmp_path / "current").symlink_to(stage({"dags/a.py": "1"}, links={"env": "/one"}, kept_links=["env"])["path"])
+    kept = stage({"dags/a.py": "2"}, kept_links=["env"])["path"]
+    moved = stage({"dags/a.py": "2"}, links={"env": "/two"}, kept_links=["env"])["path"]
+    assert [str(Path(path, "env").readlink()) for path in (kept, moved)] == ["/one", "/two"]
+    assert not Path(stage({"dags/a.py": "2"})["path"], "env").is_symlink()

@@ -1,7 +1,5 @@
 """Imports the DAGs and plugins that are about to go live."""
 
-import json
-import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,15 +7,16 @@ from typing import Any
 
 import psycopg
 
-from lineage_agent.airflow_admin import store
+from lineage_agent.airflow_admin import scratch_metadata, store
 from lineage_agent.airflow_admin.garbage import collect_seldom
+from lineage_agent.airflow_admin.scratch_metadata import Connections
 from lineage_agent.base import paths
 from lineage_agent.base.answer import serve
 from lineage_agent.errors import AgentError
 
 
 def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any) -> dict[str, Any]:
-    _offer(variables, {connection["id"]: connection for connection in connections})
+    offer(variables, {connection["id"]: connection for connection in connections})
     from airflow import plugins_manager
 
     if hasattr(plugins_manager, "get_import_errors"):
@@ -49,22 +48,14 @@ def _dag_bag() -> Any:
     return DagBag(folder, include_examples=False, bundle_path=Path(folder))
 
 
-def _offer(variables: dict[str, str], connections: dict[str, dict[str, Any]]) -> None:
+def offer(variables: dict[str, str], connections: Connections) -> None:
     """DAGs may read these as they import. The new release may be unable to read the database before its migration."""
-    try:
+    with suppress(OSError, AgentError, psycopg.Error):  # nothing is live yet
         secrets = store.Secrets((paths.AIRFLOW_SECRETS / "fernet_key").read_text().split(","))
         with store.connect_live() as database:
             variables = store.variables(database, secrets) | variables
             connections = store.connections(database, secrets) | connections
-    except (OSError, AgentError, psycopg.Error):
-        pass  # nothing is live yet
-    found = {f"AIRFLOW_VAR_{name.upper()}": value for name, value in variables.items()}
-    for name, connection in connections.items():
-        fields = {key: connection.get(key) for key in ("host", "port", "schema", "login", "password", "extra")}
-        found[f"AIRFLOW_CONN_{name.upper()}"] = json.dumps({"conn_type": connection["type"], **fields})
-    for name, value in found.items():
-        if "=" not in name and "\0" not in name + value:
-            os.environ.setdefault(name, value)
+    scratch_metadata.use(variables, connections)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,16 @@
 
 import base64
 import json
+import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import TypedDict
 
 from ....module_utils.host import paths
+from ....module_utils.host.task import TaskError
+from ....module_utils.releases import project
 from ...inventory.hosts import Host, Stack, slug
 from ...model import lineage
 from ...model.role import Document
@@ -23,6 +27,8 @@ _FOLDERS = {
 
 class Code(TypedDict):
     folders: dict[str, str | None]
+    project: str | None
+    system_packages: list[str]
     ours: dict[str, str]
     git: Document | None
 
@@ -55,7 +61,65 @@ def settings(host: Host) -> Code:
     ours = {"dags/lineage_canary.py": "lineage_canary.py"}
     if len(host.stack.topology.airflow) > 1:
         ours["plugins/lineage_stack_logs.py"] = "lineage_stack_logs.py"
-    return {"folders": folders | examples.folders(host), "ours": ours, "git": _git(host)}
+    top, system_packages = project_folder(host), []
+    if top:
+        folders["dags"] = None
+        try:
+            system_packages = project.system_packages(Path(top))
+            project.files(Path(top), follow_links=True)
+        except (TaskError, OSError) as error:
+            host.fault(f"In {top}: {error}")
+    return {
+        "folders": folders | examples.folders(host),
+        "project": top,
+        "system_packages": system_packages,
+        "ours": ours,
+        "git": _git(host),
+    }
+
+
+@lru_cache
+def project_folder(host: Host) -> str | None:
+    """airflow_dags.path, if it has Astronomer's layout."""
+    dags = host["airflow_dags"]
+    if not (dags["path"] and Path(dags["path"]).is_dir()):
+        return None
+    try:
+        is_project, warnings = project.is_project(Path(dags["path"]), dags["layout"])
+    except (TaskError, OSError) as error:
+        host.fault(f"In {dags['path']}: {error}")
+        return None
+    for warning in warnings:
+        host.stack.warn(warning)
+    return dags["path"] if is_project else None
+
+
+def dag_folder(host: Host) -> str | None:
+    """On the controller."""
+    top = project_folder(host)
+    return f"{top}/dags" if top else host["airflow_dags"]["path"]
+
+
+def requirements_file(host: Host) -> str | None:
+    """On the controller. Of one in the DAGs' repository, only the hosts know."""
+    if given := host["airflow_requirements"]:
+        return None if _requirements_in_git(host) else str(host.folder / os.path.expanduser(given))
+    top = project_folder(host)
+    return f"{top}/{project.REQUIREMENTS}" if top and Path(top, project.REQUIREMENTS).is_file() else None
+
+
+def _requirements_in_git(host: Host) -> str | None:
+    given = host["airflow_requirements"]
+    return given if given and host["airflow_dags"]["git"] and not given.startswith(("/", "~")) else None
+
+
+def python_path(host: Host) -> str:
+    found = [paths.AIRFLOW_CODE / "config", paths.AIRFLOW_CODE / "modules", paths.AGENT_SOURCE]
+    dags = host["airflow_dags"]
+    # For "from include.x import y". Only the hosts know the layout of a repository.
+    if project_folder(host) or (dags["git"] and dags["layout"] != "dags"):
+        found.append(paths.AIRFLOW_CODE)
+    return ":".join(map(str, found))
 
 
 def canary_manifest(host: Host) -> str:
@@ -84,7 +148,8 @@ def _git(host: Host) -> Document | None:
             "Remove it with ssh-keygen -p -N '' -f FILE, and keep the key in Vault."
         )
     live = None if "no_dags" in host["stack_allow"] else f"{paths.AIRFLOW_CODE}/dags"
-    return {key: value for key, value in dags.items() if key != "path"} | {"replaces": live}
+    found = {key: value for key, value in dags.items() if key != "path"}
+    return found | {"replaces": live, "requirements": _requirements_in_git(host)}
 
 
 def _has_passphrase(key: str) -> bool:

@@ -11,7 +11,7 @@ from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases, lineage, secrets
 from ...model.role import Document
-from . import catalog, config, content, database, login, provider, release, services
+from . import catalog, code, config, content, database, login, provider, release, services
 
 _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
@@ -137,7 +137,7 @@ def _environment(host: Host, canary: databases.Login) -> dict[str, str]:
         "HOME": str(paths.AIRFLOW_HOME),
         "LANG": "C.UTF-8",
         "PATH": f"{paths.AIRFLOW_RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
-        "PYTHONPATH": f"{paths.AIRFLOW_CODE}/config:{paths.AIRFLOW_CODE}/modules:{paths.AGENT_SOURCE}",
+        "PYTHONPATH": code.python_path(host),
         "LINEAGE_STACK_ADDRESS": addresses.bracketed(host.address),
         "AIRFLOW_CONN_LINEAGE_CANARY": database.url("postgres", canary),
     }

@@ -13,7 +13,7 @@ from ...inventory import addresses
 from ...inventory.hosts import Host, Stack
 from ...model import components, databases
 from ...model.role import Document
-from ..airflow import release
+from ..airflow import code, release
 
 
 class Held(TypedDict, total=False):
@@ -158,10 +158,11 @@ def _lost_dags(stack: Stack, memories: Memories) -> str | None:
             if running
             else None
         )
-    live, source = _held(stack, memories, "airflow").get("dags"), stack.topology.first_scheduler["airflow_dags"]
-    if not live or source["git"] or (source["path"] and _has_dags(Path(source["path"]))):
+    live, scheduler = _held(stack, memories, "airflow").get("dags"), stack.topology.first_scheduler
+    folder = code.dag_folder(scheduler)
+    if not live or scheduler["airflow_dags"]["git"] or (folder and _has_dags(Path(folder))):
         return None
-    cause = f"{source['path']} has no DAG" if source["path"] else "airflow_dags is unset"
+    cause = f"{folder} has no DAG" if folder else "airflow_dags is unset"
     more = f" and {len(live) - _NAMES_SHOWN} more" if len(live) > _NAMES_SHOWN else ""
     return (
         f"{cause}, so every DAG would be removed: {', '.join(live[:_NAMES_SHOWN])}{more}. "
