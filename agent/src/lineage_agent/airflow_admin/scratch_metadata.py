@@ -14,6 +14,7 @@ def use(variables: dict[str, str], connections: Connections) -> None:
         del os.environ[name]
     # The caller deletes the temporary folder, which it has made for this process.
     os.environ["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = f"sqlite:///{tempfile.mkdtemp()}/airflow.db"
+    os.environ["_AIRFLOW__SKIP_DATABASE_EXECUTOR_COMPATIBILITY_CHECK"] = "1"  # no task runs on it
     import airflow
 
     fields = [_fields(name, connection) for name, connection in connections.items()]
