@@ -23,6 +23,7 @@ repository: {description: The export., returned: success, type: str}
 path: {description: The folder of the DAGs., returned: success, type: str}
 project: {description: 'Where O(subdir) is, if it is a project.', returned: success, type: str}
 requirements: {description: 'The file of requirements, if any.', returned: success, type: str}
+notes: {description: Text of files for the release that show a change of packages., returned: success, type: dict}
 system_packages: {description: Those of a project's packages.txt., returned: success, type: list, elements: str}
 """
 

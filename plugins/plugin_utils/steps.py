@@ -82,6 +82,10 @@ def _had_monitor(target: Target) -> bool:
     return any(unit.startswith("lineage-monitor") for unit in target.fact("retired_units") or ())
 
 
+def _follows(target: Target) -> bool:
+    return "airflow" in target.roles and bool(target.host["airflow_dags"]["follow"])
+
+
 def _has_lineage_tests(target: Target) -> bool:
     topology = target.host.stack.topology
     return bool(topology.airflow and topology.first_scheduler["lineage_verify_dags"])
@@ -129,6 +133,8 @@ STAGES: dict[str, list[Step]] = {
         Step("marquez", "firewall", _AIRFLOW, lambda t: "airflow" in t.roles and t.host["airflow_run_as_users"]),
         Step("airflow", "only_config", ("never", "config")),
         Step("airflow", "only_dags", ("never", "dags")),
+        Step("airflow", "follow", (*_AIRFLOW, "dags"), _follows),
+        Step("airflow", "unfollow", (*_AIRFLOW, "dags"), lambda t: t.fact("follower") and not _follows(t), on=_ANY),
     ],
     "upkeep": [
         *(Step(producer.role, "deploy", ("lineage", producer.tag), needs=_RELAYS) for producer in ATTACHED),

@@ -5,6 +5,7 @@ import os
 import socket
 import tempfile
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -262,6 +263,18 @@ def test_a_recheck_runs_only_what_has_a_problem(tmp_path, web, monkeypatch):
         )
         assert one.command("recheck" if ok else "health") == (not ok)
     assert (one.alerts, web.calls) == ([("critical", "canary@a"), ("info", "canary@a")], [])
+
+
+@pytest.mark.parametrize(
+    ("problem", "since", "checked", "warns"),
+    [(None, 9999, 0, False), ("Not live.", 60, 0, False), ("Not live.", 400, 0, True), (None, 0, 4000, True)],
+)
+def test_a_branch_that_does_not_go_live_is_a_warning(tmp_path, problem, since, checked, warns):
+    times = {"since": time.time() - since, "checked": time.time() - checked}
+    (tmp_path / "status.json").write_text(json.dumps({"branch": "main", "problem": problem, **times}))
+    one = Host(tmp_path / "a", follower={"status": str(tmp_path / "status.json"), "seconds": 60})
+    one.command("pulse")
+    assert one.alerts == [("warning", "branch@a")] * warns
 
 
 def test_a_failed_retention_pass_is_critical(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ..host import paths, platform, systemd
+from ..host import files, paths, platform, systemd
 from ..host.paths import under
 from ..host.task import TaskError, run
 from ..host.text import printable
@@ -106,6 +106,10 @@ def _versions(root: Path) -> Iterator[Row]:
         source = json.loads((code / paths.MANIFEST).read_bytes()).get("dags/", "")
         commit = re.match(rf"{paths.AIRFLOW_GIT}/([0-9a-f]+)", source)
         yield "DAGs", f"commit {commit[1]}" if commit else f"from a folder, release {code.resolve().name}", True
+    if followed := files.read_json(under(root, paths.FOLLOWER_STATUS)):
+        outcome = followed["problem"] or "its last commit is live"
+        age = _span(time.time() - followed["checked"])
+        yield f"branch {followed['branch']}", f"{age} ago: {outcome}", not followed["problem"]
     # Asking a Docker engine that is stopped would start it.
     if under(root, paths.MARQUEZ_UNIT).exists() and systemd.is_active("docker.service"):
         command = ["docker", "ps", "--filter", "name=^marquez(-web|-db)?$", "--format", "{{.Names}} {{.Image}}"]

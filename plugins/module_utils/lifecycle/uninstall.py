@@ -131,7 +131,7 @@ def _refuse_under_producers(root: Path, engines: Sequence[str]) -> None:
 def _paths(root: Path, remove: list[str], airflow: bool, marquez_data: str | None) -> list[Path]:
     patterns = [*_SOFTWARE, *(name for sign, name in _SHARED_NAMES.items() if files.is_ours(under(root, sign)))]
     if airflow or files.is_ours(under(root, paths.AIRFLOW_COMMAND)):
-        patterns += _AIRFLOW_SOFTWARE
+        patterns += (*_AIRFLOW_SOFTWARE, paths.FOLLOWER)
     found = [path for path in matching(root, *patterns) if path.name not in _KEPT_SETTINGS]
     found += matching(root, *(pattern for kind in remove for pattern in DATA[kind]))
     found += matching(root, *(path for kind, path in _AIRFLOW_DATA.items() if airflow and kind in remove))

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..host import files, platform
+from ..host import files, paths, platform
 from ..host.task import TaskError, locked, run
 from . import dag_files, project
 
-_COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
+COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
+# In a release of the code: the digest of the packages that its commit asks for.
+PACKAGES_NOTE = ".packages/git"
 
 
 def export(
@@ -42,7 +44,7 @@ def export(
         )
         url, env = _access(Path(scratch), url, deploy_key, known_hosts, seen_hosts)
         env |= network
-        commit = version if re.fullmatch(_COMMIT, version) else _resolve(url, version, env)
+        commit = version if re.fullmatch(COMMIT, version) else _resolve(url, version, env)
         changed = not (folder / commit).is_dir()
         if changed and not check_mode:
             with locked(folder):
@@ -51,7 +53,7 @@ def export(
                         _fetch(partial, url, commit, env)
     if not (folder / commit).is_dir():
         return {"changed": changed, "commit": commit, **_unread(folder / commit, subdir)}
-    found = survey(folder / commit, version, subdir, layout, requirements)
+    found = _survey(folder / commit, version, subdir, layout, requirements)
     dags = Path(found["path"])
     emptied = replaces and not _dag_files(dags)
     if emptied and (live := list(filter(dag_files.is_users, _dag_files(Path(str(replaces)))))):
@@ -63,15 +65,15 @@ def export(
     return {"changed": changed, "commit": commit, **found}
 
 
-def survey(repository: Path, version: str, subdir: str, layout: str, requirements: str | None) -> dict[str, Any]:
+def _survey(repository: Path, version: str, subdir: str, layout: str, requirements: str | None) -> dict[str, Any]:
     """Where an export has its DAGs and its packages."""
     top = repository / subdir
     if not (top.is_dir() and _is_inside(top, repository)):
         raise TaskError(f"The repository has no folder {subdir} at {version}.")
     is_project, warnings = project.is_project(top, layout)
-    found = _unread(repository, subdir) | {"warnings": warnings}
+    found: dict[str, Any] = _unread(repository, subdir) | {"warnings": warnings}
     if is_project:
-        for name in ("dags", ".dockerignore", project.REQUIREMENTS, project.SYSTEM_PACKAGES):
+        for name in (*project.OWN_FOLDERS, ".dockerignore", project.REQUIREMENTS, project.SYSTEM_PACKAGES):
             if not _is_inside(top / name, top):
                 raise TaskError(f"At {version}, {name} is a link that leaves the project. Commit what it leads to.")
         found |= {"project": str(top), "path": str(top / "dags"), "system_packages": project.system_packages(top)}
@@ -84,13 +86,16 @@ def survey(repository: Path, version: str, subdir: str, layout: str, requirement
                 "Write its path from the repository's root, or an absolute path on the controller."
             )
         found["requirements"] = str(repository / requirements)
-    return found
+    digest = project.packages_digest(found["requirements"], found["system_packages"])
+    return found | {"notes": {PACKAGES_NOTE: digest} if digest else {}}
 
 
 def _unread(repository: Path, subdir: str) -> dict[str, Any]:
     """All that check mode can say of a commit that is not on the host."""
     places = {"repository": str(repository), "path": str(repository / subdir)}
-    return {**places, "project": None, "requirements": None, "system_packages": [], "warnings": []}
+    live = files.read(paths.AIRFLOW_CODE / PACKAGES_NOTE)
+    notes = {PACKAGES_NOTE: live} if live else {}
+    return {**places, "project": None, "requirements": None, "system_packages": [], "notes": notes, "warnings": []}
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import posixpath
 import re
@@ -14,11 +15,10 @@ from . import dag_files
 
 REQUIREMENTS = "requirements.txt"
 SYSTEM_PACKAGES = "packages.txt"
-PACKAGE_NAME = r"[a-z0-9][a-z0-9+.-]+"
 # The collection puts these into a release, and Airflow keeps the last in its home.
 RESERVED = (paths.AIRFLOW_DBT.name, paths.AIRFLOW_DBT_COMMANDS.name, "lineage_examples", "logs")
 _MARKS = (".astro", SYSTEM_PACKAGES, "include")
-_OWN_FOLDERS = ("dags", "include", "plugins")
+OWN_FOLDERS = ("dags", "include", "plugins")
 _NOT_DEPLOYED = (*RESERVED, "tests", "group_vars", "host_vars", "inventory", "inventories", "webserver_config.py")
 # A folder with one of these is a virtual environment, or has an inventory and so passwords.
 _FOREIGN = ("pyvenv.cfg", "ansible.cfg", "group_vars", "host_vars", "inventories", "hosts.yml", "hosts.ini")
@@ -46,7 +46,7 @@ def _sign_of_dag_folder(folder: Path) -> Iterator[str]:
     if (folder / ".airflowignore").exists():
         yield ".airflowignore"
     for top in sorted(folder.iterdir()):
-        if top.name.startswith(".") or top.name in (*_OWN_FOLDERS, "tests") or (top / "pyvenv.cfg").exists():
+        if top.name.startswith(".") or top.name in (*OWN_FOLDERS, "tests") or (top / "pyvenv.cfg").exists():
             continue
         for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
             if path.name not in ("airflow_local_settings.py", "conftest.py") and dag_files.may_define_dag(path):
@@ -55,7 +55,7 @@ def _sign_of_dag_folder(folder: Path) -> Iterator[str]:
 
 def files(folder: Path, follow_links: bool) -> dict[str, Path]:
     """What is deployed, by its path in the release: the folders, and the Python files beside them."""
-    rules = _ignore_rules(folder)
+    rules = ignore_rules(folder)
     tops = [path for path in sorted(folder.iterdir()) if _is_deployed(path)]
     return dict(found for top in tops for found in _walk(top, top.name, rules, follow_links))
 
@@ -65,7 +65,7 @@ def _is_deployed(top: Path) -> bool:
         return False
     if not top.is_dir():
         return top.suffix == ".py"
-    return top.name in _OWN_FOLDERS or not any(os.path.lexists(top / name) for name in _FOREIGN)
+    return top.name in OWN_FOLDERS or not any(os.path.lexists(top / name) for name in _FOREIGN)
 
 
 def _walk(path: Path, name: str, rules: Rules, follow_links: bool) -> Iterator[tuple[str, Path]]:
@@ -80,7 +80,7 @@ def _walk(path: Path, name: str, rules: Rules, follow_links: bool) -> Iterator[t
             yield from _walk(child, f"{name}/{child.name}", rules, follow_links)
 
 
-def _ignore_rules(folder: Path) -> Rules:
+def ignore_rules(folder: Path) -> Rules:
     """Those of .dockerignore, which keeps files out of Astronomer's image."""
     wildcards = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "[": "[", "]": "]", "-": "-", "^": "^"}
     rules = []
@@ -102,9 +102,25 @@ def system_packages(folder: Path) -> list[str]:
     names = [(number, name) for number, line in enumerate(lines, 1) for name in line.partition("#")[0].split()]
     for number, name in names:
         # To apt, a hyphen at the end means: remove it.
-        if not re.fullmatch(PACKAGE_NAME, name) or name.endswith("-"):
+        if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
             raise TaskError(f"Line {number} of {SYSTEM_PACKAGES} has {name!r}. Write a package's name, and no version.")
     return [name for _, name in names]
+
+
+def packages_digest(requirements: str | None, system: list[str]) -> str:
+    """It changes with what has to be installed, and not with comments. It is empty if there is nothing."""
+    lines = [*system, *(_requirement_lines(Path(requirements), set()) if requirements else ())]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest() if lines else ""
+
+
+def _requirement_lines(path: Path, seen: set[Path]) -> Iterator[str]:
+    seen.add(path.resolve())
+    for line in re.sub(r"\\\r?\n", "", _text(path)).splitlines():
+        if line := re.sub(r"(^|\s)#.*", "", line).strip():
+            yield line
+        if nested := re.fullmatch(r"(?:-[rc]|--requirement|--constraint)[\s=]*[\"']?(.+?)[\"']?", line):
+            other = path.parent / nested[1]
+            yield from () if other.resolve() in seen else _requirement_lines(other, seen)
 
 
 def _text(path: Path) -> str:

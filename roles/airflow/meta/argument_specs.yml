@@ -43,11 +43,11 @@ argument_specs:
           path: {type: path, description: A folder on the controller.}
           git: {type: str, description: URL of a repository.}
           version: {type: str, description: "Branch, tag or full commit id. Needed with C(git)."}
-          subdir: {type: str, default: ., description: Folder of the DAGs in the repository.}
+          subdir: {type: str, default: ., description: Folder of the DAGs or the project in the repository.}
           deploy_key: {type: str, no_log: true, description: Text of an SSH private key.}
           known_hosts: {type: str, description: The server's SSH host keys. Unset the first key seen is kept.}
           follow: {type: bool, default: false, description: Take each push to the branch C(version) without a play.}
-          follow_seconds: {type: int, default: 60, description: How often to look for a push.}
+          follow_seconds: {type: int, default: 60, description: Seconds between two looks for a push.}
           layout:
             type: str
             default: auto

@@ -37,3 +37,7 @@
 
 - name: The schedulers know the canary's workers
   ansible.builtin.import_tasks: announce.yml
+
+- name: The DAGs' branch is followed only if the inventory says so
+  ansible.builtin.include_tasks: "{{ 'follow.yml' if __airflow_follower else 'unfollow.yml' }}"
+  when: __airflow_follower is not none or _common_host.follower

@@ -18,9 +18,11 @@ __airflow_code:
   host_folders: "{{ {'dags': __airflow_git.path} if __airflow_config.code.git and not __airflow_git.project else {} }}"
   contents: >-
     {{ dict(__airflow_config.code.ours
-            | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false))) }}
+            | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false)))
+       | combine(__airflow_config.code.notes, __airflow_git.notes if __airflow_config.code.git else {}) }}
   links:
     dags/lineage_canary.json: /opt/airflow/code/canary.json
+__airflow_follower: "{{ __airflow_config.code.follower }}"
 __airflow_option_files:
   environment:
     path: /etc/airflow/airflow.env

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,12 @@ def test_the_commit_of_the_dags(root):
     code = write(root / "opt/airflow/code/a/.manifest.json", json.dumps({"dags/": "/opt/airflow/git/abc123/x"})).parent
     code.with_name("current").symlink_to(code)
     assert section(root, "Versions") == [("DAGs", "commit abc123", True)]
+
+
+def test_a_push_that_is_not_live_is_marked(root):
+    status = {"branch": "main", "checked": time.time() - 600, "problem": "Commit abc is not live."}
+    write(root / "opt/airflow/follower/status.json", json.dumps(status))
+    assert section(root, "Versions") == [("branch main", "10 min ago: Commit abc is not live.", False)]
 
 
 def test_a_spool_without_its_relay(root):

@@ -15,7 +15,7 @@ from ....module_utils.releases import project
 from ...inventory.hosts import Host, Stack, slug
 from ...model import lineage
 from ...model.role import Document
-from . import examples
+from . import examples, follow
 
 _FOLDERS = {
     "dags": "airflow_dags",
@@ -30,7 +30,9 @@ class Code(TypedDict):
     project: str | None
     system_packages: list[str]
     ours: dict[str, str]
+    notes: dict[str, str]  # files in the release that say what it was deployed with
     git: Document | None
+    follower: follow.Follower | None
 
 
 def canary_queue(name: str) -> str:
@@ -61,20 +63,26 @@ def settings(host: Host) -> Code:
     ours = {"dags/lineage_canary.py": "lineage_canary.py"}
     if len(host.stack.topology.airflow) > 1:
         ours["plugins/lineage_stack_logs.py"] = "lineage_stack_logs.py"
-    top, system_packages = project_folder(host), []
-    if top:
-        folders["dags"] = None
-        try:
+    top, system_packages, git = project_folder(host), [], _git(host)
+    follower = follow.settings(host, git)
+    notes = follow.notes(follower)
+    try:
+        if top:
+            folders["dags"] = None
             system_packages = project.system_packages(Path(top))
-            project.files(Path(top), follow_links=True)
-        except (TaskError, OSError) as error:
-            host.fault(f"In {top}: {error}")
+            project.ignore_rules(Path(top))
+        if digest := project.packages_digest(requirements_file(host), system_packages):
+            notes[".packages/controller"] = digest
+    except (TaskError, OSError) as error:
+        host.fault(f"In {top or 'airflow_requirements'}: {error}")
     return {
         "folders": folders | examples.folders(host),
         "project": top,
         "system_packages": system_packages,
         "ours": ours,
-        "git": _git(host),
+        "notes": notes,
+        "git": git,
+        "follower": follower,
     }
 
 

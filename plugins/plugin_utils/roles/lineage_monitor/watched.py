@@ -40,6 +40,7 @@ def config(host: Host, declared: list[checks.Declared]) -> Document:
         },
         "backups": _backups(host),
         "retention_unit": "lineage-retention.service" if housekeeping.retention_days(host) else None,
+        "follower": _follower(host),
         "deadman_url": alerts.deadman_url(host),
         "metrics_dir": metrics_dir(host),
         "checks": {check.name: check.entry for check in declared},
@@ -99,6 +100,12 @@ def _reconciler(host: Host) -> Document | None:
     if not ((managed or host.is_in("airflow_existing")) and lineage.of_airflow(host)["enabled"]):
         return None
     return {"status": f"{paths.RUN_NOTES}/status.json", "unit": "airflow-" * managed + services.RECONCILER}
+
+
+def _follower(host: Host) -> Document | None:
+    if not (host.name in host.stack.topology.airflow and host["airflow_dags"]["follow"]):
+        return None
+    return {"status": str(paths.FOLLOWER_STATUS), "seconds": host["airflow_dags"]["follow_seconds"]}
 
 
 def _disks(host: Host) -> Document:

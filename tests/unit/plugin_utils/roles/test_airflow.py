@@ -77,3 +77,22 @@ def test_both_ends_of_a_log_fetch_switch_to_tls_together(accept, layout, secured
     validated = accept({}, layout)
     assert ("LINEAGE_STACK_LOG_TLS" in validated.runtime()["environment"]) == secured
     assert ("plugins/lineage_stack_logs.py" in validated.view("airflow")["code"]["ours"]) == secured
+
+
+@pytest.mark.parametrize(
+    ("dags", "words"),
+    [
+        ({"path": "dags", "follow": True}, "come from no repository"),
+        (GIT | {"version": "a" * 40, "follow": True}, "never moves"),
+        (GIT | {"follow": True, "follow_seconds": 0}, "Write 5 to"),
+        ({"path": "dags", "layout": "project"}, "no folder dags"),
+    ],
+)
+def test_a_source_of_dags_that_cannot_work_is_refused(validate, dags, words):
+    assert [words in fault for fault in validate({"airflow_dags": dags}).faults] == [True]
+
+
+def test_a_release_names_its_branch_without_the_login(accept):
+    dags = {"git": "https://me:hunter2@example.com/dags.git", "version": "main", "follow": True}
+    (note,) = accept({"airflow_dags": dags}).view("airflow")["code"]["notes"].values()
+    assert "https://example.com/dags.git" in note

@@ -35,6 +35,7 @@ class Config:
     certificates: Block | None = None
     backups: Block | None = None
     retention_unit: str | None = None
+    follower: Block | None = None
     deadman_url: str | None = None
     metrics_dir: str | None = None
     checks: dict[str, Block] = field(default_factory=dict)

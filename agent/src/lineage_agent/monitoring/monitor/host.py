@@ -17,6 +17,7 @@ from lineage_agent.monitoring.monitor.finding import outcome, result
 
 _DAY = 86400
 _LAST_DAYS = 3
+_FOLLOWER_PATIENCE = 300
 
 
 def scheduler(url: str) -> Result:
@@ -101,3 +102,16 @@ def retention(name: str, unit: str) -> Result:
         advice = f"Read: journalctl -u {unit}, and then run: systemctl start {unit}"
         return outcome(name, False, f"The last pass that deletes Marquez's old lineage failed. {advice}")
     return outcome(name, True, "No pass that deletes Marquez's old lineage has failed.")
+
+
+def branch(name: str, status: str, seconds: int) -> Result:
+    """A problem must last some minutes: a git server's hiccup passes, and a push of packages gets its play."""
+    if not Path(status).exists():
+        return outcome(name, True, "The follower of the DAGs' branch has not run yet.")
+    found, now = json.loads(Path(status).read_bytes()), time.time()
+    advice = "Read: journalctl -u lineage-follow"
+    if now - found["checked"] > seconds + 3600:
+        return outcome(name, False, f"Nothing has looked at the branch {found['branch']} of late. {advice}", "warning")
+    if found["problem"]:
+        return outcome(name, now - found["since"] < _FOLLOWER_PATIENCE, f"{found['problem']} {advice}", "warning")
+    return outcome(name, True, f"The last commit of the branch {found['branch']} is live.")

@@ -145,6 +145,8 @@ class Monitor:
                 yield name, partial(host.backup, name, record, backups["timer"], backups["hours"])
         if unit := self._config.retention_unit:
             yield "retention:marquez", partial(host.retention, "retention:marquez", unit)
+        if follower := self._config.follower:
+            yield "branch", partial(host.branch, "branch", **follower)
 
     def _health_names(self) -> list[str]:
         config = self._config

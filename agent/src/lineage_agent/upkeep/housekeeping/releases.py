@@ -16,8 +16,8 @@ _DAY = 86400
 _CODE = AIRFLOW / "code"
 _ENVIRONMENTS = (AIRFLOW / "releases", AGENT / "releases", AIRFLOW / "dbt")
 # The code comes first: git's exports and dbt's environments stay for as long as any code that needs them.
-_FOLDERS = (_CODE, *_ENVIRONMENTS, AGENT / "sources", AIRFLOW / "git")
-_LIVE = (AIRFLOW / "current", _CODE / "current", AGENT / "env", AGENT / "src")
+_FOLDERS = (_CODE, *_ENVIRONMENTS, AGENT / "sources", AIRFLOW / "git", AIRFLOW / "follower")
+_LIVE = (AIRFLOW / "current", _CODE / "current", AGENT / "env", AGENT / "src", AIRFLOW / "follower/current")
 _TRASH = ".removing"
 
 
