@@ -56,6 +56,9 @@ options:
   worker_concurrency:
     description: Maps a worker in O(task_hosts) to its number of slots, so that a full one is reported as busy.
     type: dict
+  remote_logs:
+    description: A folder in S3, such as C(s3://bucket/logs), from which Airflow must show the log of each task.
+    type: str
   run_id:
     description: Check this existing DAG run, and trigger none.
     type: str
@@ -176,6 +179,7 @@ ARGUMENTS = {
     "expect": {"type": "dict", "options": EXPECT_OPTIONS},
     "task_hosts": {"type": "dict"},
     "worker_concurrency": {"type": "dict"},
+    "remote_logs": {"type": "str"},
     "run_id": {"type": "str"},
     "receipts": {"type": "list", "elements": "dict"},
 }

@@ -8,6 +8,7 @@ plugin_routing:
     airflow_existing: *routed
     airflow_existing_verify: *routed
     airflow_import_test: *routed
+    airflow_remote_check: *routed
     airflow_switch: *routed
     backup_before_uninstall: *routed
     backup_keys: *routed

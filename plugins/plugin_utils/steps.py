@@ -86,6 +86,10 @@ def _follows(target: Target) -> bool:
     return "airflow" in target.roles and bool(target.host["airflow_dags"]["follow"])
 
 
+def _has_remote_stores(target: Target) -> bool:
+    return bool(target.host["airflow_remote_logs"] or target.host["airflow_secrets_backend"])
+
+
 def _has_lineage_tests(target: Target) -> bool:
     topology = target.host.stack.topology
     return bool(topology.airflow and topology.first_scheduler["lineage_verify_dags"])
@@ -125,6 +129,7 @@ STAGES: dict[str, list[Step]] = {
         Step("airflow", "read_webserver", _AIRFLOW, _is_multi_host),
         Step("airflow", "git", _AIRFLOW, lambda t: t.host["airflow_dags"]["git"]),
         Step("airflow", "prepare", _AIRFLOW, needs=_RELAYS),
+        Step("airflow", "remote_check", _AIRFLOW, _has_remote_stores),
         Step("postgresql", "admit", _AIRFLOW, _is_multi_host),
         Step("postgresql", "deploy", _AIRFLOW, needs=_ANY),
         Step("redis", "deploy", _AIRFLOW, needs=_ANY),

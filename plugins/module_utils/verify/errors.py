@@ -17,6 +17,7 @@ class Hop(StrEnum):
     TASK = "task"
     WORKER = "worker"
     BUSY = "busy"
+    REMOTE_LOGS = "remote_logs"
     EMISSION = "emission"
     TASK_EMISSION = "task_emission"
     SCHEDULER_EMISSION = "scheduler_emission"

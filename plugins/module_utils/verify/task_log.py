@@ -42,3 +42,13 @@ def provider_trouble(lines: list[str]) -> str | None:
 
 def emitted(lines: list[str]) -> bool:
     return any("Successfully emitted OpenLineage" in line for line in lines)
+
+
+def is_read_from(folder: str, lines: list[str]) -> bool:
+    """Airflow heads a log with the places where it found it. An object that it cannot read is among them."""
+    found = any(line.lstrip("* ").startswith(f"{folder}/") for line in lines)
+    return found and not remote_error(lines)
+
+
+def remote_error(lines: list[str]) -> str | None:
+    return next((excerpt(line, 600) for line in lines if "Could not read logs from" in line), None)

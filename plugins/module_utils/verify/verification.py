@@ -20,6 +20,7 @@ from .expect import Expectation
 from .marquez import Marquez
 from .readiness import CANARY, Health, wait_for_dag
 from .relay import Relay, parse_results
+from .remote_logs import await_logs
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Options:
     expect: Mapping[str, Any] | None = None
     task_hosts: Mapping[str, str] | None = None
     worker_concurrency: Mapping[str, Any] | None = None
+    remote_logs: str | None = None
 
 
 def verify(airflow: Mapping[str, Any], check_mode: bool = False, **options: Any) -> dict[str, Any]:
@@ -94,6 +96,8 @@ class Verification:
             self._await_lineage(dag_run)
             if triggered_at is not None:
                 self._result["latency_seconds"] = round(self._deadline.elapsed - triggered_at, 1)
+        if folder := self._options.remote_logs:
+            await_logs(self._airflow, dag_run, folder.rstrip("/"), self._task_hosts, self._deadline)
         if triggered_at is not None:
             self._health.confirm()
         if self._arrival.is_readable:

@@ -273,3 +273,30 @@ argument_specs:
           port: {type: int, description: Defaults to 8125 for StatsD and 4318 for OpenTelemetry.}
           prefix: {type: str, default: airflow, description: Prefix of the names.}
           tls: {type: bool, default: false, description: Use HTTPS for OpenTelemetry.}
+      airflow_remote_logs:
+        type: dict
+        description: Task logs in S3. Without keys or a connection, the host's own AWS credentials are used.
+        options:
+          url: {type: str, required: true, description: C(s3://bucket) or C(s3://bucket/folder).}
+          endpoint: {type: str, description: URL of a server other than AWS.}
+          allow_plaintext: {type: bool, default: false, description: Allow an C(http://) endpoint beyond loopback.}
+          region: {type: str, description: The bucket's region.}
+          access_key: {type: str, no_log: true, description: Id of the access key.}
+          secret_key: {type: str, no_log: true, description: Its secret.}
+          connection: {type: str, description: "Id of an C(aws) connection, in place of endpoint, region and keys."}
+      airflow_secrets_backend:
+        type: dict
+        description: Where Airflow looks for connections and variables first.
+        options:
+          type: {type: str, required: true, choices: [aws, vault], description: AWS Secrets Manager or Vault.}
+          prefix: {type: str, default: airflow, description: Path above C(connections/) and C(variables/).}
+          endpoint: {type: str, description: URL of the server. Vault needs it.}
+          allow_plaintext: {type: bool, default: false, description: Allow an C(http://) endpoint beyond loopback.}
+          region: {type: str, description: Region of the secrets. AWS needs it.}
+          access_key: {type: str, no_log: true, description: "Id of an AWS access key. Unset, the host's credentials."}
+          secret_key: {type: str, no_log: true, description: Its secret.}
+          mount: {type: str, description: Path of Vault's KV engine. Defaults to C(secret).}
+          token: {type: str, no_log: true, description: A Vault token.}
+          role_id: {type: str, no_log: true, description: "A Vault AppRole, in place of a token."}
+          secret_id: {type: str, no_log: true, description: Its secret.}
+          options: {type: dict, default: {}, no_log: true, description: More arguments of the provider's backend.}

@@ -29,6 +29,10 @@
 - name: The release and the DAGs are ready beside the live ones
   ansible.builtin.import_tasks: prepare.yml
 
+- name: The logs' bucket and the secrets backend answer
+  ansible.builtin.include_tasks: remote_check.yml
+  when: __airflow_config.remote_stores | length > 0
+
 - name: Airflow's database and broker run, if they belong on this host
   ansible.builtin.import_tasks: servers.yml
 

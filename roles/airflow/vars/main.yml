@@ -89,7 +89,7 @@ __airflow_declared_file:
   content: "{{ __airflow_run.declared | to_json }}\n"
 # What makes one of the other files differ, by a pattern of its path.
 __airflow_causes:
-  /applied/airflow_config$: a port or a log folder in airflow_config
+  /applied/airflow_config$: a port or a log folder in airflow_config, airflow_remote_logs or airflow_secrets_backend
   /applied/airflow_port$: airflow_port
   /applied/airflow_url$: Airflow's URL
   /applied/airflow_executor$: airflow_executor

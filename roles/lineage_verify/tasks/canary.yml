@@ -19,6 +19,7 @@
         namespace: "{{ __lineage_verify_plan.namespace }}"
         expect: "{{ __lineage_verify_plan.expect }}"
         task_hosts: "{{ __lineage_verify_plan.task_hosts }}"
+        remote_logs: "{{ __lineage_verify_plan.remote_logs }}"
         worker_concurrency: "{{ __lineage_verify_plan.worker_concurrency }}"
         relays: "{{ __lineage_verify_plan.relays }}"
         timeout: "{{ __lineage_verify_plan.timeout }}"

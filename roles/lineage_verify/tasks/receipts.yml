@@ -23,6 +23,7 @@
         namespace: "{{ __lineage_verify_plan.namespace }}"
         expect: "{{ __lineage_verify_plan.expect }}"
         task_hosts: "{{ __lineage_verify_plan.task_hosts }}"
+        remote_logs: "{{ __lineage_verify_plan.remote_logs }}"
         run_id: "{{ __lineage_verify_run.run_id }}"
         receipts: "{{ __lineage_verify_receipts.results }}"
         lineage_timeout: 5

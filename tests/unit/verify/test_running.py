@@ -152,3 +152,20 @@ def test_a_slow_start_does_not_slow_the_later_looks(stack):
     stack.override["/airflow"] = lambda: stack.clock.time < 60 and (502, {})
     assert stack.verify()["proven"]
     assert 65 <= stack.clock.time <= 65.25  # the DAG processor's next heartbeat
+
+
+@pytest.mark.parametrize(
+    ("major", "source"), [(3, "s3://logs/a/dag_id=o/1.log"), (2, "***   * s3://logs/a/dag_id=o/1.log")]
+)
+def test_each_log_must_come_from_the_bucket(stack, fails_at, major, source):
+    stack.major, stack.log = major, ["", "/var/log/airflow/dag_id=o/1.log", "Copied s3://logs/a/data.csv"]
+    result = stack.verify(remote_logs="s3://logs/a", task_hosts=HOSTS)
+    fails_at(result, "remote_logs", "metrics on w1, summary on w2", "s3://logs/a")
+    assert result["hosts"] == ["w1", "w2"]
+
+    uploaded_at = stack.clock.time + 20
+    stack.override["/logs/"] = lambda: stack.log.append(source) if stack.clock.time > uploaded_at else None
+    assert stack.verify(remote_logs="s3://logs/a/")["proven"]
+
+    stack.log.append("Could not read logs from s3://logs/a/dag_id=o/1.log with error: AccessDenied")
+    fails_at(stack.verify(remote_logs="s3://logs/a"), "remote_logs", "AccessDenied")

@@ -7,7 +7,7 @@ from typing import Any
 
 import psycopg
 
-from lineage_agent.airflow_admin import scratch_metadata, store
+from lineage_agent.airflow_admin import remote_stores, scratch_metadata, store
 from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.airflow_admin.scratch_metadata import Connections
 from lineage_agent.base import paths
@@ -25,8 +25,10 @@ def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any)
         plugins_manager.ensure_plugins_loaded()
         errors = dict(plugins_manager.import_errors)
     bag = _dag_bag()
+    if errors := errors | bag.import_errors:
+        errors |= remote_stores.backend_errors()
     return {
-        "errors": {str(name): str(text) for name, text in (errors | bag.import_errors).items()},
+        "errors": {str(name): str(text) for name, text in errors.items()},
         "dags": bag.dag_ids,
     }
 

@@ -8,7 +8,7 @@ from ...model import components, lineage, secrets
 from ...model.databases import NewDatabase
 from ...model.databases import airflow as airflow_database
 from ...model.role import Document, Environment, File, Needs, Role
-from . import code, config, content, database, examples, login, release, services
+from . import code, config, content, database, examples, login, release, remote_logs, services
 from .code import canary_manifest as canary_manifest
 from .processes import runtime as runtime
 
@@ -23,6 +23,8 @@ _SAME_EVERYWHERE = (
     "airflow_connections",
     "airflow_variables",
     "airflow_pools",
+    "airflow_remote_logs",
+    "airflow_secrets_backend",
     "lineage_examples_enabled",
     "lineage_examples_database",
     "lineage_examples_run",
@@ -41,6 +43,7 @@ class Settings(TypedDict):
     run_as_users: list[str]
     drain: components.Drain
     restart_turn: str
+    remote_stores: list[str]
 
 
 def applies(host: Host) -> bool:
@@ -79,6 +82,7 @@ def settings(host: Host) -> Settings:
     # Deriving these reports their faults before any host is reached.
     config.options(host)
     config.user_environment(host)
+    remote_logs.environment(host)
     airflow_database(host)
     login.flask_settings(host)
     services.units(host)
@@ -96,6 +100,7 @@ def settings(host: Host) -> Settings:
         "run_as_users": services.run_as_users(host),
         "drain": components.drain(host),
         "restart_turn": services.restart_turn(host),
+        "remote_stores": [name for name in ("remote_logs", "secrets_backend") if host[f"airflow_{name}"]],
     }
 
 

@@ -14,7 +14,7 @@ from ...inventory.schema import as_typed, boolean, shown, unambiguous
 from ...model import lineage, secrets
 from ...model.role import Document
 from .. import gateway
-from . import catalog, provider, release
+from . import catalog, provider, release, remote_logs, secrets_backend
 
 Options = dict[tuple[str, str], str]
 
@@ -247,6 +247,7 @@ def options(host: Host) -> Options:
     logs = chosen.get(("logging", "base_log_folder"), str(paths.AIRFLOW_LOGS)).rstrip("/")
     emission = provider.provider_options(host, _user_rules(host, user))
     _check_stack_options(host, chosen)
+    _check_taken_over(host)
     sections: dict[str, Document] = {
         "core": {
             "executor": "CeleryExecutor" if topology.celery else "LocalExecutor",
@@ -276,7 +277,14 @@ def options(host: Host) -> Options:
         if topology.multi_host:
             sections["celery"] |= {"ssl_active": True, "ssl_mutual_tls": False, "ssl_cacert": str(paths.AIRFLOW_TRUST)}
     by_version = _version_3(host, logs) if release.major(host) == 3 else _version_2(host, logs)
-    parts = (sections, by_version, _smtp(host), _metrics(host))
+    parts = (
+        sections,
+        by_version,
+        _smtp(host),
+        _metrics(host),
+        remote_logs.options(host),
+        secrets_backend.options(host),
+    )
     ours = {(name, option): text(value) for part in parts for name in part for option, value in part[name].items()}
     user.pop(("openlineage", "emission_policy"), None)
     # Airflow prefers an option's current name, so ours would hide the user's deprecated one.
@@ -341,6 +349,16 @@ def _check_stack_options(host: Host, chosen: Options) -> None:
             )
         elif not (any_password or _api_login(host) in backends):
             refuse("api", "auth_backends", f"the proof of lineage logs in with a password. Add {_api_login(host)}.")
+
+
+def _check_taken_over(host: Host) -> None:
+    """Options that are the user's to set, until the variable for them is used."""
+    given = {name: f"airflow_env.{name}" for name in user_environment(host)}
+    given |= {"AIRFLOW__{}__{}".format(*key).upper(): f"airflow_config.{'.'.join(key)}" for key in user_options(host)}
+    for setting in (remote_logs, secrets_backend):
+        for name, where in given.items():
+            if host[setting.VARIABLE] and re.fullmatch(setting.TAKES_OVER, name):
+                host.fault(f"{where} and {setting.VARIABLE} are both set, and would compete. Remove one.")
 
 
 def _api_login(host: Host) -> str:

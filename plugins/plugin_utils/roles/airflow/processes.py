@@ -11,7 +11,7 @@ from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases, lineage, secrets
 from ...model.role import Document
-from . import catalog, code, config, content, database, login, provider, release, services
+from . import catalog, code, config, content, database, login, provider, release, remote_logs, secrets_backend, services
 
 _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
@@ -94,6 +94,8 @@ def _applied(host: Host, options: config.Options) -> list[dict[str, str]]:
         "airflow_config": {
             "ports": {port.variable: port.number for port in services.ports(host) if port.variable != "airflow_port"},
             "logs": config.log_folders(host),
+            # These need a provider, and a test before they go live.
+            **{name: host[name] for name in (remote_logs.VARIABLE, secrets_backend.VARIABLE) if host[name]},
         },
     }
     texts = {name: json.dumps(value, sort_keys=True, default=str) for name, value in found.items()}
@@ -151,7 +153,7 @@ def _environment(host: Host, canary: databases.Login) -> dict[str, str]:
         }
         server = {"conn_type": "smtp", "host": smtp["host"], "port": smtp["port"], "extra": extra}
         found["AIRFLOW_CONN_SMTP_DEFAULT"] = json.dumps(server | {"login": smtp["user"], "password": smtp["password"]})
-    return found
+    return found | remote_logs.environment(host)
 
 
 def _user_environment(host: Host, ours: dict[str, str]) -> dict[str, str]:

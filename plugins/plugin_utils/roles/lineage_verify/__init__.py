@@ -10,7 +10,7 @@ from ...inventory.topology import ATTACHED_GROUPS
 from ...model import aliases, connections, coverage, databases, lineage, secrets
 from ...model.coverage import Coverage, RemoteRelays
 from ...model.role import Document, Role
-from ..airflow import code, config
+from ..airflow import code, config, remote_logs
 from . import duplicates
 from .audits import audit as audit
 from .audits import is_audited as is_audited
@@ -31,6 +31,7 @@ class Request(RemoteRelays):
     expect: Document
     task_hosts: dict[str, str]
     worker_concurrency: dict[str, int]
+    remote_logs: str | None
     timeout: int
     lineage_timeout: int
     survey_timeout: int
@@ -130,6 +131,7 @@ def request(host: Host, keys: secrets.Fetched, marquez: secrets.Fetched) -> Requ
         "expect": {"tasks": dict.fromkeys(workers or ["copy"], _canary_lineage(scheduler))},
         "task_hosts": workers,
         "worker_concurrency": {name: stack.host(name)["airflow_worker_concurrency"] for name in workers.values()},
+        "remote_logs": remote_logs.url(scheduler),
         "timeout": scheduler["lineage_verify_timeout"],
         "lineage_timeout": scheduler["lineage_verify_event_timeout"],
         "survey_timeout": scheduler["lineage_verify_survey_timeout"],
