@@ -16,6 +16,10 @@ options:
       dataset_uri: {description: The namespace of Trino's tables., type: str}
       address: {description: The host's address for a namespace that is not given., type: str, required: true}
       files: {description: The settings of each listener., type: list, elements: dict, required: true}
+      servers:
+        description: The PostgreSQL servers that Airflow has a name for. Without it, no catalog is joined.
+        type: list
+        elements: dict
       ca_certs: {description: CAs to trust as PEM text., type: list, elements: str}
   service:
     description: How Trino is restarted, and seen to be back.
@@ -42,6 +46,7 @@ LISTENER = {
     "dataset_uri": {"type": "str"},
     "address": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True},
+    "servers": {"type": "list", "elements": "dict"},
     "ca_certs": {"type": "list", "elements": "str"},
 }
 SERVICE = {

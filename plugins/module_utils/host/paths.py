@@ -70,6 +70,7 @@ GATEWAY_CONFIG = Path("/etc/lineage-gateway")
 GATEWAY_CERTIFICATE = GATEWAY_CONFIG / "site.pem"
 
 RELAYS = SETTINGS / "relays"
+TRINO_CATALOGS = SETTINGS / "trino-catalogs.json"
 SPOOLS = Path("/var/spool/lineage")
 SPOOL_AGEING = Path("/etc/tmpfiles.d/lineage-spool.conf")
 

@@ -100,6 +100,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
         command += ["--listen", f"{addresses.LOOPBACK}:{relay['port']}", "--url", relay["url"]]
         command += ["--endpoint", relay["endpoint"], *(["--allow-http"] if relay["allow_http"] else [])]
         command += ["--backend", relay["type"], "--timeout", relay["timeout"], *_limits(host)]
+        command += ["--trino-catalogs", str(paths.TRINO_CATALOGS)] if host.is_in("trino_coordinator") else []
         for option, name, file in (
             ("--token-file", "token", _token(access)),
             ("--ca-cert", "ca.pem", _ca(host, access)),

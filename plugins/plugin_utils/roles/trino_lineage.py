@@ -30,6 +30,7 @@ _FREE = (
     *(f"transport.{key}" for key in ("compression", "headers", "timeout", "url-params")),
 )
 _AIRFLOWS_PORT = 8080
+_POSTGRESQL_PORT = 5432
 
 
 class Service(TypedDict):
@@ -73,6 +74,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Access:
         "dataset_uri": _dataset_uri(host),
         "address": addresses.bracketed(host.address),
         "files": [{_PREFIX + key: value for key, value in file.items()} for file in files],
+        "servers": _servers(host) if block["delivery"] == "relay" and host[VARIABLE]["join_catalogs"] else None,
         "ca_certs": engines.ca_certs(host, targets),
     }
     return {"listener": listener, "service": service(host), "unread": lineage.is_unread(host, block, gateway)}
@@ -186,6 +188,32 @@ def _as_airflow_names_it(host: Host) -> str | None:
             f"Set {VARIABLE}.dataset_uri, or Airflow and Trino may name one table differently."
         )
     return mine[0] if len(mine) == 1 else None
+
+
+def _servers(host: Host) -> list[Document]:
+    """Airflow's name for each PostgreSQL that it connects to, with the hosts that are known to be that server."""
+    topology = host.stack.topology
+    found = []
+    for connection in topology.first_scheduler["airflow_connections"] if topology.schedulers else []:
+        name, port = (connection["host"] or "").strip("[]"), connection["port"] or _POSTGRESQL_PORT
+        if connection["type"] != "postgres" or not addresses.is_host(name):
+            continue
+        if addresses.is_loopback(name):
+            # With tasks on several hosts, it is another server on each.
+            runners = topology.workers or topology.schedulers
+            names, machines = [], [host.stack.host(runners[0])] if len(runners) == 1 else []
+        else:
+            names, machines = [name], [m for m in host.stack.members() if name in (m.name, m.address)]
+        names += [known for machine in machines for known in (machine.name, machine.address)]
+        found.append(
+            {
+                "namespace": addresses.url("postgres", name, port),
+                "hosts": sorted({addresses.bracketed(known).lower() for known in names}),
+                "port": port,
+                "database": connection["schema"],
+            }
+        )
+    return found
 
 
 ROLE = Role(applies, settings)

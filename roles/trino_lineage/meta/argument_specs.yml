@@ -27,7 +27,11 @@ argument_specs:
             elements: str
             default: [ALTER_TABLE_EXECUTE, DATA_DEFINITION, DELETE, INSERT, MERGE, UPDATE]
             description: The kinds of query that are reported.
-          include_select: {type: bool, default: false, description: Report SELECT too. Each query becomes a job.}
+          include_select: {type: bool, default: false, description: Report SELECT too.}
+          join_catalogs:
+            type: bool
+            default: true
+            description: Name the tables of PostgreSQL catalogs as Airflow and dbt name them in PostgreSQL.
           overrides: {type: dict, default: {}, description: More C(openlineage-event-listener.) settings.}
           restart: {type: bool, default: false, description: "Allow a restart, which ends the running queries."}
           restart_timeout: {type: int, default: 300, description: Seconds that Trino may take to come back.}

@@ -10,6 +10,7 @@ import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.producers import additions
 from ansible_collections.lineage.stack.plugins.module_utils.producers.spark import listener as spark
+from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import catalogs
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import listener as trino
 from ansible_collections.lineage.stack.plugins.module_utils.producers.trino import server as trino_server
 from ansible_collections.lineage.stack.plugins.plugin_utils import registry
@@ -23,6 +24,7 @@ CATALOG = {"catalog": {"url": "https://catalog.example.com/open%20lineage", "tok
 @pytest.fixture(autouse=True)
 def records(tmp_path, monkeypatch):
     monkeypatch.setattr(additions, "RECORDS", tmp_path / "records")
+    monkeypatch.setattr(catalogs, "FILE", tmp_path / "trino-catalogs.json")
     return tmp_path / "records"
 
 

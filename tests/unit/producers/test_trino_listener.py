@@ -25,7 +25,7 @@ class Server:
         self.trino, self.starts = trino, 0
 
     def processes(self):
-        return [trino_server.Process(str(self.starts), Account(os.geteuid(), os.getegid()), "/no/java", [])]
+        return [trino_server.Process(f"{self.starts}:0", Account(os.geteuid(), os.getegid()), "/no/java", [])]
 
     def restart(self, *arguments):
         self.starts += 1

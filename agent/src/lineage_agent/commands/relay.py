@@ -7,12 +7,15 @@ from pathlib import Path
 from lineage_agent.base.web import LINEAGE_PATH, Endpoint
 from lineage_agent.commands._options import add_login_options, need_private_login, number
 from lineage_agent.delivery.relay import sockets
+from lineage_agent.delivery.relay.aliases import Aliases
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.delivery.relay.limits import Limits
-from lineage_agent.delivery.relay.renaming import Renamer
-from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter
+from lineage_agent.delivery.relay.renaming import Renamer, load_aliases
+from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter, Step
 from lineage_agent.delivery.relay.service import Relay
 from lineage_agent.delivery.relay.state import State
+from lineage_agent.delivery.relay.trino.catalogs import Catalogs
+from lineage_agent.delivery.relay.trino.edit import TrinoEdit
 from lineage_agent.delivery.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
 
 _seconds = number(float, "seconds", 0.001, 3600)
@@ -32,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--backend", choices=list(REPAIRS), default="marquez", help=backend)
     add_login_options(parser)
     add("--aliases", type=Path, metavar="FILE", help="datasets to rename, as a JSON list of objects with from and to")
+    catalogs = "the databases behind Trino's catalogs, as the role trino_lineage writes them; it need not exist yet"
+    add("--trino-catalogs", type=Path, metavar="FILE", help=catalogs)
     add("--timeout", type=_seconds, default=30.0, metavar="SECONDS", help="the wait for an answer (default: 30)")
     add("--max-bytes", type=_size, metavar="N", help="the backlog's size limit (default: it follows the free space)")
     keep = "how long delivered events are kept for a replay (default: %(default)s)"
@@ -45,6 +50,8 @@ def run(args: argparse.Namespace) -> int:
     need_private_login(endpoint, args)
     backend = Backend(endpoint, args.timeout, args.token_file, args.ca_cert)
     state = State(args.spool, args.name or args.spool.absolute().name, endpoint.public_url)
-    edits = [Renamer.load(args.aliases)] if args.aliases else []
+    aliases = load_aliases(args.aliases) if args.aliases else Aliases([])
+    edits: list[Step] = [TrinoEdit(Catalogs(args.trino_catalogs, aliases) if args.trino_catalogs else None)]
+    edits += [Renamer(aliases)] if args.aliases else []
     limits = Limits(args.max_bytes, args.keep_days, args.keep_bytes)
     return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), limits).serve(args.listen)

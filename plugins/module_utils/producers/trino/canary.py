@@ -13,7 +13,7 @@ from ...verify.errors import BrokenHop, Hop
 from ...verify.service import Service, dig
 from ..additions import Additions
 from ..canary import Canary, UnprovenError
-from . import server
+from . import catalogs, server
 from .listener import started_with
 from .server import Trino
 
@@ -86,6 +86,10 @@ def run(
     process = server.running(trino.etc)
     if started_with(Additions("trino_lineage"), process):
         raise UnprovenError("Trino has not been restarted since its lineage settings changed.")
+    if changed := catalogs.outdated():
+        raise UnprovenError(
+            f"{changed[0]} has changed, so its tables may have the wrong names. Restart Trino, then run site.yml."
+        )
     session = Session(trino.url(client), client, deadline)
     if process:
         deadline.until(lambda: server.has_started(session.client))

@@ -14,7 +14,7 @@ from ...verify.service import Service
 from .. import properties, trust_store
 from ..accounts import Account
 from ..additions import Additions, File, Wanted, owners_text, wanted_from
-from . import server
+from . import catalogs, server
 from .server import Process, Trino
 
 PREFIX = "openlineage-event-listener."
@@ -28,11 +28,14 @@ _HEADER = f"{MARK}. Set trino_lineage.\n"
 def reconcile(state: str, listener: dict[str, Any] | None, service: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     additions = Additions("trino_lineage")
     wanted, warnings = Wanted(), list[str]()
+    naming = None
     result: dict[str, Any] = {"changed": False, "restarted": False, "restart_pending": False}
     if state != "absent" and listener is not None:
         trino = Trino.find(listener["place"])
         _require_plugin(trino, listener)
         wanted, warnings = _wanted(trino, listener, service["unit"]), _other_listeners(trino)
+        if listener["servers"] is not None:
+            naming = {key: listener[key] for key in ("address", "servers")} | {"namespace": _uri(trino, listener)}
     elif "server" in additions.notes:
         trino = Trino(Path(additions.notes["server"][0]), Path(additions.notes["server"][1]), 0)
     else:
@@ -54,6 +57,9 @@ def reconcile(state: str, listener: dict[str, Any] | None, service: dict[str, An
             "lost. Restart it, or set trino_lineage.restart: true, which ends its running queries."
         )
     restarted = pending and service["restart"]
+    # Only the relays read this, so it needs no restart.
+    renamed, unclear = catalogs.reconcile(trino, naming, check_mode)
+    diffs, warnings = diffs + renamed, warnings + unclear
     result |= {
         "changed": bool(diffs) or restarted,
         "restarted": restarted,
@@ -162,14 +168,15 @@ def _other_listeners(trino: Trino) -> list[str]:
     ]
 
 
+def _uri(trino: Trino, listener: Mapping[str, Any]) -> str:
+    secure = trino.config.get("http-server.https.enabled", "").lower() == "true"
+    return str(listener["dataset_uri"] or f"trino://{listener['address']}:{trino.port(secure)}")
+
+
 def _wanted(trino: Trino, listener: Mapping[str, Any], unit: str) -> Wanted:
     process = server.running(trino.etc)
     account = server.unit_account(unit) or (process.account if process else Account.owning(trino.etc))
-    uri = listener["dataset_uri"]
-    if not uri:
-        secure = trino.config.get("http-server.https.enabled", "").lower() == "true"
-        uri = f"trino://{listener['address']}:{trino.port(secure)}"
-    wanted = Wanted()
+    wanted, uri = Wanted(), _uri(trino, listener)
     # One listener has one transport. Files are numbered, so that another connection behind a relay changes none.
     for number, settings in enumerate(listener["files"], 1):
         text = _HEADER + properties.render({"event-listener.name": "openlineage", f"{PREFIX}trino.uri": uri} | settings)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,6 +35,12 @@ class Process:
     account: Account
     java_home: str
     arguments: list[str]
+
+    @property
+    def started(self) -> float:
+        """In seconds since 1970."""
+        since_boot = int(self.identity.partition(":")[2]) / os.sysconf("SC_CLK_TCK")
+        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot
 
     def option(self, name: str) -> str | None:
         return next((word.partition("=")[2] for word in self.arguments if word.startswith(f"-D{name}=")), None)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from lineage_agent.base.events import Event, Json, mapping, objects, text
 from lineage_agent.delivery.relay import marquez
@@ -11,21 +11,27 @@ from lineage_agent.delivery.relay.aliases import AliasError, Aliases
 from lineage_agent.errors import AgentError
 
 
-class Renamer:
-    def __init__(self, aliases: Aliases) -> None:
-        self._aliases = aliases
+class Names(Protocol):
+    namespaces: set[str]
 
-    @classmethod
-    def load(cls, path: Path) -> "Renamer":
-        try:
-            entries = json.loads(path.read_bytes())
-            if not isinstance(entries, list):
-                raise ValueError("it holds no list")
-            return cls(Aliases(entries))
-        except AliasError as error:
-            raise AgentError(f"{path}: aliases{error}") from None
-        except (OSError, ValueError) as error:
-            raise AgentError(f"Cannot read {path}: {error}. Give --aliases a JSON list of from and to.") from None
+    def resolve(self, namespace: str, name: str) -> tuple[str, str]: ...
+
+
+def load_aliases(path: Path) -> Aliases:
+    try:
+        entries = json.loads(path.read_bytes())
+        if not isinstance(entries, list):
+            raise ValueError("it holds no list")
+        return Aliases(entries)
+    except AliasError as error:
+        raise AgentError(f"{path}: aliases{error}") from None
+    except (OSError, ValueError) as error:
+        raise AgentError(f"Cannot read {path}: {error}. Give --aliases a JSON list of from and to.") from None
+
+
+class Renamer:
+    def __init__(self, aliases: Names) -> None:
+        self._aliases = aliases
 
     def __call__(self, event: Event) -> list[str]:
         if not self._walk(event.data):
