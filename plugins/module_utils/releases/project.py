@@ -23,6 +23,7 @@ _NOT_DEPLOYED = (*RESERVED, "tests", "group_vars", "host_vars", "inventory", "in
 # A folder with one of these is a virtual environment, or has an inventory and so passwords.
 _FOREIGN = ("pyvenv.cfg", "ansible.cfg", "group_vars", "host_vars", "inventories", "hosts.yml", "hosts.ini")
 _SETTINGS = re.compile(r"\.env(rc|\..*)?")
+_DAG_AT_TOP_LEVEL = re.compile(r"^(@dag\b|(with |\w+ *= *)[\w.]*(DAG|Dag)\()", re.MULTILINE)
 
 Rules = list[tuple[re.Pattern[str], bool]]  # each pattern, and whether it excludes
 
@@ -46,10 +47,13 @@ def _sign_of_dag_folder(folder: Path) -> Iterator[str]:
     if (folder / ".airflowignore").exists():
         yield ".airflowignore"
     for top in sorted(folder.iterdir()):
-        if top.name.startswith(".") or top.name in (*OWN_FOLDERS, "tests") or (top / "pyvenv.cfg").exists():
+        if top.name.startswith(".") or top.name in ("dags", "tests", "logs") or (top / "pyvenv.cfg").exists():
             continue
         for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-            if path.name not in ("airflow_local_settings.py", "conftest.py") and dag_files.may_define_dag(path):
+            if path.name in ("airflow_local_settings.py", "conftest.py") or not dag_files.may_define_dag(path):
+                continue
+            # Nearly all of a project's helpers pass Airflow's test.
+            if top.name not in OWN_FOLDERS or _DAG_AT_TOP_LEVEL.search(_text(path)):
                 yield str(path.relative_to(folder))
 
 

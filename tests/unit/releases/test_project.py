@@ -28,6 +28,8 @@ def folder(tmp_path):
         ({"dags/a.py": DAG, "requirements.txt": ""}, False, None),
         (ASTRO | {"b.py": DAG}, False, "b.py"),
         (ASTRO | {"finance/daily/b.py": DAG}, False, "finance/daily/b.py"),
+        (ASTRO | {"include/b.py": f"{DAG}\nwith DAG('b'):\n    pass"}, False, "include/b.py"),
+        (ASTRO | {"include/make.py": f"{DAG}\ndef make():\n    return DAG('b')"}, True, None),
         (ASTRO | {"packed.zip": ""}, False, "packed.zip"),
         (ASTRO | {".airflowignore": "dags/old"}, False, ".airflowignore"),
     ],

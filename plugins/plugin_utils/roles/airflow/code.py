@@ -70,7 +70,7 @@ def settings(host: Host) -> Code:
         if top:
             folders["dags"] = None
             system_packages = project.system_packages(Path(top))
-            project.ignore_rules(Path(top))
+            _check_project(host, Path(top).resolve())
         if digest := project.packages_digest(requirements_file(host), system_packages):
             notes[".packages/controller"] = digest
     except (TaskError, OSError) as error:
@@ -84,6 +84,16 @@ def settings(host: Host) -> Code:
         "git": git,
         "follower": follower,
     }
+
+
+def _check_project(host: Host, top: Path) -> None:
+    project.ignore_rules(top)
+    inventory = Path(host.raw.get("inventory_file") or "/").resolve()
+    if inventory.is_relative_to(top) and inventory in project.files(top, follow_links=True).values():
+        host.stack.warn(
+            f"The inventory {inventory} is deployed with the project, where DAGs can read it. "
+            "Name its folder in the project's .dockerignore."
+        )
 
 
 @lru_cache

@@ -96,3 +96,13 @@ def test_a_release_names_its_branch_without_the_login(accept):
     dags = {"git": "https://me:hunter2@example.com/dags.git", "version": "main", "follow": True}
     (note,) = accept({"airflow_dags": dags}).view("airflow")["code"]["notes"].values()
     assert "https://example.com/dags.git" in note
+
+
+def test_an_inventory_that_would_be_deployed_with_its_project_is_warned_of(accept, tmp_path):
+    for name in ("dags/a.py", "packages.txt", "deploy/production.yml"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    variables = {"airflow_dags": {"path": str(tmp_path)}, "inventory_file": str(tmp_path / "deploy/production.yml")}
+    assert ["DAGs can read it" in warning for warning in accept(variables).stack.warnings] == [True]
+    (tmp_path / ".dockerignore").write_text("deploy")
+    assert not accept(variables).stack.warnings
