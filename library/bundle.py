@@ -9,7 +9,7 @@ extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, li
 options:
   path: {description: The bundle's folder., type: str, required: true}
   environments:
-    description: The text of a C(lock) and a list of more C(packages), under the key that the manifest is to use.
+    description: The text of C(requirements), or a C(recipe), under the key that the manifest is to use.
     type: dict
     required: true
   images:
@@ -26,6 +26,9 @@ options:
   architecture: {description: The hosts' processor., type: str, choices: [x86_64, aarch64], default: x86_64}
 """
 EXAMPLES = "# The roles call it."
+RETURN = r"""
+report: {description: Lines that say what a new resolution added and moved., returned: success, type: list}
+"""
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.platform import DOCKER_ARCHITECTURES, SYSTEMS
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute

@@ -17,7 +17,7 @@ options:
       root: {description: Folder of the releases., type: str, required: true}
       name: {description: Start of the release's name., type: str, required: true}
       lock: {description: Text of the lock file., type: str, required: true}
-      packages: {description: More requirements., type: list, elements: str, default: []}
+      logins: {description: The lock's URLs with their secrets., type: list, elements: str, default: []}
       imports: {description: Modules that must import., type: list, elements: str, default: []}
       forbidden: {description: Packages that must not end up installed., type: list, elements: str, default: []}
       after_packages: {description: Whether the build needs O(packages)., type: bool, default: false}
@@ -140,7 +140,7 @@ _ENVIRONMENT = {
     **dict.fromkeys(("root", "name"), _NEEDED),
     **dict.fromkeys(("imports", "forbidden", "switch"), _LIST),
     "lock": _NEEDED | _SECRET,
-    "packages": _LIST | _SECRET,
+    "logins": _LIST | _SECRET,
     "after_packages": _OFF,
 }
 _CODE = {

@@ -31,6 +31,7 @@ plugin_routing:
     openlineage_test: *routed
     openlineage_verify: *routed
     paused_units: *routed
+    python_lock: *routed
     relay_resend: *routed
     retired_relays: *routed
     rollback_dump: *routed

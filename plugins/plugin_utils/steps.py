@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from .inventory.hosts import Host, Stack
 from .model.producers import ATTACHED
-from .roles import gateway, lineage_verify, openlineage
+from .roles import airflow, gateway, lineage_verify, openlineage
 
 Tags = tuple[str, ...]
 Facts = Mapping[str, Any]  # what the module host_check has found
@@ -128,6 +128,7 @@ STAGES: dict[str, list[Step]] = {
         Step("airflow", "secrets", _AIRFLOW, on=("airflow", "postgresql")),
         Step("airflow", "read_webserver", _AIRFLOW, _is_multi_host),
         Step("airflow", "git", _AIRFLOW, lambda t: t.host["airflow_dags"]["git"]),
+        Step("airflow", "resolve", _AIRFLOW, lambda t: t.host["airflow_dags"]["git"] or airflow.recipes(t.host)),
         Step("airflow", "prepare", _AIRFLOW, needs=_RELAYS),
         Step("airflow", "remote_check", _AIRFLOW, _has_remote_stores),
         Step("postgresql", "admit", _AIRFLOW, _is_multi_host),

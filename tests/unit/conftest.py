@@ -55,6 +55,8 @@ class Validated:
             found |= {(host, role): self.view(role, host=host) for role in roles}
             if "airflow" in roles:
                 found[host, "runtime"] = self.runtime(host)
+                for name, recipe in self.view("airflow", "recipes", host).items():
+                    found[host, f"{name}'s requirements"] = recipe["asked"]
             if "openlineage" in roles:
                 found[host, "relays"] = self.view("openlineage", "with_access", host, gateway=self.read("marquez"))
         host = next(iter(self.plan))

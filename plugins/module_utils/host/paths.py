@@ -18,6 +18,7 @@ SECRETS = STATE / "secrets"
 STAMPS = STATE / "started"
 TRUSTED = STATE / "trusted"
 ROLLBACK = STATE / "rollback"
+LOCKS = STATE / "locks"
 RESEND = STATE / "resend"
 EXAMPLES_RECORD = STATE / "examples.json"
 

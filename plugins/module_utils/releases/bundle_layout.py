@@ -1,4 +1,4 @@
-"""A bundle's folder: wheels/, images.tar, and bundle.json, which says what they were made for."""
+"""A bundle's folder: wheels/, images.tar, and bundle.json, which says what they were made for and has the locks."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import uv
+from . import recipe, uv
 
 MANIFEST = "bundle.json"
 WHEELS = "wheels"
@@ -16,9 +16,10 @@ IMAGES = "images.tar"
 _KEYS = {"systems", "architecture", "environments", "images", "archive"}
 
 
-def key(lock: str, packages: list[str]) -> str:
-    """Stands for an environment in the manifest, which must not hold the token in a package's URL."""
-    return hashlib.sha256(json.dumps([uv.VERSION, lock.split(), sorted(packages)]).encode()).hexdigest()[:16]
+def key(environment: Mapping[str, Any]) -> str:
+    """Stands in the manifest for an environment, which is a ``recipe`` or the text of ``requirements``."""
+    words = [recipe.key(environment["recipe"])] if "recipe" in environment else environment["requirements"].split()
+    return hashlib.sha256(json.dumps([uv.VERSION, words]).encode()).hexdigest()[:16]
 
 
 def read(folder: Path) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import hashlib
 import html
 import netrc
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -15,13 +15,17 @@ from ..host.task import DOWNLOAD_ADVICE, TaskError
 
 
 class Index:
-    def __init__(self, env: Mapping[str, str]) -> None:
+    def __init__(self, env: Mapping[str, str], logins: Iterable[str] = ()) -> None:
+        """``logins`` are URLs elsewhere that have one."""
         parts = urlsplit(env.get("UV_DEFAULT_INDEX") or env.get("UV_INDEX_URL") or "https://pypi.org/simple")
         self._url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl().rstrip("/")
         self._proxies = http.proxies_in(env)
         given = (unquote(parts.username or ""), unquote(parts.password or ""))
         login = given if any(given) else _netrc_login(parts.hostname or "")
         self._logins = {http.origin(self._url): http.basic(*login)} if login else {}
+        for url in logins:
+            if (other := urlsplit(url)).username:
+                self._logins[http.origin(url)] = http.basic(unquote(other.username), unquote(other.password or ""))
 
     def find(self, project: str, file: str) -> str:
         on_disk = self._url.startswith("file:")

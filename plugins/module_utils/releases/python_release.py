@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +13,10 @@ from typing import Any
 from ..host import files, paths
 from ..host.platform import PYTHON
 from ..host.task import DOWNLOAD_ADVICE, TaskError, locked, run
+from . import lock_text, url_logins
 
 COMPLETE = ".complete"
+LOCK = "lock.txt"  # in a release whose lock was resolved for the inventory
 _BUNDLE_ADVICE = "Check that bundle_systems names this host's system, and run bundle.yml again."
 # An eighth of Airflow's source: libraries' own tests, and highlighters of which one or two small ones ever load.
 _NEVER_COMPILED = r"/site-packages/(?!airflow/)(.*/)?tests/|/pygments/lexers/(?!_|python)"
@@ -25,14 +26,15 @@ def build(
     root: str,
     name: str,
     lock: str,
-    packages: list[str],
+    logins: list[str],
     imports: list[str],
     forbidden: list[str],
     network: dict[str, str],
     check_mode: bool,
 ) -> dict[str, Any]:
     # The interpreter is part of the name, so that an upgrade of the system gets a new environment.
-    recipe = json.dumps([lock, sorted(packages), Path(PYTHON).resolve().name])
+    # The empty list keeps the names of the releases that hosts have.
+    recipe = json.dumps([lock, [], Path(PYTHON).resolve().name])
     path = Path(root) / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:10]}"
     changed = not (path / COMPLETE).exists()
     if changed and not check_mode:
@@ -40,7 +42,7 @@ def build(
         with locked(path.parent):
             if not (path / COMPLETE).exists():
                 try:
-                    _install(path, lock, packages, network)
+                    _install(path, lock, logins, network)
                     _finish(path, imports, forbidden)
                 except TaskError:
                     shutil.rmtree(path, ignore_errors=True)
@@ -57,22 +59,23 @@ def installer(network: dict[str, str]) -> tuple[Path, dict[str, str]]:
     return uv.install(paths.TOOLS, network), uv.environment(network, paths.UV_CACHE)
 
 
-def _install(path: Path, lock: str, packages: list[str], network: dict[str, str]) -> None:
+def _install(path: Path, lock: str, logins: list[str], network: dict[str, str]) -> None:
+    from . import uv
+
     program, env = installer(network)
+    env |= uv.access(lock_text.options(lock), logins)
     bundled = "UV_FIND_LINKS" in network
     shutil.rmtree(path, ignore_errors=True)
     run([program, "venv", "--python", PYTHON, path], f"Cannot create {path}:", env=env)
+    left_out = ("--trusted-host", *(("--extra-index-url", "--find-links") if bundled else ()))
+    text = "\n".join(line for line in lock.splitlines() if not line.startswith(left_out))
     # A package's URL can hold a token, so requirements go by file and not by argument.
     with tempfile.TemporaryDirectory() as scratch:
-        for file, text in {"lock": lock, "pins": constraints(lock, packages), "more": "\n".join(packages)}.items():
-            Path(scratch, f"{file}.txt").write_text(text)
-        target = ["--python", str(path)]
+        Path(scratch, LOCK).write_text(url_logins.restored(text, logins), encoding="utf-8")
         failure = f"Cannot install the locked packages. {_BUNDLE_ADVICE if bundled else DOWNLOAD_ADVICE}"
-        run([program, "pip", "sync", *target, "lock.txt"], failure, env=env, cwd=scratch)
-        if packages:
-            failure = "Cannot install the extra packages beside the locked ones. The running release is untouched."
-            run([program, "pip", "install", *target, "-c", "pins.txt", "-r", "more.txt"], failure, env=env, cwd=scratch)
-            run([program, "pip", "check", "--python", path], failure, env=env)
+        run([program, "pip", "sync", "--python", path, LOCK], failure, env=env, cwd=scratch)
+    if lock_text.header(lock):
+        files.write(path / LOCK, lock, 0o644)
 
 
 def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
@@ -85,20 +88,10 @@ def _finish(path: Path, imports: list[str], forbidden: list[str]) -> None:
         _test(path, imports, forbidden)
 
 
-def constraints(lock: str, packages: list[str]) -> str:
-    """The lock's pins without their hashes, but for packages to which the user gave another version."""
-    versioned = (re.match(r"([\w.-]+)\s*(\[[^\]]*\])?\s*[<>=!~@(]", package) for package in packages)
-    overridden = {normal_name(match[1]) for match in versioned if match}
-    pins = re.finditer(r"^([\w.-]+)(\[[^\]]*\])?(==[^\\#\n]*?)\s*(\\\r?|--hash.*|#.*)?$", lock, re.MULTILINE)
-    return "".join(f"{pin[1]}{pin[3]}\n" for pin in pins if normal_name(pin[1]) not in overridden)
-
-
-def normal_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def _test(path: Path, imports: list[str], forbidden: list[str]) -> None:
-    installed = {normal_name(info.name.split("-")[0]) for info in path.glob("lib/*/site-packages/*.dist-info")}
+    installed = {
+        lock_text.normal_name(info.name.split("-")[0]) for info in path.glob("lib/*/site-packages/*.dist-info")
+    }
     if found := installed.intersection(forbidden):
         raise TaskError(f"One of the extra packages brings in {found.pop()}, which must not be installed. Remove it.")
     if imports:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..host import files
 from ..host.platform import TRUST_STORE
 from ..host.task import TaskError, locked
+from . import url_logins
 from .package_index import Index
 
 VERSION = "0.13.15"
@@ -42,6 +43,12 @@ def environment(network: Mapping[str, str], cache: Path) -> dict[str, str]:
     trust = {"SSL_CERT_FILE": TRUST_STORE} if Path(TRUST_STORE).exists() else {}
     own = {"UV_CACHE_DIR": str(cache), "UV_HTTP_TIMEOUT": "120", "UV_NO_CONFIG": "1", "UV_PYTHON_DOWNLOADS": "never"}
     return {**network, **trust, **own}
+
+
+def access(options: list[str], logins: list[str]) -> dict[str, str]:
+    """The environment for what uv does not take from a requirements file."""
+    trusted = [line.split()[1] for line in options if line.startswith("--trusted-host ")]
+    return url_logins.for_git(logins) | ({"UV_INSECURE_HOST": " ".join(trusted)} if trusted else {})
 
 
 def install(parent: Path, network: Mapping[str, str]) -> Path:

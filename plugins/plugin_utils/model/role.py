@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from ...module_utils.releases.recipe import Recipe
 from ..inventory.hosts import Host, Stack
 
 
@@ -22,9 +23,12 @@ class Needs:
     disk_mb: dict[str, int] = field(default_factory=dict)  # by the folder that it goes to
 
 
-class Environment(TypedDict):
-    lock_file: str | None
+class Environment(TypedDict, total=False):
+    """It has one of these."""
+
+    lock_file: str
     packages: list[str]
+    recipe: Recipe
 
 
 class File(TypedDict, total=False):

@@ -74,7 +74,7 @@ def settings(host: Host) -> Settings:
 def environments(host: Host) -> list[Environment]:
     """What a bundle holds for this role. What is installed is unknown there, so it is the newest provider."""
     enabled = lineage.of_airflow(host)["enabled"]
-    return [{"lock_file": None, "packages": ["apache-airflow-providers-openlineage"]}] if enabled else []
+    return [{"packages": ["apache-airflow-providers-openlineage"]}] if enabled else []
 
 
 def _airflow(host: Host) -> Document:

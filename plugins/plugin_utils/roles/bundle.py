@@ -1,10 +1,12 @@
 """What a bundle must hold for hosts without internet, and whether the one at hand does."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict
 
 from ...module_utils.host import paths
 from ...module_utils.releases import bundle_layout as layout
+from ...module_utils.releases.recipe import Recipe
 from .. import registry
 from ..inventory.hosts import Host
 from ..model.role import Document, Needs, Role
@@ -60,6 +62,19 @@ def settings(host: Host) -> Settings | None:
     return {"source": source, "destination": str(paths.WHEELS), "files": files, "systems": manifest["systems"]}
 
 
+def locks(host: Host, recipes: Mapping[str, Recipe], python: str) -> dict[str, str]:
+    """A host without an index resolves nothing: it installs what was resolved as the bundle was made."""
+    held, found = layout.read(Path(host["stack_bundle"])).get("locks", {}), {}
+    for name, recipe in recipes.items():
+        found[name] = held.get(layout.key({"recipe": recipe}), {}).get(python, "")
+        if not found[name]:
+            host.fault(
+                f"stack_bundle has no lock for {name}'s requirements. It cannot have one for a file in git: "
+                f"give airflow_requirements the absolute path of a checkout on the controller. {_REMAKE}"
+            )
+    return found
+
+
 def platform_problems(host: Host, machine: str) -> list[str]:
     made_for = layout.read(Path(host["stack_bundle"])).get("architecture") if applies(host) else None
     if made_for in (None, machine):
@@ -92,8 +107,12 @@ def _environments(host: Host) -> dict[str, tuple[str, Document]]:
     found: dict[str, tuple[str, Document]] = {}
     for name, role in registry.applying(host).items():
         for given in role.environments(host):
-            lock = host.read(f"The lock of the role {name}", given["lock_file"]) if given["lock_file"] else ""
-            found[layout.key(lock, given["packages"])] = (name, {"lock": lock, "packages": given["packages"]})
+            environment: Document = {"requirements": "\n".join(given.get("packages", ()))}
+            if "recipe" in given:
+                environment = {"recipe": given["recipe"]}
+            elif "lock_file" in given:
+                environment = {"requirements": host.read(f"The lock of the role {name}", given["lock_file"])}
+            found[layout.key(environment)] = (name, environment)
     return found
 
 

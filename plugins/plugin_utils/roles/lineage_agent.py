@@ -32,7 +32,7 @@ def settings(host: Host) -> Settings:
 
 
 def environments(host: Host) -> list[Environment]:
-    return [{"lock_file": settings(host)["lock_file"], "packages": []}]
+    return [{"lock_file": settings(host)["lock_file"]}]
 
 
 ROLE = Role(applies, settings, needs, environments)

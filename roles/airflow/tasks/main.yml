@@ -26,6 +26,9 @@
   ansible.builtin.include_tasks: git.yml
   when: __airflow_config.code.git is not none
 
+- name: The Python requirements are resolved
+  ansible.builtin.import_tasks: resolve.yml
+
 - name: The release and the DAGs are ready beside the live ones
   ansible.builtin.import_tasks: prepare.yml
 

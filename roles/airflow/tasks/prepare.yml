@@ -6,8 +6,8 @@
     environment:
       root: /opt/airflow/releases
       name: "{{ __airflow_config.release.version }}"
-      lock: "{{ lookup('ansible.builtin.file', __airflow_config.release.lock_file) }}"
-      packages: "{{ __airflow_config.release.packages }}"
+      lock: "{{ __airflow_locks.airflow | default(lookup('ansible.builtin.file', __airflow_config.release.lock_file)) }}"
+      logins: "{{ __airflow_asked.logins | default([]) }}"
       imports: "{{ __airflow_config.release.imports }}"
       forbidden: "{{ __airflow_config.release.forbidden }}"
       after_packages: "{{ __airflow_config.release.build_needs_system or __airflow_project_packages | length > 0 }}"

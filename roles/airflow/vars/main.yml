@@ -4,6 +4,7 @@ __airflow_keys: "{{ lookup('lineage.stack.settings', 'airflow', 'keys') }}"
 __airflow_run: >-
   {{ lookup('lineage.stack.settings', 'airflow', 'runtime',
             keys=_airflow_secrets, gateway=_common_gateway | default({}), api=__airflow_webserver | default({})) }}
+__airflow_locks: "{{ __airflow_asked.locks | default({}) | combine(__airflow_resolved.locks | default({})) }}"
 __airflow_release: "{{ __airflow_staged.environment.path | default(_common_host.airflow_release) }}"
 __airflow_is_new: "{{ __airflow_release != _common_host.airflow_release or __airflow_staged.code.files | length > 0 }}"
 __airflow_project_packages: "{{ (__airflow_git if __airflow_config.code.git else __airflow_config.code).system_packages }}"

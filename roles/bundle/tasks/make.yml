@@ -18,3 +18,8 @@
   loop: "{{ __bundle_orders.value | list }}"
   loop_control:
     loop_var: __bundle_path
+  register: __bundle_made
+
+- name: What the resolution added and moved is shown
+  lineage.stack.show:
+    lines: "{{ __bundle_made.results | map(attribute='report') | flatten }}"

@@ -20,7 +20,7 @@ from pathlib import Path
 from ...host import files
 from ...host.task import TaskError, run
 from ...releases import python_release
-from ...releases.python_release import normal_name
+from ...releases.lock_text import normal_name
 from . import owners
 from .record import Record
 

@@ -3,7 +3,9 @@
 from typing import TypedDict
 
 from ....module_utils.host import paths
+from ....module_utils.releases.recipe import Recipe
 from ...inventory.hosts import Host, Stack
+from ...inventory.requirements import Source
 from ...model import components, lineage, secrets
 from ...model.databases import NewDatabase
 from ...model.databases import airflow as airflow_database
@@ -56,8 +58,15 @@ def needs(host: Host) -> Needs:
 
 
 def environments(host: Host) -> list[Environment]:
-    found = release.settings(host)
-    return [{"lock_file": found["lock_file"], "packages": found["packages"]}]
+    found = recipes(host)
+    as_it_is: list[Environment] = [] if "airflow" in found else [{"lock_file": release.settings(host)["lock_file"]}]
+    return as_it_is + [{"recipe": recipe} for recipe in found.values()]
+
+
+def recipes(host: Host, in_git: Source | None = None, renewing: bool = False) -> dict[str, Recipe]:
+    """The environments that have to be resolved, by name."""
+    found = [release.recipe(host, in_git, renewing)]
+    return {recipe["name"]: recipe for recipe in found if recipe}
 
 
 def expectations(host: Host) -> Document:
@@ -110,6 +119,7 @@ def check(stack: Stack) -> None:
     scheduler = stack.topology.first_scheduler
     hosts = [stack.host(name) for name in stack.topology.airflow]
     for host in hosts:
+        release.own_lock(host)
         for variable in _SAME_EVERYWHERE:
             if host[variable] != scheduler[variable]:
                 host.fault(f"{variable} differs from that of {scheduler.name}. Set it once, for all Airflow hosts.")

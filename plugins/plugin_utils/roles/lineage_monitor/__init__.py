@@ -63,7 +63,7 @@ def environments(host: Host) -> list[Environment]:
     mine = (check for check in host["lineage_checks"] if placement.has_check(host, check))
     needed = host["lineage_monitor_duckdb"] or any(check["database"].get("path") for check in mine)
     lock = COLLECTION / "roles/lineage_monitor/files/locks/duckdb.txt"
-    return [{"lock_file": str(lock), "packages": []}] if needed else []
+    return [{"lock_file": str(lock)}] if needed else []
 
 
 def software(host: Host) -> Software:

@@ -33,10 +33,10 @@ def test_every_host_gets_the_settings_and_only_the_environment_has_keys(accept, 
 
 
 def test_the_providers_are_added(accept):
-    release = json.dumps(accept(BOTH).view("airflow")["release"])
+    release = json.dumps(accept(BOTH).view("airflow", "recipes")["airflow"]["asked"])
     assert "apache-airflow-providers-amazon" in release
     assert "apache-airflow-providers-hashicorp" in release
-    assert "amazon" not in json.dumps(accept().view("airflow")["release"])
+    assert accept().view("airflow", "recipes") == {}
 
 
 def test_airflow_expands_nothing_in_a_key(accept):

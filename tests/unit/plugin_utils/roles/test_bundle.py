@@ -63,7 +63,11 @@ def make(index, tmp_path, monkeypatch):
     monkeypatch.setattr(uv, "wheel", lambda *_: ("uv-0-py3-none-any.whl", None))
 
     def make(packages=(), systems=("debian-12",), architecture="x86_64", check_mode=False):
-        environments = {bundle_layout.key(LOCK, packages): {"lock": LOCK, "packages": packages}}
+        lines = [{"text": text, "name": text.split(">")[0], "where": "a test", "hashes": []} for text in packages]
+        asked = {"requirements": lines, "constraints": [], "options": [], "logins": []}
+        recipe = {"name": "app", "base": LOCK, "own": ["app"], "held": [], "fixed": [], "asked": asked}
+        environment = {"recipe": recipe} if packages else {"requirements": LOCK}
+        environments = {bundle_layout.key(environment): environment}
         network = {"UV_DEFAULT_INDEX": index.as_uri()}
         changed = bundle.make(tmp_path, environments, [], list(systems), architecture, network, check_mode)["changed"]
         return changed, {path.name.removesuffix("-py3-none-any.whl") for path in tmp_path.glob("wheels/*")}
@@ -82,7 +86,7 @@ def test_it_takes_what_fits_the_hosts_and_not_this_machine(make):
 def test_extra_packages_keep_the_pins_and_a_source_brings_its_builder(make):
     assert make(["source"])[1] - make()[1] == {"source-1.tar.gz", "builder-1"}
     assert make(["fast>1"])[1] - make()[1] == {"fast-2"}
-    with pytest.raises(TaskError, match=r"(?s)Cannot find the packages for debian-12.*absent"):
+    with pytest.raises(TaskError, match=r"(?s)absent \(a test\).*If no host runs debian-12"):
         make(["absent"])
 
 

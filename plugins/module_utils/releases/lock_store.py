@@ -1,0 +1,105 @@
+"""Resolves each recipe once. One host keeps the results, for all hosts and for later plays."""
+
+from __future__ import annotations
+
+import platform
+import tempfile
+import textwrap
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..host import files, packages, paths
+from ..host.task import locked
+from . import lock_text, python_release, resolver, uv
+from .recipe import Recipe, key, ready_lock
+
+
+def provide(
+    recipes: dict[str, Recipe],
+    python: str,
+    other_pythons: list[str],
+    system_packages: list[str],
+    network: dict[str, str],
+    check_mode: bool,
+) -> dict[str, Any]:
+    """With ``other_pythons``, each lock also serves those of them for which the recipe has a solution."""
+    with ExitStack() as stack:
+        store = _Store(stack, system_packages, network, check_mode)
+        locks = {}
+        for name, recipe in recipes.items():
+            found = {python: store.lock(recipe, python)}
+            for other in other_pythons:
+                try:
+                    found[other] = store.lock(recipe, other, like=found[python])
+                except resolver.ConflictError as conflict:
+                    store.warnings.append(f"The lock leaves out Python {other}. {conflict}")
+            locks[name] = lock_text.merge(dict(sorted(found.items())))
+    return {"changed": store.changed, "locks": locks, "report": store.report, "warnings": store.warnings}
+
+
+def report(recipe: Recipe, before: str, lock: str) -> list[str]:
+    """What differs from ``before``: every pin that moved, and of the new packages those that were asked for."""
+    moved, added, gone = lock_text.moves(before, lock)
+    versions, asked = lock_text.versions(lock), {line["name"] for line in recipe["asked"]["requirements"]}
+    named = [f"{name} {versions[name]}" for name in added if name in asked]
+    others = [f"{len(added) - len(named)} that they need"] if len(added) > len(named) else []
+    # A shipped lock also lists what only other systems need.
+    parts = {"added": named + others, "moved": moved, "removed": gone if lock_text.header(before) else []}
+    lines = [f"Resolved {recipe['name']}'s {len(versions)} packages for Python {lock_text.header(lock)['python']}."]
+    for verb, items in parts.items():
+        if items:
+            text = ", ".join(item.replace(" ", "\0") for item in items)
+            wrapped = textwrap.wrap(f"  {verb}: {text}", 116, subsequent_indent="    ", break_on_hyphens=False)
+            lines += [line.replace("\0", " ") for line in wrapped]
+    return lines
+
+
+class _Store:
+    def __init__(self, stack: ExitStack, system_packages: list[str], network: dict[str, str], check_mode: bool) -> None:
+        self._stack, self._system_packages, self._network = stack, system_packages, network
+        self._check_mode = check_mode
+        self._tool: resolver.Tool | None = None
+        self.changed = False
+        self.report: list[str] = []
+        self.warnings: list[str] = []
+        if not check_mode:
+            paths.LOCKS.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(locked(paths.LOCKS))
+
+    def lock(self, recipe: Recipe, python: str, like: str = "") -> str:
+        """``like`` is the lock for another Python, whose versions this one is to share."""
+        path = paths.LOCKS / f"{recipe['name']}-{key(recipe)}-{python}.txt"
+        if found := ready_lock(recipe, python) or files.read(path):
+            return found
+        # A host that takes this part over from another has the lock in its release.
+        installed = [files.read(file) for file in _newest_first(paths.AIRFLOW, f"*/*/{python_release.LOCK}")]
+        same = [lock for lock in installed if lock_text.header(lock).get("recipe") == key(recipe)]
+        lock = next((lock for lock in same if lock_text.header(lock)["python"] == python), None)
+        if lock is None:
+            stored = [files.read(file) for file in _newest_first(paths.LOCKS, f"{recipe['name']}-*.txt")]
+            same += [lock for lock in stored if lock_text.header(lock).get("recipe") == key(recipe)]
+            previous = next(iter(filter(None, [like, *same, *stored])), "")
+            lock, warnings = resolver.resolve(recipe, python, platform.machine(), self._uv(), previous)
+            self.changed = True
+            self.report += report(recipe, previous or recipe["base"], lock)
+            self.warnings += warnings
+        if not self._check_mode:
+            files.write(path, lock, 0o600)
+        return lock
+
+    def _uv(self) -> resolver.Tool:
+        if self._tool is None:
+            scratch = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
+            if self._check_mode:
+                program, env = uv.install(scratch, self._network), uv.environment(self._network, scratch / "cache")
+            else:
+                # To learn what a package without a wheel requires, uv starts to build it.
+                packages.install(self._system_packages, [], self._network, check_mode=False)
+                program, env = python_release.installer(self._network)
+            self._tool = resolver.Tool(program, env, scratch)
+        return self._tool
+
+
+def _newest_first(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.glob(pattern), key=lambda path: path.stat().st_mtime, reverse=True)
