@@ -113,3 +113,16 @@ def test_a_hidden_folder_is_no_spool(spool, monkeypatch):
     with Run("export"):
         pass
     assert (len(events(spool)), list((spool.parent / ".retired").iterdir())) == (2, [])
+
+
+def test_a_script_that_a_task_started_is_its_child(spool, monkeypatch, caplog):
+    run_id = "01a2c5ba-6692-7459-9bdc-19efb9f5889d"
+    for parent in (f"team/etl.export/{run_id}", "team/etl.export/{{ run_id }}"):
+        monkeypatch.setenv("OPENLINEAGE_PARENT_ID", parent)
+        with Run("export", spools=[spool]):
+            pass
+    first, second, third, _ = (event["run"]["facets"].get("parent") for event in events(spool))
+    assert first == second
+    assert (first["run"], first["job"]) == ({"runId": run_id}, {"namespace": "team", "name": "etl.export"})
+    assert third is None
+    assert "Ignored OPENLINEAGE_PARENT_ID" in caplog.text

@@ -36,6 +36,7 @@ _FACET_VERSIONS = {
     "DatasourceDatasetFacet": "1-0-1",
     "ErrorMessageRunFacet": "1-0-1",
     "JobTypeJobFacet": "2-0-4",
+    "ParentRunFacet": "1-1-0",
     "SchemaDatasetFacet": "1-2-0",
 }
 _MAX_ERROR_TEXT = 16_000
@@ -110,12 +111,13 @@ class Run:
 
     def _event(self, kind: str, error: BaseException | None) -> Json:
         job_type = _facet("JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType="JOB")
+        facets = _parent() | ({} if error is None else {"errorMessage": _error(error)})
         return {
             "eventType": kind,
             "eventTime": datetime.now(UTC).isoformat(),
             "producer": _PRODUCER,
             "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
-            "run": {"runId": self.run_id, "facets": {} if error is None else {"errorMessage": _error(error)}},
+            "run": {"runId": self.run_id, "facets": facets},
             "job": {"namespace": _name(self.namespace), "name": _name(self.job), "facets": {"jobType": job_type}},
             **serialized(self.inputs, self.outputs),
         }
@@ -155,6 +157,20 @@ def _name(value: object) -> str:
 def _facet(kind: str, **content: object) -> Json:
     url = f"{_SPEC}/facets/{_FACET_VERSIONS[kind]}/{kind}.json#/$defs/{kind}"
     return {"_producer": _PRODUCER, "_schemaURL": url, **content}
+
+
+def _parent() -> Json:
+    """The run that started this script, as an Airflow task names it."""
+    parent, root = (_named_run(f"OPENLINEAGE_{name}_ID") for name in ("PARENT", "ROOT_PARENT"))
+    return {"parent": _facet("ParentRunFacet", **parent, **_present(root=root))} if parent else {}
+
+
+def _named_run(variable: str) -> Json | None:
+    with _logged(f"Ignored {variable}, which is not NAMESPACE/JOB/RUN_ID"):
+        if value := os.environ.get(variable):
+            namespace, job, run_id = value.rsplit("/", 2)
+            return {"run": {"runId": str(uuid.UUID(run_id))}, "job": {"namespace": namespace, "name": job}}
+    return None
 
 
 def _error(error: BaseException) -> Json:

@@ -15,6 +15,8 @@ from .relay import runs_in
 from .service import dig
 
 _RECONCILED = "lineageStack_reconciled"
+# The jobs of SQL through hooks, and of dbt.
+_CHILDLESS = ("query.", "model.", "seed.", "snapshot.", "test.", "freshness.")
 
 
 @dataclass
@@ -130,7 +132,7 @@ class StoredRuns:
         return [run for run in _without_replaced(own.values()) if not (is_canary and _RECONCILED in run.facets)]
 
     def _children(self, task_id: str, task_runs: list[Run]) -> list[Run]:
-        """SQL through hooks, Spark applications and whatever else names the task as its parent, and their children."""
+        """SQL through hooks, dbt's nodes, Spark applications and whatever else has the task as its parent or above."""
         parents = {run.id for run in task_runs if run.completed}
         if not parents:
             return []
@@ -148,7 +150,9 @@ class StoredRuns:
             parents |= {run.id for run in own}
             found += own
             # Marquez files the jobs of a Spark application under the name that the application gave itself.
-            for action in [] if job.name.startswith(f"{task.name}.query.") else self._actions(task, job):
+            for action in (
+                [] if job.name.removeprefix(f"{task.name}.").startswith(_CHILDLESS) else self._actions(task, job)
+            ):
                 its_runs = list(self.marquez.runs(*action, self._dag_run.start))
                 if _started_by(its_runs, {run.id for run in runs}):
                     family.append(action)

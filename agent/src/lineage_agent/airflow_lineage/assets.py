@@ -14,6 +14,7 @@ from lineage_agent.tracing.uris import dataset_name
 
 
 def declared(manager: Any, task: Any, task_instance: Any, succeeded: bool) -> Any:
+    """Without `task_instance`, the assets that the task gave to its aliases are left out."""
     outlets = [*task.outlets, *_of_this_run(task, task_instance)] if succeeded else []
     for inlet in filter(_is_alias, task.inlets):
         scope.current().miss("Airflow does not record which assets of an alias a task has read", inlet.name)
@@ -44,7 +45,7 @@ def _asset(uri: str, item: Any) -> Any:
 
 def _of_this_run(task: Any, task_instance: Any) -> Iterator[Any]:
     """The assets that the task gave to its aliases."""
-    if not any(map(_is_alias, task.outlets)):
+    if task_instance is None or not any(map(_is_alias, task.outlets)):
         return
     if hasattr(task_instance, "_ti_context_from_server"):
         for accessor in task_instance.get_template_context()["outlet_events"].values():

@@ -16,9 +16,6 @@ from lineage_agent.tracing import pg_catalog
 from lineage_agent.tracing.sql import catalogs
 from lineage_agent.tracing.sql.model import Catalog, Column, Lineage, Name, Session, Table, Unresolved
 
-# For one transaction only: behind a pooler, the server's session goes on to other clients.
-_LIMITS = """
-SELECT pg_catalog.set_config('lock_timeout', '2s', true), pg_catalog.set_config('statement_timeout', '10s', true)"""
 _DUCKDB_FILE = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
 
 
@@ -116,7 +113,7 @@ class _Postgres(Database):
     def _catalog(self) -> Iterator[Catalog]:
         try:
             if self._has_catalog:
-                pg_catalog.rows(self._connection, _LIMITS)
+                pg_catalog.rows(self._connection, pg_catalog.LIMITS)
                 yield catalogs.Postgres(self._connection)
             else:
                 with super()._catalog() as catalog:

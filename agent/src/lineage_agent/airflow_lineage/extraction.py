@@ -1,10 +1,11 @@
 """The lineage of one event of a task: the provider's extraction, within a time limit, and all that it leaves out."""
 
 import inspect
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow.configuration import conf as airflow_conf
 from airflow.providers.openlineage import conf
@@ -15,13 +16,17 @@ from lineage_agent.airflow_lineage import (
     assets,
     child_jobs,
     code_version,
+    environment,
     hook_calls,
     sql_datasets,
     sql_operators,
     tracer_process,
 )
 from lineage_agent.airflow_lineage.scope import Scope
-from lineage_agent.tracing import facets
+from lineage_agent.tracing import dbt_report, facets
+
+if TYPE_CHECKING:
+    from lineage_agent.airflow_lineage.dbt_jobs import Commands
 
 # When each step must have ended, as shares of the time limit.
 _EXTRACTOR, _ASSETS, _QUERIES, _OTHER_JOBS = 0.5, 0.6, 0.75, 0.85
@@ -39,9 +44,15 @@ def begin(task_instance: Any) -> None:
     if hook_calls.are_likely(task):
         tracer_process.prepare()
     if is_new:
+        environment.withdraw()
         hook_calls.start()
     # Now, since a deployment may replace the files while the task runs.
     _running["code"] = code_version.of(task)
+
+
+def announce(adapter: Any) -> None:
+    """Runs in the task's own process, after `begin` and the task's START."""
+    environment.export(_running["instance"], adapter)
 
 
 def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, Callable[[Any], Iterable[Any]]]:
@@ -58,9 +69,14 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     def attempt(what: str, share: float, work: Callable[[], Any]) -> Any:
         return scope.attempt(what, started + limit * share, work) or OperatorLineage()
 
-    found = attempt("the task's extractor", _EXTRACTOR, lambda: _retraced(original(*args, **kwargs), scope))
+    dbt = _dbt_commands(task, scope) if running and not scope.starting else None
+    by_dbt = bool(dbt and dbt.replace_extractor)
+    extractor = dbt.own_lineage if dbt and by_dbt else lambda: _retraced(original(*args, **kwargs), scope)
+    found = attempt("the task's extractor", _EXTRACTOR, extractor)
     own = list(scope.traced)
-    more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, task_instance, succeeded))
+    # Cosmos gives each table that dbt wrote to an alias.
+    aliased = None if by_dbt else task_instance
+    more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, aliased, succeeded))
     found.inputs = _distinct(chain(found.inputs or (), more.inputs))
     found.outputs = _distinct(chain(found.outputs or (), more.outputs))
 
@@ -79,24 +95,42 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     scripts = [*own, *(query.traced for query in done if query.traced)]
 
     # To the relay, a COMPLETE with the code's version says that this code has run to its end.
-    code = facets.of_code(running.get("code")) if not scope.skipped else {}
+    version = dbt.code(running.get("code")) if dbt else running.get("code")
+    code = facets.of_code(version) if not scope.skipped else {}
     unresolved = [*scope.unresolved, *(item for script in own for item in sql_datasets.unresolved(script))]
+    unresolved += dbt.unresolved() if dbt else ()
     found.run_facets = {**found.run_facets, **code, **facets.of_unresolved(unresolved)}
     found.outputs = found.outputs if succeeded else []
 
     def events(event: Any) -> Iterator[Any]:
         others = chain(
+            dbt.events(event, code) if dbt else (),
+            child_jobs.view_events(event.job.namespace, dbt.scripts, succeeded=True) if dbt else (),
             child_jobs.view_events(event.job.namespace, scripts, succeeded),
             child_jobs.query_events(event, queries, succeeded, code) if queries else (),
         )
         for other in others:
             # Sent directly to a slow backend, they could use up the time of the task's own event.
             if other.eventType is RunState.START and time.monotonic() > started + limit * _OTHER_JOBS:
+                reason = f"the time limit was reached before the job {other.job.name}, so it and later ones are missing"
+                event.run.facets |= facets.of_unresolved([*unresolved, {"name": "", "reason": reason}])
                 break
             yield other
         yield event
 
     return found, events
+
+
+def _dbt_commands(task: Any, scope: Scope) -> "Commands | None":
+    if not os.path.isdir(folder := os.environ.get(dbt_report.FOLDER_VARIABLE, "")):
+        return None
+    try:
+        from lineage_agent.airflow_lineage.dbt_jobs import Commands
+
+        return Commands(folder, task)
+    except Exception as error:
+        scope.miss(f"reading dbt's results failed: {type(error).__name__}: {error}")
+        return None
 
 
 def _limit() -> float:

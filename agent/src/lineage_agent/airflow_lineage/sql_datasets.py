@@ -30,11 +30,11 @@ def lineage(traced: Traced) -> Any:
     )
 
 
-def sql_facet(texts: list[str]) -> dict[str, Any]:
+def sql_facet(texts: list[str], tidy: bool = True) -> dict[str, Any]:
     query = ";\n".join(text.strip().rstrip(" ;\r\n") for text in texts)
     if len(query) > _LONGEST_SHOWN:
         query = f"{query[:_LONGEST_SHOWN]}…"  # the mask also hides the start of a secret before these dots
-    elif len(query) <= _LONGEST_TIDIED and _COMMENT.search(query):
+    elif tidy and len(query) <= _LONGEST_TIDIED and _COMMENT.search(query):
         with suppress(Exception):
             query = SQLParser.normalize_sql(texts)
     return {"sql": sql_job.SQLJobFacet(query)} if query else {}

@@ -31,6 +31,8 @@ def install() -> None:
     # Airflow 2 tells its listeners only after pre_execute, which may run SQL or fail.
     if hasattr(TaskInstance, "_execute_task_with_callbacks"):
         wrap(TaskInstance, "_execute_task_with_callbacks", _begin)
+    # Only a task that the provider reports gets this far, so no other becomes the parent of a run.
+    wrap(OpenLineageListener, "_execute", _announce)
 
 
 def _begin(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -41,6 +43,18 @@ def _begin(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     except Exception as error:
         log.warning("The lineage of this task may lack its SQL through hooks: %r", error)
     return original(*args, **kwargs)
+
+
+def _announce(original: Callable[..., Any], listener: Any, work: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+    result = original(listener, work, name, *args, **kwargs)
+    if name == "on_running":
+        try:
+            from lineage_agent.airflow_lineage import extraction
+
+            extraction.announce(listener.adapter)
+        except Exception as error:
+            log.warning("The programs that this task starts may not find their parent run or the relay: %r", error)
+    return result
 
 
 def _extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 import attrs
-from openlineage.client.facet_v2 import DatasetFacet, JobFacet, OutputDatasetFacet, RunFacet
+from openlineage.client.facet_v2 import DatasetFacet, InputDatasetFacet, JobFacet, OutputDatasetFacet, RunFacet
 from openlineage.client.generated.output_statistics_output_dataset import OutputStatisticsOutputDatasetFacet
+
+from lineage_agent.tracing.dbt_report import Assertion
 
 PRODUCER = "urn:lineage-stack:airflow"
 _MOST_UNRESOLVED = 2000
@@ -80,6 +82,28 @@ class ColumnLineageDatasetFacet(DatasetFacet):
         return (
             "https://openlineage.io/spec/facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet"
         )
+
+
+@attrs.define
+class DataQualityAssertionsDatasetFacet(InputDatasetFacet):
+    """The standard facet. The clients that fit an older Airflow know only `assertion`, `success` and `column`."""
+
+    assertions: list[dict[str, Any]]
+
+    @staticmethod
+    def _get_schema() -> str:
+        kind = "DataQualityAssertionsDatasetFacet"
+        return f"https://openlineage.io/spec/facets/1-1-0/{kind}.json#/$defs/{kind}"
+
+
+def of_assertions(items: Iterable[Assertion]) -> dict[str, InputDatasetFacet]:
+    listed = [
+        {"assertion": item.test, "name": item.name, "success": item.passed, "severity": item.severity}
+        | ({"column": item.column} if item.column else {})
+        | ({} if item.bad_rows is None else {"actual": f"{item.bad_rows} bad rows"})
+        for item in items
+    ]
+    return {"dataQualityAssertions": DataQualityAssertionsDatasetFacet(listed, producer=PRODUCER)} if listed else {}
 
 
 def of_code(version: str | None) -> dict[str, RunFacet]:

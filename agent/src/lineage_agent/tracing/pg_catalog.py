@@ -19,6 +19,9 @@ _COLUMNS = f"""
 SELECT n.nspname || '.' || c.relname AS relation, {FIELD}
 {OF_TABLES} AND n.nspname || '.' || c.relname = ANY(%s)
 ORDER BY c.oid, a.attnum"""
+# For one transaction only: behind a pooler, the server's session goes on to other clients.
+LIMITS = """
+SELECT pg_catalog.set_config('lock_timeout', '2s', true), pg_catalog.set_config('statement_timeout', '10s', true)"""
 FIND = """
 SELECT pg_catalog.current_database(), n.nspname, c.relname
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from ....module_utils.host import paths
 from ...inventory.hosts import Host
-from ...model import connections, lineage, secrets
+from ...model import connections, lineage, relays, secrets
 from ...model.role import Document, File
 
 _STARTUP = "lineage_agent.airflow_lineage.startup.Startup"
@@ -47,6 +47,9 @@ def client_config(host: Host, gateway: secrets.Fetched, folder: str = str(paths.
     spools = [f"{paths.SPOOLS}/{c['name']}" for c in lineage.relayed(block)]
     transport = {"type": "lineage_agent.transport.SpoolTransport", "airflow": True, "spools": spools}
     transport["notes"] = str(paths.RUN_NOTES)
+    if spools:
+        # For the clients that tasks start, which take one URL. Airflow's relays are the host's first.
+        transport["relay"] = relays.on(host)[0]["status_url"]
     outputs = {"console": block["console"], "file": block["file"], "http": [_http(c, folder) for c in direct]}
     return {
         "config": {"transport": transport | {key: value for key, value in outputs.items() if value}},

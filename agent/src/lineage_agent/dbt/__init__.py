@@ -1,0 +1,1 @@
+"""The commands dbt and dbt-ol. This package runs on the Python of dbt's environment."""

@@ -1,0 +1,112 @@
+"""The database behind dbt's adapter: its datasets' namespace, and its catalog for the tracer."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from dbt.adapters.factory import get_adapter
+from openlineage.common.provider.dbt.processor import DbtArtifactProcessor
+
+from lineage_agent.airflow_lineage import tracer_process
+from lineage_agent.tracing import pg_catalog
+from lineage_agent.tracing.sql import catalogs
+from lineage_agent.tracing.sql.model import Catalog, Column, Lineage, Name, Session, Table
+
+# sqlglot's names, where they are not the adapter's.
+_DIALECTS = {"sqlserver": "tsql", "glue": "spark", "watsonx_presto": "presto"}
+_SECONDS_A_MODEL = 60
+
+
+class Warehouse:
+    """It is the tracer's catalog, and asks the database about each table once."""
+
+    def __init__(self, config: Any, manifest: Any, deadline: float) -> None:
+        self._adapter, self._credentials, self._deadline = get_adapter(config), config.credentials, deadline
+        self._kind: str = self._credentials.type
+        self._tables: dict[Name, list[Table]] = {}
+        self._built = {
+            _key(Name(node.database or "", node.schema, node.alias))
+            for node in manifest.nodes.values()
+            if node.is_refable and not node.is_ephemeral_model
+        }
+        self.namespace = _namespace(self._kind, self._credentials.to_dict())
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        try:
+            with self._adapter.connection_named("lineage"):
+                yield
+        finally:
+            tracer_process.dismiss()
+            self._adapter.cleanup_connections()
+
+    def trace(self, sql: str) -> Lineage:
+        deadline = min(self._deadline, time.monotonic() + _SECONDS_A_MODEL)
+        return tracer_process.trace([sql], _DIALECTS.get(self._kind, self._kind), self, deadline)
+
+    def kind_of(self, table: Table) -> Table:
+        """With the kind that `tables` keeps from the tracer."""
+        return next((table._replace(kind=t.kind) for t in self._tables.get(table.name, ())), table)
+
+    def session(self) -> Session:
+        return self._session
+
+    def tables(self, names: Sequence[Name]) -> list[Table]:
+        if new := [name for name in names if name not in self._tables]:
+            with self._catalog() as catalog:
+                found = catalog.tables(new)
+            self._tables |= {name: [table for table in found if _is(table.name, name)] for name in new}
+        # A view of dbt's has a job that writes it, so the tracer need not look through it.
+        known = (table for name in names for table in self._tables[name])
+        return [Table(table.name, table.columns) if _key(table.name) in self._built else table for table in known]
+
+    def functions(self, names: Sequence[str]) -> Sequence[str]:
+        with self._catalog() as catalog:
+            return catalog.functions(names)
+
+    @cached_property
+    def _session(self) -> Session:
+        with self._catalog() as catalog:
+            return catalog.session()
+
+    @contextmanager
+    def _catalog(self) -> Iterator[Catalog]:
+        if self._kind != "postgres":
+            yield catalogs.Recorded(Session(self._credentials.database or ""), find=self._from_adapter)
+            return
+        # The adapter spells types otherwise than Airflow's tasks do, and knows no view's definition.
+        connection = self._adapter.connections.get_thread_connection().handle
+        try:
+            pg_catalog.rows(connection, pg_catalog.LIMITS)
+            yield catalogs.Postgres(connection)
+        finally:
+            connection.rollback()
+
+    def _from_adapter(self, names: Sequence[Name]) -> Iterator[Table]:
+        for name in names:
+            # The tracer spells names as they are stored, and the adapter's cache knows what exists.
+            relation = (
+                self._adapter.get_relation(name.database or None, name.schema, name.table) if name.schema else None
+            )
+            if relation is not None:
+                columns = [Column(c.name, c.dtype) for c in self._adapter.get_columns_in_relation(relation)]
+                yield Table(name, columns)
+
+
+def _key(name: Name) -> Name:
+    return Name(*map(str.lower, name))
+
+
+def _is(stored: Name, asked: Name) -> bool:
+    return stored[1:] == asked[1:] and asked.database in ("", stored.database)
+
+
+def _namespace(kind: str, profile: dict[str, Any]) -> str:
+    if kind == "duckdb":
+        profile = profile | {"path": os.path.abspath(profile["path"])}
+    processor = DbtArtifactProcessor(producer="", job_namespace="")
+    processor.extract_adapter_type({"type": kind})
+    return str(processor.extract_namespace(profile))
