@@ -97,9 +97,9 @@ def events(airflow, postgresql_socket):
 
     extractor = "lineage_agent.airflow_lineage.extractor.PostgresExtractor"
     host = airflow.host(airflow_lineage={"file": str(home / "events"), "extractors": [extractor]})
-    options = provider.provider_options(
-        host, [{"scope": {"dag_id": "traced", "task_id": "opted_out"}, "controls": {"hook_lineage": False}}]
-    )
+    controls = {"opted_out": {"hook_lineage": False}, "unreported": {"emit": False}}
+    rules = [{"scope": {"dag_id": "traced", "task_id": task}, "controls": own} for task, own in controls.items()]
+    options = provider.provider_options(host, rules)
     transport = provider.client_config(host, {})["config"]["transport"] | {"spools": [], "notes": None}
     options |= {"config_path": "", "transport": json.dumps(transport), "execution_timeout": 120}
     # The name "db" is only a label: libpq goes to the socket.
@@ -182,6 +182,37 @@ def test_assets_count_beside_sql_and_only_once(events):
     plain = (f"airflow://{end['job']['namespace']}", "plain")
     assert named == [[(SERVER, "shop.assets.src"), plain], [(SERVER, "shop.assets.dst"), ("s3://b", "k")]]
     assert tables(events.end("alias")) == ([], ["today.csv"])
+
+
+def test_what_a_task_starts_finds_its_parent_unless_the_task_reports_nothing(airflow, events):
+    found, end = json.loads((airflow.home / "dbt.json").read_text()), events.end("dbt")
+    assert not Path(found.pop("LINEAGE_STACK_DBT_FOLDER")).exists()
+    assert (
+        found.items()
+        >= {
+            "OPENLINEAGE_URL": "http://127.0.0.1:5010",
+            "OPENLINEAGE_NAMESPACE": "default",
+            "OPENLINEAGE_PARENT_ID": f"default/traced.dbt/{end['run']['runId']}",
+            "OPENLINEAGE_ROOT_PARENT_ID": f"default/traced/{end['run']['facets']['parent']['run']['runId']}",
+        }.items()
+    )
+    assert json.loads((airflow.home / "unreported.json").read_text()) == {}
+
+
+def test_dbts_jobs_have_their_own_outcomes_under_a_task_that_failed(events):
+    task, model, test = (events.end(job) for job in ("dbt", "dbt.model.p.made", "dbt.test.p.made"))
+    assert [(end["eventType"], *tables(end)) for end in (task, model, test)] == [
+        ("FAIL", [], []),
+        ("COMPLETE", [], ["shop.marts.made"]),
+        ("FAIL", ["shop.marts.made"], []),
+    ]
+    assert model["run"]["facets"]["parent"]["run"]["runId"] == task["run"]["runId"]
+    assert model["job"]["facets"]["sql"]["query"] == "SELECT '***'"
+    (assertion,) = test["inputs"][0]["inputFacets"]["dataQualityAssertions"]["assertions"]
+    assert (assertion["assertion"], assertion["column"], assertion["success"]) == ("unique", "id", False)
+    assert reasons(task) == "one is left out"
+    codes = [end["run"]["facets"]["lineageStack_code"]["version"] for end in (events.of("dbt")[0], task, model)]
+    assert codes[0] != codes[1] == codes[2]
 
 
 def test_the_version_of_the_code_is_that_of_all_mapped_instances_and_of_the_queries(events):

@@ -101,8 +101,8 @@ def test_a_failed_model_makes_no_table_fresh_and_leaks_no_secret(stack, airflow,
         return [graph.table(f"finance.{table}")["updatedAt"] for table in TABLES]
 
     before = versions()
-    # The view is made, and the table that reads it fails with the text in its message.
-    run = airflow.trigger("finance", amount="('MADEUP-shop' || id)::numeric")
+    # The view is made, and the table that reads it fails with the connection's password in its message.
+    run = airflow.trigger("finance", amount="('MADEUP' || '-shop' || id)::numeric")
     assert airflow.finish(run) == "failed"
     settles(lambda: last_state(graph, "finance.build"), ["FAILED"])
     assert [old == new for old, new in zip(before, versions(), strict=True)] == [False, False, True]

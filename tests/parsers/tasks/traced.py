@@ -1,5 +1,6 @@
 """The DAG of test_task_events.py. Each task that runs SQL on PostgreSQL has a schema of its own name."""
 
+import json
 import os
 import time
 from pathlib import Path
@@ -17,6 +18,8 @@ from airflow.triggers.testing import SuccessTrigger
 from openlineage.client.event_v2 import Dataset
 
 from lineage_agent.airflow_lineage import extraction
+from lineage_agent.tracing import dbt_report
+from lineage_agent.tracing.sql.model import Column, Lineage, Name, Output, Table
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
 HELD = []
@@ -80,6 +83,27 @@ def reshapes():
     PostgresHook("shop").run("ALTER TABLE reshapes.src DROP a, ADD a text")
 
 
+def note_environment(task):
+    found = {name: value for name, value in os.environ.items() if name.startswith(("OPENLINEAGE_", "LINEAGE_STACK_"))}
+    (HOME / f"{task.task_id}.json").write_text(json.dumps(found))
+
+
+def fail_after_dbt(task):
+    """Leaves a report, as the launcher does in test_dbt.py."""
+    note_environment(task)
+    table, when = Table(Name("shop", "marts", "made"), [Column("id", "int4")]), "2026-01-01T00:00:00+00:00"
+    wrote, read = Lineage(outputs=[Output(table, {}, (), ())]), Lineage([table])
+    failed = dbt_report.Assertion(table.name, "unique", "unique_made_id", "id", False, "error", 2)
+    jobs = [
+        dbt_report.Job("model", "model.p.made", "", when, when, wrote, sql=f"SELECT '{Variable.get('api_secret')}'"),
+        dbt_report.Job("test", "test.p.made", "", when, when, read, error="Got 2 results", assertions=[failed]),
+    ]
+    folder = Path(os.environ[dbt_report.FOLDER_VARIABLE])
+    folder.mkdir(parents=True)
+    dbt_report.write(folder, dbt_report.Report("postgres://db:5432", "v1", jobs, ["one is left out"]))
+    raise ValueError("dbt failed")
+
+
 def give_alias(outlet_events):
     outlet_events[AssetAlias("latest")].add(Asset("s3://bucket/today.csv"))
 
@@ -119,6 +143,10 @@ with DAG("traced", schedule=None) as dag:
     for name in ("own", "raises"):
         Own(task_id=name, inlets=[Asset("s3://bucket/in.csv")])
     PythonOperator(task_id="opted_out", python_callable=lambda: PostgresHook("shop").get_first("TABLE own.src"))
+
+    PythonOperator(task_id="dbt", python_callable=fail_after_dbt) >> PythonOperator(
+        task_id="unreported", python_callable=note_environment, trigger_rule="all_done"
+    )
 
     for dialect in recorded.SERVERS:
         recorded.Operator(task_id=dialect, sql="INSERT INTO dst SELECT id, b, a FROM src")

@@ -93,7 +93,7 @@ class Results:
         )
 
     def _output(self, node: Any, target: Table, made: Output | None) -> Output:
-        table = self.warehouse.kind_of(target)
+        table = target._replace(kind="view" if node.config.materialized == "view" else "table")
         change: Any = "OVERWRITE" if node.config.materialized in ("table", "view", "seed") else None
         if made is None:
             return Output(table, {}, (), (), change)

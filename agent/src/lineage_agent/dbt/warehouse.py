@@ -11,6 +11,7 @@ from dbt.adapters.factory import get_adapter
 from openlineage.common.provider.dbt.processor import DbtArtifactProcessor
 
 from lineage_agent.airflow_lineage import tracer_process
+from lineage_agent.errors import AgentError
 from lineage_agent.tracing import pg_catalog
 from lineage_agent.tracing.sql import catalogs
 from lineage_agent.tracing.sql.model import Catalog, Column, Lineage, Name, Session, Table
@@ -47,10 +48,6 @@ class Warehouse:
         deadline = min(self._deadline, time.monotonic() + _SECONDS_A_MODEL)
         return tracer_process.trace([sql], _DIALECTS.get(self._kind, self._kind), self, deadline)
 
-    def kind_of(self, table: Table) -> Table:
-        """With the kind that `tables` keeps from the tracer."""
-        return next((table._replace(kind=t.kind) for t in self._tables.get(table.name, ())), table)
-
     def session(self) -> Session:
         return self._session
 
@@ -86,14 +83,11 @@ class Warehouse:
             connection.rollback()
 
     def _from_adapter(self, names: Sequence[Name]) -> Iterator[Table]:
-        for name in names:
-            # The tracer spells names as they are stored, and the adapter's cache knows what exists.
-            relation = (
-                self._adapter.get_relation(name.database or None, name.schema, name.table) if name.schema else None
-            )
-            if relation is not None:
-                columns = [Column(c.name, c.dtype) for c in self._adapter.get_columns_in_relation(relation)]
-                yield Table(name, columns)
+        exactly = dict.fromkeys(("database", "schema", "identifier"), True)  # the tracer spells names as stored
+        for name in (name for name in names if name.schema):
+            relation = self._adapter.Relation.create(name.database or None, *name[1:], quote_policy=exactly)
+            if columns := self._adapter.get_columns_in_relation(relation):
+                yield Table(name, [Column(column.name, column.dtype) for column in columns])
 
 
 def _key(name: Name) -> Name:
@@ -105,7 +99,9 @@ def _is(stored: Name, asked: Name) -> bool:
 
 
 def _namespace(kind: str, profile: dict[str, Any]) -> str:
-    if kind == "duckdb":
+    if kind == "duckdb" and profile["path"] == ":memory:":
+        raise AgentError("the database is in memory")
+    if kind == "duckdb" and ":" not in profile["path"]:  # as in md:NAME, which is no file
         profile = profile | {"path": os.path.abspath(profile["path"])}
     processor = DbtArtifactProcessor(producer="", job_namespace="")
     processor.extract_adapter_type({"type": kind})
