@@ -74,8 +74,9 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
     extractor = dbt.own_lineage if dbt and by_dbt else lambda: _retraced(original(*args, **kwargs), scope)
     found = attempt("the task's extractor", _EXTRACTOR, extractor)
     own = list(scope.traced)
-    # Cosmos gives each table that dbt wrote to an alias.
-    aliased = None if by_dbt else task_instance
+    # Cosmos gives each table that dbt wrote to an alias, also in a sensor that only waited for another task's dbt.
+    watches = any(kind.__name__ == "DbtConsumerWatcherSensor" for kind in type(task).__mro__)
+    aliased = None if by_dbt or watches else task_instance
     more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, aliased, succeeded))
     found.inputs = _distinct(chain(found.inputs or (), more.inputs))
     found.outputs = _distinct(chain(found.outputs or (), more.outputs))
