@@ -66,7 +66,6 @@ docker: {description: Whether an engine is installed., returned: success, type: 
 ipv6: {description: Whether the kernel has IPv6., returned: success, type: bool}
 postgresql: {description: The major version to use., returned: success, type: str}
 airflow_release: {description: 'Folder of the live Airflow release, or null.', returned: success, type: str}
-dbt_release: {description: 'Folder of the live dbt environment, or null.', returned: success, type: str}
 retired_units: {description: The matching units that this collection wrote., returned: success, type: list}
 docker_packages: {description: The system's packages of the engine., returned: success, type: list}
 """

@@ -129,6 +129,7 @@ STAGES: dict[str, list[Step]] = {
         Step("airflow", "read_webserver", _AIRFLOW, _is_multi_host),
         Step("airflow", "git", _AIRFLOW, lambda t: t.host["airflow_dags"]["git"]),
         Step("airflow", "resolve", _AIRFLOW, lambda t: t.host["airflow_dags"]["git"] or airflow.recipes(t.host)),
+        Step("airflow", "dbt", _AIRFLOW, lambda t: airflow.dbt.wanted(t.host)),
         Step("airflow", "prepare", _AIRFLOW, needs=_RELAYS),
         Step("airflow", "remote_check", _AIRFLOW, _has_remote_stores),
         Step("postgresql", "admit", _AIRFLOW, _is_multi_host),

@@ -68,7 +68,6 @@ def check(
         "unsent": any(paths.RESEND.glob("*")),
         "critical": monitor.critical_problems(recheck=False),
         "airflow_release": os.readlink(paths.AIRFLOW_RELEASE) if paths.AIRFLOW_RELEASE.is_symlink() else None,
-        "dbt_release": os.readlink(paths.AIRFLOW_DBT) if paths.AIRFLOW_DBT.is_symlink() else None,
         "follower": paths.FOLLOWER_CONFIG.exists() or bool(systemd.own_units(["lineage-follow.*"])),
         "retired_units": [unit.name for unit in systemd.own_units(retired_units)] if paths.CLAIM.exists() else [],
     }

@@ -36,13 +36,16 @@ def settings(host: Host) -> Settings | None:
     if not examples.enabled(host):
         host.fault("The examples need lineage_examples_enabled: true, and a host in the group airflow.")
         return None
+    files = {dag: examples.SOURCE / f"dags/{dag}.py" for dag in DAGS}
+    if examples.with_dbt(host):
+        files["example_dbt"] = examples.SOURCE / "dbt/example_dbt.py"
     return {
         "secrets": {
             "host": topology.secrets_host,
             "wanted": [{"name": examples.SECRET}, {"name": "airflow_verify_password"}],
         },
         "script": (examples.SOURCE / "warehouse.sql").read_text(encoding="utf-8"),
-        "dags": {dag: hashlib.sha256((examples.SOURCE / f"dags/{dag}.py").read_bytes()).hexdigest() for dag in DAGS},
+        "dags": {dag: hashlib.sha256(file.read_bytes()).hexdigest() for dag, file in files.items()},
         "run": topology.first_scheduler["lineage_examples_run"],
         "scheduled": topology.first_scheduler["lineage_examples_scheduled"],
         "timeout": topology.first_scheduler.positive("lineage_examples_timeout"),

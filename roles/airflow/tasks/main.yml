@@ -29,6 +29,10 @@
 - name: The Python requirements are resolved
   ansible.builtin.import_tasks: resolve.yml
 
+- name: The environment of dbt is ready
+  ansible.builtin.include_tasks: dbt.yml
+  when: __airflow_config.dbt
+
 - name: The release and the DAGs are ready beside the live ones
   ansible.builtin.import_tasks: prepare.yml
 

@@ -14,9 +14,9 @@
 - name: Nothing but DAGs has changed
   lineage.stack.fail:
     msg: >-
-      Plugins, modules or local settings have changed too, or the packages that a file asks for, and they need a
+      Plugins, modules, local settings or dbt have changed too, or the packages that a file asks for, and they need a
       restart. Use the tag airflow.
-  when: __airflow_staged.paths | select('search', '/[.]digests/(plugins|modules|config|[.]packages)$') | length > 0
+  when: __airflow_staged.paths | select('search', '/[.]digests/(plugins|modules|config|dbt-bin|[.]packages)$') | length > 0
 
 # Declared connections and variables are not applied here, so the test sees only the stored ones.
 - name: The new DAGs import under the live release

@@ -21,8 +21,14 @@ __airflow_code:
     {{ dict(__airflow_config.code.ours
             | zip(query('ansible.builtin.file', *__airflow_config.code.ours.values(), rstrip=false)))
        | combine(__airflow_config.code.notes, __airflow_git.notes if __airflow_config.code.git else {}) }}
-  links:
-    dags/lineage_canary.json: /opt/airflow/code/canary.json
+  programs: "{{ __airflow_dbt_commands if __airflow_config.dbt else {} }}"
+  links: >-
+    {{ {'dags/lineage_canary.json': '/opt/airflow/code/canary.json'}
+       | combine({'dbt-env': __airflow_dbt.environment.path} if __airflow_dbt.environment is defined else {}) }}
+  kept_links: "{{ ['dbt-env'] if __airflow_config.dbt else [] }}"
+__airflow_dbt_commands:
+  dbt-bin/dbt: &launcher "{{ lookup('ansible.builtin.file', 'dbt-launcher.sh', rstrip=false) }}"
+  dbt-bin/dbt-ol: *launcher
 __airflow_follower: "{{ __airflow_config.code.follower }}"
 __airflow_option_files:
   environment:

@@ -10,7 +10,7 @@ from ...model import components, lineage, secrets
 from ...model.databases import NewDatabase
 from ...model.databases import airflow as airflow_database
 from ...model.role import Document, Environment, File, Needs, Role
-from . import code, config, content, database, examples, login, release, remote_logs, services
+from . import code, config, content, database, dbt, examples, login, release, remote_logs, services
 from .code import canary_manifest as canary_manifest
 from .processes import runtime as runtime
 
@@ -21,6 +21,7 @@ _SAME_EVERYWHERE = (
     "airflow_fernet_key",
     "airflow_admin",
     "airflow_dags",
+    "airflow_dbt",
     "airflow_users",
     "airflow_connections",
     "airflow_variables",
@@ -37,6 +38,7 @@ _SAME_EVERYWHERE = (
 class Settings(TypedDict):
     release: release.Release
     code: code.Code
+    dbt: bool
     hosts: list[str]
     schedulers: list[str]
     api_host: str | None
@@ -54,7 +56,8 @@ def applies(host: Host) -> bool:
 
 def needs(host: Host) -> Needs:
     memory = 400 * len(services.names(host)) + (200 if lineage.of_airflow(host)["enabled"] else 0)
-    return Needs(services.ports(host), memory_mb=memory, disk_mb={str(paths.AIRFLOW_RELEASE): 2500})
+    disk = 2500 + (400 if dbt.wanted(host) else 0)
+    return Needs(services.ports(host), memory_mb=memory, disk_mb={str(paths.AIRFLOW_RELEASE): disk})
 
 
 def environments(host: Host) -> list[Environment]:
@@ -65,7 +68,7 @@ def environments(host: Host) -> list[Environment]:
 
 def recipes(host: Host, in_git: Source | None = None, renewing: bool = False) -> dict[str, Recipe]:
     """The environments that have to be resolved, by name."""
-    found = [release.recipe(host, in_git, renewing)]
+    found = [release.recipe(host, in_git, renewing), None if renewing else dbt.recipe(host)]
     return {recipe["name"]: recipe for recipe in found if recipe}
 
 
@@ -101,6 +104,7 @@ def settings(host: Host) -> Settings:
     return {
         "release": release.settings(host),
         "code": code.settings(host),
+        "dbt": dbt.recipe(host) is not None,
         "hosts": list(topology.airflow),
         "schedulers": topology.schedulers,
         "api_host": config.api_host(host),

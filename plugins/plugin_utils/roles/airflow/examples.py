@@ -7,6 +7,7 @@ from ...inventory.schema import COLLECTION
 from ...model import databases
 from ...model.role import Document
 from ...model.secrets import Secret
+from . import dbt
 
 SOURCE = COLLECTION / "examples"
 CONNECTION = "shop_warehouse"
@@ -21,7 +22,13 @@ def enabled(host: Host) -> bool:
 
 def folders(host: Host) -> dict[str, str]:
     found = {"dags/lineage_examples": str(SOURCE / "dags"), "lineage_examples": str(SOURCE / "scripts")}
+    if with_dbt(host):
+        found["dags/lineage_examples/dbt"] = str(SOURCE / "dbt")
     return found if enabled(host) else {}
+
+
+def with_dbt(host: Host) -> bool:
+    return dbt.has(host.stack.topology.first_scheduler, "dbt-postgres")
 
 
 def wanted_secrets(host: Host) -> list[Secret]:

@@ -11,7 +11,20 @@ from ...inventory import addresses
 from ...inventory.hosts import Host
 from ...model import databases, lineage, secrets
 from ...model.role import Document
-from . import catalog, code, config, content, database, login, provider, release, remote_logs, secrets_backend, services
+from . import (
+    catalog,
+    code,
+    config,
+    content,
+    database,
+    dbt,
+    login,
+    provider,
+    release,
+    remote_logs,
+    secrets_backend,
+    services,
+)
 
 _MAY_HOLD_SECRETS = ("_key", "_kwargs", "_args", "headers")
 # The parts of the agent that stay in the memory of Airflow's processes. Each task imports the rest anew.
@@ -133,12 +146,13 @@ def _as_variables(options: config.Options) -> dict[str, str]:
 
 
 def _environment(host: Host, canary: databases.Login) -> dict[str, str]:
+    commands = f"{paths.AIRFLOW_DBT_COMMANDS}:" if dbt.wanted(host) else ""
     found = {
         "AIRFLOW_HOME": str(paths.AIRFLOW_HOME),
         "AIRFLOW_CONFIG": str(paths.AIRFLOW_CFG),
         "HOME": str(paths.AIRFLOW_HOME),
         "LANG": "C.UTF-8",
-        "PATH": f"{paths.AIRFLOW_RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
+        "PATH": f"{commands}{paths.AIRFLOW_RELEASE}/bin:/usr/local/bin:/usr/bin:/bin",
         "PYTHONPATH": code.python_path(host),
         "LINEAGE_STACK_ADDRESS": addresses.bracketed(host.address),
         "AIRFLOW_CONN_LINEAGE_CANARY": database.url("postgres", canary),

@@ -1,0 +1,3 @@
+---
+- name: A Trino is installed by hand
+  ansible.builtin.import_playbook: trino.yml
