@@ -1,4 +1,9 @@
 ---
+- name: The host has git
+  lineage.stack.ensure:
+    network: "{{ _common_network }}"
+    packages: [git, openssh-client]
+
 # One host resolves a branch, so that all get the same commit even if the branch moves meanwhile.
 - name: The DAGs' version in git is one commit
   lineage.stack.git_snapshot: &snapshot
