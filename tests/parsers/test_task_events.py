@@ -101,6 +101,7 @@ def events(airflow, postgresql_socket):
     rules = [{"scope": {"dag_id": "traced", "task_id": task}, "controls": own} for task, own in controls.items()]
     options = provider.provider_options(host, rules)
     transport = provider.client_config(host, {})["config"]["transport"] | {"spools": [], "notes": None}
+    transport["relay"] = "http://relay.invalid"
     options |= {"config_path": "", "transport": json.dumps(transport), "execution_timeout": 120}
     # The name "db" is only a label: libpq goes to the socket.
     shop = {"conn_type": "postgres", "host": "db", "login": "postgres", "schema": "shop"}
@@ -190,7 +191,7 @@ def test_what_a_task_starts_finds_its_parent_unless_the_task_reports_nothing(air
     assert (
         found.items()
         >= {
-            "OPENLINEAGE_URL": "http://127.0.0.1:5010",
+            "OPENLINEAGE_URL": "http://relay.invalid",
             "OPENLINEAGE_NAMESPACE": "default",
             "OPENLINEAGE_PARENT_ID": f"default/traced.dbt/{end['run']['runId']}",
             "OPENLINEAGE_ROOT_PARENT_ID": f"default/traced/{end['run']['facets']['parent']['run']['runId']}",
