@@ -57,6 +57,10 @@ def job_of(graph, query_id):
     return wait_for(f"the end of {query_id}", find, 60)
 
 
+def types_of(graph, table):
+    return {field["name"]: field["type"] for field in graph.table(table)["fields"]}
+
+
 def test_the_role_is_settled_and_its_proof_finds_its_query(stack, graph, memory):
     job, started = "create_table.memory.default.lineage_canary", "systemctl show -p InvocationID trino.service"
     before = stack.run("query", started)
@@ -92,7 +96,7 @@ def test_one_graph_leads_from_airflows_sql_through_dbt_to_a_query(airflow, graph
     for dag in ("load", "marts"):
         assert airflow.finish(airflow.trigger(dag)) == "success"
     settles(lambda: graph.columns("marts.customer_totals").get("total"), {"marts.stg_orders.amount"})
-    fields = graph.table("marts.customer_totals")["fields"]
+    types = types_of(graph, "marts.customer_totals")
 
     trino("DROP TABLE IF EXISTS warehouse.raw.ranking")
     select = "SELECT name, total * 2 AS doubled, rank() OVER (ORDER BY orders) AS place"
@@ -102,7 +106,7 @@ def test_one_graph_leads_from_airflows_sql_through_dbt_to_a_query(airflow, graph
     assert graph.edges(job) == ({"marts.customer_totals"}, {"raw.ranking"})
     sources = {"name": {"marts.customer_totals.name"}, "doubled": {"marts.customer_totals.total"}}
     assert graph.columns("raw.ranking") == sources
-    assert graph.table("marts.customer_totals")["fields"] == fields
+    assert types_of(graph, "marts.customer_totals") == types
     nodes = {node["id"] for node in graph.get("lineage", nodeId=f"job:team:{job}", depth=10)["graph"]}
     assert "job:team:load.orders" in nodes
     assert [node for node in nodes if node.startswith("dataset:trino:")] == []

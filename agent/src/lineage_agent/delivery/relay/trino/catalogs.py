@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 # Trino answers for these itself, in every catalog.
 _OWN_SCHEMAS = ("information_schema", "system")
+_DATA_SOURCE = "https://openlineage.io/spec/facets/1-0-1/DatasourceDatasetFacet.json#/$defs/DatasourceDatasetFacet"
 
 
 class Catalog(NamedTuple):
@@ -39,8 +40,10 @@ class Catalogs:
         before = [text(dataset, "namespace") for dataset in datasets]
         changes = Renamer(names)(event)
         for dataset, namespace in zip(datasets, before, strict=True):
-            if text(dataset, "namespace") != namespace and (source := mapping(dataset, "facets", "dataSource")):
-                source["name"] = source["uri"] = dataset["namespace"]
+            if (now := text(dataset, "namespace")) != namespace:
+                # As Airflow gives it. Without one, Marquez would move the table to its default source.
+                source = {"_producer": event.data.get("producer"), "_schemaURL": _DATA_SOURCE, "name": now, "uri": now}
+                dataset["facets"] = mapping(dataset, "facets") | {"dataSource": source}
         return changes
 
     def _read(self) -> "_Names | None":

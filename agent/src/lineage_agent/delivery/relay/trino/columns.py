@@ -1,7 +1,8 @@
-"""Trino counts a window's keys, an aggregate's filter and the right side of EXCEPT among a column's sources.
+"""Takes away the edges that Trino reports and no value follows.
 
-They only choose or order rows. The tracer tells them apart, and is used only to take edges away: an event lists too
-little of its tables for more.
+Trino counts a window's keys, an aggregate's filter, the right side of EXCEPT and a row's other fields among a column's
+sources, and the tables of an unused WITH among the inputs. The tracer knows better, but adds no edge here: an event
+lists too little of its tables for that.
 """
 
 import threading
@@ -9,51 +10,61 @@ import threading
 from lineage_agent.base.events import Json, mapping, objects, text
 from lineage_agent.delivery.relay.trino.statement import Statement
 from lineage_agent.tracing.sql.catalogs import Recorded
-from lineage_agent.tracing.sql.model import Column, Name, Output, Session, Table
+from lineage_agent.tracing.sql.model import Column, Lineage, Name, Session, Table
 
-_SIGNS = {"over", "filter", "except", "order"}
 _LONGEST_SQL = 200_000
 _SECONDS = 2
+_MOST_SCHEMAS = 5
 # The tracer changes the interpreter's limits while it runs, and receipts are worked out beside delivery.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def keep_direct(output: Json, inputs: list[Json], statement: Statement) -> None:
-    lineage = mapping(output, "facets", "columnLineage")
-    if not (mapping(lineage, "fields") and _SIGNS.intersection(statement.words) and len(statement.sql) < _LONGEST_SQL):
+def keep_true_edges(data: Json, output: Json, statement: Statement) -> None:
+    lineage, inputs = mapping(output, "facets", "columnLineage"), objects(data, "inputs")
+    if not (inputs and mapping(lineage, "fields") and len(statement.sql) < _LONGEST_SQL):
         return
     if not (traced := _trace(output, inputs, statement)):
         return
-    indirect = {(source.table, source.column): source.kinds for source in traced.indirect}
-    for name, sources in traced.columns.items():
-        direct = {(source.table, source.column) for source in sources}
+    indirect = {(source.table, source.column): source.kinds for source in traced.outputs[0].indirect}
+    for name, sources in traced.outputs[0].columns.items():
         column = mapping(lineage, "fields", name)
-        for source in objects(column, "inputFields"):
-            key = (_name(source), text(source, "field") or "")
-            if key in indirect and key not in direct:
-                column["inputFields"].remove(source)
-                ways = [{"type": "INDIRECT", "subtype": kind} for kind in indirect[key]]
-                lineage["dataset"] = [*objects(lineage, "dataset"), source | {"transformations": ways}]
+        given = {(_name(source), text(source, "field") or ""): source for source in objects(column, "inputFields")}
+        direct = {(source.table, source.column) for source in sources}
+        # A source that Trino lacks means that the tracer had the columns in another order.
+        if direct < given.keys():
+            column["inputFields"] = [source for key, source in given.items() if key in direct]
+            lineage["dataset"] = objects(lineage, "dataset") + [
+                source | {"transformations": [{"type": "INDIRECT", "subtype": kind} for kind in indirect[key]]}
+                for key, source in given.items()
+                if key not in direct and key in indirect
+            ]
+    read = {table.name for table in traced.inputs}
+    read |= {_name(source) for name in lineage["fields"] for source in objects(lineage, "fields", name, "inputFields")}
+    data["inputs"] = [dataset for dataset in inputs if _name(dataset) in read]
 
 
-def _trace(output: Json, inputs: list[Json], statement: Statement) -> Output | None:
+def _trace(output: Json, inputs: list[Json], statement: Statement) -> Lineage | None:
     """The event does not have the session's schema. The right one leads to the tables that Trino found."""
     # sqlglot is slow to import and large, and most relays never see Trino.
     from lineage_agent.tracing.sql.tracer import trace
 
     tables, target = _tables(inputs, output), _name(output)
-    wanted = set(tables)
     if not statement.verb.startswith("create_"):
         tables[target] = list(dict.fromkeys([*_columns(output), *tables.get(target, [])]))
     known = [Table(name, [Column(column) for column in columns]) for name, columns in tables.items()]
-    for database, schema in dict.fromkeys(name[:2] for name in (target, *tables)):
+    wanted, fewer = {target, *tables}, []
+    for database, schema in list(dict.fromkeys(name[:2] for name in (target, *tables)))[:_MOST_SCHEMAS]:
         with _ONE_AT_A_TIME:
             found = trace(statement.sql, "trino", Recorded(Session(database, [schema]), known), seconds=_SECONDS)
         if not found.statements:
             return None
-        if {table.name for table in found.inputs} == wanted and [o.table.name for o in found.outputs] == [target]:
-            return found.outputs[0]
-    return None
+        if [written.table.name for written in found.outputs] == [target]:
+            named = {target, *(table.name for table in found.inputs)}
+            if named == wanted:
+                return found
+            if named < wanted and not found.unresolved:
+                fewer.append(found)
+    return max(fewer, key=lambda found: len(found.inputs), default=None)
 
 
 def _tables(inputs: list[Json], output: Json) -> dict[Name, list[str]]:

@@ -15,8 +15,9 @@ def correct(data: Json, statement: Statement) -> None:
         _lower_columns(output)
         if statement.words[-3:] == ["with", "no", "data"]:
             mapping(output, "facets").pop("columnLineage", None)
+            data["inputs"] = []
         elif data.get("eventType") == "COMPLETE":
-            columns.keep_direct(output, objects(data, "inputs"), statement)
+            columns.keep_true_edges(data, output, statement)
         _drop_plan_columns(output, objects(data, "inputs"))
     if inputs := objects(data, "inputs"):
         # Trino lists a table each time that the query names it.

@@ -44,7 +44,10 @@ def _name_job(data: Json, statement: Statement) -> None:
     _run_facet(data, "trino_metadata")["query_id"] = query_id
     # One text reads other tables in another session's schema. As other code, that run replaces the job's edges, which
     # would otherwise lead from one schema's input to the other's output.
-    tables = [sorted(text(dataset, "name") or "" for dataset in objects(data, side)) for side in ("inputs", "outputs")]
+    tables = [
+        sorted(f"{dataset.get('namespace')} {dataset.get('name')}" for dataset in objects(data, side))
+        for side in ("inputs", "outputs")
+    ]
     if any(tables):
         _run_facet(data, "lineageStack_code")["version"] = hashlib.sha256(json.dumps(tables).encode()).hexdigest()[:16]
 
