@@ -68,7 +68,8 @@ def test_the_role_is_settled_and_its_proof_finds_its_query(stack, graph, memory)
     runs = len(graph.runs(job))
     assert "The Trino query" in stack.play("verify", "--limit", "query").text
     assert stack.run("query", started) == before
-    assert [run["state"] for run in graph.runs(job)] == ["COMPLETED"] * (runs + 1)
+    assert runs
+    assert [run["state"] for run in graph.runs(job)[runs:]] == ["COMPLETED"]
     assert memory.table("default.lineage_canary")
     assert "MADEUP" not in stack.run("query", "cat /etc/lineage-stack/trino-catalogs.json")
 

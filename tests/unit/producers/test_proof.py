@@ -188,6 +188,15 @@ def test_a_query_is_followed_to_its_end_on_the_same_server(server):
     assert server.asked == [("POST", "me", "SELECT 'é'"), ("GET", "me", ""), ("GET", "me", "")]
 
 
+def test_a_trino_that_has_just_started_gets_time_to_find_its_nodes(server):
+    early = {"id": "q1", "error": {"errorName": "NO_NODES_AVAILABLE", "message": "No nodes available to run query"}}
+    server.answers = {"/v1/statement": [(200, early), (200, {"id": "q2"})]}
+    assert trino_canary.Session(server.url, LOGIN, Deadline(10)).execute("SELECT 1").id == "q2"
+    server.answers = {"/v1/statement": early}
+    with pytest.raises(BrokenHop, match="Start its workers"):
+        trino_canary.Session(server.url, LOGIN, Deadline(0)).execute("SELECT 1")
+
+
 def test_trinos_refusal_is_passed_on_and_names_stay_names(server):
     server.answers = {"/v1/statement": {"id": "q1", "error": {"message": "Access Denied"}}}
     session = trino_canary.Session(server.url, LOGIN, Deadline(10))

@@ -23,6 +23,9 @@ _SCRATCH_CATALOGS = (
     "SELECT catalog_name FROM system.metadata.catalogs WHERE connector_name IN ('memory', 'blackhole') ORDER BY 1"
 )
 _BUSY = (429, 502, 503, 504)
+_TOO_EARLY = ("NO_NODES_AVAILABLE", "SERVER_STARTING_UP")
+_NODES_SECONDS = 60
+_REFUSED = "Check trino_lineage.canary_schema, and the rights of trino_lineage.client.user."
 _ADVICE = "Run site.yml, restart Trino, and search its log for 'Failed to publish'."
 _NO_DATASETS = " Datasets are UNPROVEN: name a schema to write to as trino_lineage.canary_schema."
 
@@ -42,17 +45,19 @@ class Session:
         self._deadline = deadline
 
     def execute(self, sql: str) -> Query:
+        """Trino may say that it has started before it has found its nodes."""
+        return self._deadline.ride_out(_NODES_SECONDS, lambda: self._attempt(sql))
+
+    def _attempt(self, sql: str) -> Query:
         """A query runs only while its client follows nextUri."""
         page, query = self._ask("POST", "/v1/statement", sql.encode()), Query()
         while True:
             query.id = page["id"]
             query.rows += page.get("data") or []
             if "error" in page:
-                raise BrokenHop(
-                    Hop.TASK,
-                    f"Trino refused {sql}: {excerpt(str(dig(page, 'error', 'message')))}. "
-                    "Check trino_lineage.canary_schema, and the rights of trino_lineage.client.user.",
-                )
+                early = dig(page, "error", "errorName") in _TOO_EARLY
+                message = f"Trino refused {sql}: {excerpt(str(dig(page, 'error', 'message')))}. "
+                raise BrokenHop(Hop.TASK, message + ("Start its workers." if early else _REFUSED), transient=early)
             if "nextUri" not in page:
                 return query
             # Only the path is followed: the login must not go to another host that Trino, or a proxy, names.
