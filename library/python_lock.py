@@ -9,6 +9,7 @@ options:
   recipes: {description: What M(lineage.stack.python_recipes) returns as such., type: dict, required: true}
   python: {description: The version of Python to resolve for., type: str, required: true}
   other_pythons: {description: More versions that the locks serve if they can., type: list, elements: str, default: []}
+  machine: {description: The processor to resolve for. By default this one's., type: str}
   system_packages: {description: Installed before anything is resolved., type: list, elements: str, default: []}
 """
 EXAMPLES = "# The roles call it."
@@ -24,6 +25,7 @@ ARGUMENTS = {
     "recipes": {"type": "dict", "required": True, "no_log": True},
     "python": {"type": "str", "required": True},
     "other_pythons": {"type": "list", "elements": "str", "default": []},
+    "machine": {"type": "str"},
     "system_packages": {"type": "list", "elements": "str", "default": []},
     "network": {"type": "dict", "default": {}, "no_log": True},
 }

@@ -5,7 +5,7 @@ module: python_recipes
 short_description: "Internal: say what Airflow's Python environments are to be resolved from"
 description:
   - The action reads the requirements. It takes C(requirements) and C(repository), which are paths on the host if the
-    file is in git, and C(system), the host's.
+    file is in git, C(system), the host's, and C(renewing), if the lock file is to be written.
   - It runs the module only to read each such file.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
 options:

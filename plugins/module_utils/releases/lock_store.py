@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import tempfile
 import textwrap
@@ -14,18 +15,21 @@ from ..host.task import locked
 from . import lock_text, python_release, resolver, uv
 from .recipe import Recipe, key, ready_lock
 
+_FEW = 5
+
 
 def provide(
     recipes: dict[str, Recipe],
     python: str,
     other_pythons: list[str],
+    machine: str | None,
     system_packages: list[str],
     network: dict[str, str],
     check_mode: bool,
 ) -> dict[str, Any]:
     """With ``other_pythons``, each lock also serves those of them for which the recipe has a solution."""
     with ExitStack() as stack:
-        store = _Store(stack, system_packages, network, check_mode)
+        store = _Store(stack, machine or platform.machine(), system_packages, network, check_mode)
         locks = {}
         for name, recipe in recipes.items():
             found = {python: store.lock(recipe, python)}
@@ -39,10 +43,10 @@ def provide(
 
 
 def report(recipe: Recipe, before: str, lock: str) -> list[str]:
-    """What differs from ``before``: every pin that moved, and of the new packages those that were asked for."""
+    """What differs from ``before``: every pin that moved, and of many new packages those that were asked for."""
     moved, added, gone = lock_text.moves(before, lock)
     versions, asked = lock_text.versions(lock), {line["name"] for line in recipe["asked"]["requirements"]}
-    named = [f"{name} {versions[name]}" for name in added if name in asked]
+    named = [f"{name} {versions[name]}" for name in added if name in asked or len(added) <= _FEW]
     others = [f"{len(added) - len(named)} that they need"] if len(added) > len(named) else []
     # A shipped lock also lists what only other systems need.
     parts = {"added": named + others, "moved": moved, "removed": gone if lock_text.header(before) else []}
@@ -56,9 +60,11 @@ def report(recipe: Recipe, before: str, lock: str) -> list[str]:
 
 
 class _Store:
-    def __init__(self, stack: ExitStack, system_packages: list[str], network: dict[str, str], check_mode: bool) -> None:
+    def __init__(
+        self, stack: ExitStack, machine: str, system_packages: list[str], network: dict[str, str], check_mode: bool
+    ) -> None:
         self._stack, self._system_packages, self._network = stack, system_packages, network
-        self._check_mode = check_mode
+        self._machine, self._check_mode = machine, check_mode
         self._tool: resolver.Tool | None = None
         self.changed = False
         self.report: list[str] = []
@@ -70,7 +76,7 @@ class _Store:
     def lock(self, recipe: Recipe, python: str, like: str = "") -> str:
         """``like`` is the lock for another Python, whose versions this one is to share."""
         path = paths.LOCKS / f"{recipe['name']}-{key(recipe)}-{python}.txt"
-        if found := ready_lock(recipe, python) or files.read(path):
+        if found := ready_lock(recipe, python) or (os.access(path, os.R_OK) and files.read(path)):
             return found
         # A host that takes this part over from another has the lock in its release.
         installed = [files.read(file) for file in _newest_first(paths.AIRFLOW, f"*/*/{python_release.LOCK}")]
@@ -79,11 +85,13 @@ class _Store:
         if lock is None:
             stored = [files.read(file) for file in _newest_first(paths.LOCKS, f"{recipe['name']}-*.txt")]
             same += [lock for lock in stored if lock_text.header(lock).get("recipe") == key(recipe)]
-            previous = next(iter(filter(None, [like, *same, *stored])), "")
-            lock, warnings = resolver.resolve(recipe, python, platform.machine(), self._uv(), previous)
+            # A lock file of the user's is nearer to what is wanted than whatever was resolved before it.
+            earlier = [] if lock_text.header(recipe["base"]) else stored
+            previous = next(filter(None, [like, *same, *earlier]), "")
+            lock, warnings = resolver.resolve(recipe, python, self._machine, self._uv(), previous)
             self.changed = True
             self.report += report(recipe, previous or recipe["base"], lock)
-            self.warnings += warnings
+            self.warnings += [warning for warning in warnings if warning not in self.warnings]
         if not self._check_mode:
             files.write(path, lock, 0o600)
         return lock

@@ -13,11 +13,13 @@ from urllib.parse import unquote, urljoin, urlsplit
 from ..host import http
 from ..host.task import DOWNLOAD_ADVICE, TaskError
 
+PYPI = "https://pypi.org/simple"
+
 
 class Index:
     def __init__(self, env: Mapping[str, str], logins: Iterable[str] = ()) -> None:
         """``logins`` are URLs elsewhere that have one."""
-        parts = urlsplit(env.get("UV_DEFAULT_INDEX") or env.get("UV_INDEX_URL") or "https://pypi.org/simple")
+        parts = urlsplit(env.get("UV_DEFAULT_INDEX") or env.get("UV_INDEX_URL") or PYPI)
         self._url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl().rstrip("/")
         self._proxies = http.proxies_in(env)
         given = (unquote(parts.username or ""), unquote(parts.password or ""))

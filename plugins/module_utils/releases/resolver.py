@@ -6,6 +6,7 @@ counts only if what is new in it is as new as it would be without those pins.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -17,10 +18,12 @@ from ..host.platform import WHEEL_TAG
 from ..host.task import DOWNLOAD_ADVICE, TaskError, run, tail
 from . import lock_text, url_logins, uv
 from .lock_text import normal_name, versions
-from .package_index import Index
+from .package_index import PYPI, Index
 from .recipe import Line, Recipe, key, requirements_key
 
 _VERSIONED = re.compile(r"(?m)^(\w[\w.-]*)\s*(?:\[[^\]]*\])?\s*[<>=!~@(]")
+# One resolution is several calls. Where a mirror sends no cache headers, each would ask for every package again.
+_CACHING = 'cache-control = { api = "max-age=120", files = "max-age=86400" }'
 _ONLY_FOR_RESOLVING = ("--pre", "--constraint", "--requirement")
 
 
@@ -48,6 +51,7 @@ class _Resolution:
         self._asked, self._logins = recipe["asked"], recipe["asked"]["logins"]
         self._lines = [line["text"] for line in self._asked["requirements"]]
         self._newest: dict[str, str] = {}
+        self._by_extras: set[str] = set()  # far behind, and asked for as in apache-airflow[google]
         self._base = versions(recipe["base"])
         self._kept = "\n".join(text for name, _, text in lock_text.entries(previous) if name not in self._base)
         self._preferred = "\n".join([*(text for _, _, text in lock_text.entries(recipe["base"])), self._kept])
@@ -81,24 +85,38 @@ class _Resolution:
 
     def _floors(self, wanted: list[str]) -> list[str]:
         """The least versions of the new packages: those that they get when no pin of the base lock is in their way."""
-        free, open_names = self._compile(wanted, self._kept), self._names() - self._base.keys()
+        free, tried = self._compile(wanted, self._kept), set(self._base)
         settled: list[str] = []
         # Which of two packages gives way depends on the order in which uv has met them.
-        while behind := sorted(open_names.intersection(self._behind(free))):
-            name = behind[0]
-            open_names.remove(name)
-            others = [_at_least(other, versions(free)[other]) for other in _leaves(free) & self._names()]
+        while behind := sorted(self._lagging(free) - tried, key=lambda name: (name not in self._names(), name)):
+            name, before = behind[0], versions(free)
+            tried.add(name)
+            leaves = _leaves(free) & self._names()
+            floors = [*settled, *(_at_least(other, before[other]) for other in leaves)]
             try:
-                free = self._compile(wanted, self._kept, [*settled, *others, _at_least(name, self._newest[name])])
+                trial = self._compile(wanted, self._kept, [*floors, self._floor(name, self._newest[name])])
+                after = {other: got for other, got in versions(trial).items() if other not in self._base}
+                if name in leaves or not any(
+                    _is_far_behind(got, before.get(other, got)) for other, got in after.items()
+                ):
+                    free = trial
             except ConflictError:
-                if name in _leaves(free) and name not in self._versioned:
+                if name in leaves and name not in self._versioned:
                     free = self._recent(wanted, free, name, settled)
-            if name in _leaves(free):
+            if name in leaves:
                 settled.append(_at_least(name, _series(versions(free)[name])))
+        extended = {line["name"] for line in self._asked["requirements"] if "[" in line["text"]}
+        self._by_extras = {name for name in self._lagging(free) if extended.intersection(_reasons(free)[name])}
         new = {name: version for name, version in versions(free).items() if name not in self._base}
-        return [
-            _at_least(name, version if name in self._names() else _series(version)) for name, version in new.items()
-        ]
+        return [self._floor(name, version) for name, version in new.items()]
+
+    def _floor(self, name: str, version: str) -> str:
+        """What is only needed by others need not be the very newest, at the cost of a pin."""
+        return _at_least(name, version if name in self._names() else _series(version))
+
+    def _lagging(self, found: str) -> set[str]:
+        got, asked = versions(found), self._names()
+        return {name for name, new in self._behind(found).items() if name in asked or _is_far_behind(got[name], new)}
 
     def _recent(self, wanted: list[str], free: str, name: str, floors: list[str]) -> str:
         """No package limits this one, so if it is far behind, that is only because its old releases ask for less."""
@@ -134,7 +152,7 @@ class _Resolution:
             f"{name} is {got[name]}, since the newest release, {newest}, does not fit the other requirements. "
             f"To see why, ask for {name}=={newest}."
             for name, newest in behind.items()
-            if name in self._names()
+            if name in self._names() or name in self._by_extras - self._base.keys()
         ]
         return warnings + [
             f"{name} is {got[name]}, as you asked. This collection is tested with {self._base[name]}."
@@ -164,10 +182,12 @@ class _Resolution:
         texts = {"wanted.txt": "\n".join(passed + wanted), "limits.txt": "\n".join(limits), "found.txt": preferred}
         for name, text in texts.items():
             (self._tool.scratch / name).write_text(url_logins.restored(text, self._logins), encoding="utf-8")
+        index = json.dumps(url_logins.removed(self._tool.env.get("UV_DEFAULT_INDEX") or PYPI))
+        (self._tool.scratch / "settings.toml").write_text(f"[[index]]\nurl = {index}\ndefault = true\n{_CACHING}")
         command = [
             *(str(self._tool.program), "pip", "compile", "wanted.txt", "-c", "limits.txt", "-o", "found.txt", "-q"),
             *("--python", sys.executable, "--python-version", self._python),
-            *("--python-platform", f"{self._machine}-{WHEEL_TAG}", "--no-header"),
+            *("--python-platform", f"{self._machine}-{WHEEL_TAG}", "--no-header", "--config-file", "settings.toml"),
             *(["--generate-hashes", "--no-annotate"] if hashes else ["--annotation-style", "line"]),
             *(["--prerelease", "allow"] if "--pre" in options else []),
             *more,
@@ -191,10 +211,14 @@ class _Resolution:
         return ConflictError("\n".join([heading, *involved, *proof]))
 
 
+def _reasons(annotated: str) -> dict[str, list[str]]:
+    """The packages that require each package."""
+    via = {name: text.partition("# via ")[2].split(", ") for name, _, text in lock_text.entries(annotated)}
+    return {name: [reason for reason in via[name] if not reason.startswith("-")] for name in via}
+
+
 def _leaves(annotated: str) -> set[str]:
-    """The packages that no other package requires."""
-    reasons = {name: text.partition("# via ")[2].split(", ") for name, _, text in lock_text.entries(annotated)}
-    return {name for name, via in reasons.items() if all(reason.startswith("-") for reason in via)}
+    return {name for name, reasons in _reasons(annotated).items() if not reasons}
 
 
 def _at_least(name: str, version: str) -> str:

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from ...module_utils.host import paths
 from ...module_utils.releases import bundle_layout as layout
+from ...module_utils.releases import lock_text
 from ...module_utils.releases.recipe import Recipe
 from .. import registry
 from ..inventory.hosts import Host
@@ -73,6 +74,12 @@ def locks(host: Host, recipes: Mapping[str, Recipe], python: str) -> dict[str, s
                 f"give airflow_requirements the absolute path of a checkout on the controller. {_REMAKE}"
             )
     return found
+
+
+def on_its_lock(host: Host, recipe: Recipe) -> Recipe:
+    """Starting from what the hosts run, if the bundle has a lock for this recipe."""
+    held = layout.read(Path(host["stack_bundle"])).get("locks", {}).get(layout.key({"recipe": recipe}))
+    return recipe | {"base": lock_text.merge(held)} if held else recipe
 
 
 def platform_problems(host: Host, machine: str) -> list[str]:

@@ -12,6 +12,7 @@ from ...model.databases import airflow as airflow_database
 from ...model.role import Document, Environment, File, Needs, Role
 from . import code, config, content, database, dbt, examples, login, release, remote_logs, services
 from .code import canary_manifest as canary_manifest
+from .lock_file import lock_order as lock_order
 from .processes import runtime as runtime
 
 _SAME_EVERYWHERE = (

@@ -59,7 +59,7 @@ def for_settings(host: Host) -> dict[str, str]:
 def settings(host: Host) -> Release:
     asks = bool(_asked(host, None)["requirements"] or host["airflow_requirements"] or host["airflow_lock_file"])
     for_running = ["python3-venv"]  # for PythonVirtualenvOperator
-    if host["airflow_dags"]["git"] or any("git+" in line["text"] for line in _asked(host, None)["requirements"]):
+    if any("git+" in line["text"] for line in _asked(host, None)["requirements"]):
         for_running += ["git", "openssh-client"]
     for_building = [
         host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names.")
