@@ -10,6 +10,7 @@ options:
   python: {description: The version of Python to resolve for., type: str, required: true}
   other_pythons: {description: More versions that the locks serve if they can., type: list, elements: str, default: []}
   machine: {description: The processor to resolve for. By default this one's., type: str}
+  keep: {description: Whether this machine keeps uv and the locks., type: bool, default: true}
   system_packages: {description: Installed before anything is resolved., type: list, elements: str, default: []}
 """
 EXAMPLES = "# The roles call it."
@@ -26,6 +27,7 @@ ARGUMENTS = {
     "python": {"type": "str", "required": True},
     "other_pythons": {"type": "list", "elements": "str", "default": []},
     "machine": {"type": "str"},
+    "keep": {"type": "bool", "default": True},
     "system_packages": {"type": "list", "elements": "str", "default": []},
     "network": {"type": "dict", "default": {}, "no_log": True},
 }

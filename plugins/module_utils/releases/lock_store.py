@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..host import files, packages, paths
-from ..host.task import locked
+from ..host.masking import mask_text
+from ..host.task import TaskError, locked
 from . import lock_text, python_release, resolver, uv
 from .recipe import Recipe, key, ready_lock
 
@@ -23,22 +24,24 @@ def provide(
     python: str,
     other_pythons: list[str],
     machine: str | None,
+    keep: bool,
     system_packages: list[str],
     network: dict[str, str],
     check_mode: bool,
 ) -> dict[str, Any]:
     """With ``other_pythons``, each lock also serves those of them for which the recipe has a solution."""
     with ExitStack() as stack:
-        store = _Store(stack, machine or platform.machine(), system_packages, network, check_mode)
+        store = _Store(stack, machine or platform.machine(), system_packages, network, keep and not check_mode)
         locks = {}
         for name, recipe in recipes.items():
-            found = {python: store.lock(recipe, python)}
-            for other in other_pythons:
-                try:
-                    found[other] = store.lock(recipe, other, like=found[python])
-                except resolver.ConflictError as conflict:
-                    store.warnings.append(f"The lock leaves out Python {other}. {conflict}")
-            locks[name] = lock_text.merge(dict(sorted(found.items())))
+            try:
+                locks[name] = store.merged(recipe, python, other_pythons)
+            except (TaskError, OSError) as error:
+                if not check_mode or isinstance(error, resolver.ConflictError):
+                    raise
+                # It may take a CA or a system package that the play has yet to install.
+                locks[name], store.changed = recipe["base"], True
+                store.report.append(f"Check mode cannot resolve {name}'s packages. {mask_text(str(error))}")
     return {"changed": store.changed, "locks": locks, "report": store.report, "warnings": store.warnings}
 
 
@@ -47,7 +50,7 @@ def report(recipe: Recipe, before: str, lock: str) -> list[str]:
     moved, added, gone = lock_text.moves(before, lock)
     versions, asked = lock_text.versions(lock), {line["name"] for line in recipe["asked"]["requirements"]}
     named = [f"{name} {versions[name]}" for name in added if name in asked or len(added) <= _FEW]
-    others = [f"{len(added) - len(named)} that they need"] if len(added) > len(named) else []
+    others = [f"{len(added) - len(named)} dependencies"] if len(added) > len(named) else []
     # A shipped lock also lists what only other systems need.
     parts = {"added": named + others, "moved": moved, "removed": gone if lock_text.header(before) else []}
     lines = [f"Resolved {recipe['name']}'s {len(versions)} packages for Python {lock_text.header(lock)['python']}."]
@@ -61,19 +64,28 @@ def report(recipe: Recipe, before: str, lock: str) -> list[str]:
 
 class _Store:
     def __init__(
-        self, stack: ExitStack, machine: str, system_packages: list[str], network: dict[str, str], check_mode: bool
+        self, stack: ExitStack, machine: str, system_packages: list[str], network: dict[str, str], keep: bool
     ) -> None:
         self._stack, self._system_packages, self._network = stack, system_packages, network
-        self._machine, self._check_mode = machine, check_mode
+        self._machine, self._keep = machine, keep
         self._tool: resolver.Tool | None = None
         self.changed = False
         self.report: list[str] = []
         self.warnings: list[str] = []
-        if not check_mode:
+        if keep:
             paths.LOCKS.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(locked(paths.LOCKS))
 
-    def lock(self, recipe: Recipe, python: str, like: str = "") -> str:
+    def merged(self, recipe: Recipe, python: str, other_pythons: list[str]) -> str:
+        found = {python: self._lock(recipe, python)}
+        for other in other_pythons:
+            try:
+                found[other] = self._lock(recipe, other, like=found[python])
+            except resolver.ConflictError as conflict:
+                self.warnings.append(f"The lock leaves out Python {other}. {conflict}")
+        return lock_text.merge(dict(sorted(found.items())))
+
+    def _lock(self, recipe: Recipe, python: str, like: str = "") -> str:
         """``like`` is the lock for another Python, whose versions this one is to share."""
         path = paths.LOCKS / f"{recipe['name']}-{key(recipe)}-{python}.txt"
         if found := ready_lock(recipe, python) or (os.access(path, os.R_OK) and files.read(path)):
@@ -92,14 +104,14 @@ class _Store:
             self.changed = True
             self.report += report(recipe, previous or recipe["base"], lock)
             self.warnings += [warning for warning in warnings if warning not in self.warnings]
-        if not self._check_mode:
+        if self._keep:
             files.write(path, lock, 0o600)
         return lock
 
     def _uv(self) -> resolver.Tool:
         if self._tool is None:
             scratch = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
-            if self._check_mode:
+            if not self._keep:
                 program, env = uv.install(scratch, self._network), uv.environment(self._network, scratch / "cache")
             else:
                 # To learn what a package without a wheel requires, uv starts to build it.

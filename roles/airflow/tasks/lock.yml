@@ -53,8 +53,8 @@
         python: "{{ __airflow_asked.python }}"
         other_pythons: "{{ __airflow_order.value.pythons | difference([__airflow_asked.python]) | sort }}"
         machine: "{{ __airflow_order.value.offline.machine }}"
+        keep: false
         network: "{{ __airflow_order.value.offline.network }}"
-      check_mode: true  # so it keeps nothing
       when: __airflow_order.value.offline is not none
       register: __airflow_on_controller
 

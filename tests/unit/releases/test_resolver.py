@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import io
-import platform
 import re
 import subprocess
 import sys
@@ -113,7 +112,7 @@ def host(index, tmp_path, monkeypatch):
 
         def resolve(self, text, python=PYTHON, others=(), lock=None, check_mode=False):
             given = {"app": self.recipe(text, lock)}
-            result = lock_store.provide(given, python, others, platform.machine(), [], index.network, check_mode)
+            result = lock_store.provide(given, python, others, None, True, [], index.network, check_mode)
             return result | {"lock": result["locks"]["app"], "versions": lock_text.versions(result["locks"]["app"])}
 
         def build(self, text):
@@ -208,6 +207,15 @@ def test_one_resolution_lasts_and_a_new_one_keeps_what_it_can(host, index, monke
     assert host.resolve("plain", python="3.12" if PYTHON != "3.12" else "3.13")["versions"]["plain"] == "2"
     assert host.resolve("plain\ncloud")["versions"]["plain"] == "2"
     assert host.resolve("plain>2")["versions"]["plain"] == "3"
+
+
+def test_check_mode_fails_on_a_conflict_but_not_on_an_index_that_it_cannot_use_yet(host, index):
+    with pytest.raises(TaskError, match="cannot be met"):
+        host.resolve("eager", check_mode=True)
+    text = f"-c http://{index.address}/private/constraints.txt"
+    assert "Check mode cannot resolve" in host.resolve(text, check_mode=True)["report"][0]
+    with pytest.raises(TaskError, match="401"):
+        host.resolve(text)
 
 
 def test_a_host_that_has_the_release_can_take_over(host, index, monkeypatch, tmp_path):
