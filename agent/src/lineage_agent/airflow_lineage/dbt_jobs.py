@@ -22,7 +22,7 @@ _CHECKS = ("test", "freshness")
 
 
 class Commands:
-    """`replace_extractor` is true for a task of Cosmos, whose own lineage would name the same tables again."""
+    """Takes the reports out of the task's folder, and removes it."""
 
     def __init__(self, folder: str, task: Any) -> None:
         try:
@@ -33,10 +33,10 @@ class Commands:
         self._codes = sorted({report.code for report in reports})
         jobs = [(job, Traced([], job.lineage, report.namespace)) for report in reports for job in report.jobs]
         self.scripts = [traced for _, traced in jobs]
-        self.replace_extractor = bool(reports) and any(c.__module__.startswith("cosmos.") for c in type(task).__mro__)
+        self.of_cosmos = bool(reports) and any(c.__module__.startswith("cosmos.") for c in type(task).__mro__)
 
         self._own: list[tuple[dbt_report.Job, Traced]] = []
-        if self.replace_extractor and (node := (task.extra_context or {}).get("dbt_node_config")):
+        if self.of_cosmos and (node := (task.extra_context or {}).get("dbt_node_config")):
             about = [pair for pair in jobs if pair[0].node == node.get("unique_id")]
             # dbt also runs the tests of other tables that refer to this one. Those few would hide a table's full list.
             jobs = [pair for pair in jobs if not about or pair in about or pair[0].kind not in _CHECKS]

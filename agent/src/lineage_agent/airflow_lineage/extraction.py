@@ -70,13 +70,12 @@ def extract(original: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[An
         return scope.attempt(what, started + limit * share, work) or OperatorLineage()
 
     dbt = _dbt_commands(task, scope) if running and not scope.starting else None
-    by_dbt = bool(dbt and dbt.replace_extractor)
-    extractor = dbt.own_lineage if dbt and by_dbt else lambda: _retraced(original(*args, **kwargs), scope)
-    found = attempt("the task's extractor", _EXTRACTOR, extractor)
+    of_cosmos = _of_cosmos(task, dbt)
+    found = of_cosmos or attempt(
+        "the task's extractor", _EXTRACTOR, lambda: _retraced(original(*args, **kwargs), scope)
+    )
     own = list(scope.traced)
-    # Cosmos gives each table that dbt wrote to an alias, also in a sensor that only waited for another task's dbt.
-    watches = any(kind.__name__ == "DbtConsumerWatcherSensor" for kind in type(task).__mro__)
-    aliased = None if by_dbt or watches else task_instance
+    aliased = None if of_cosmos else task_instance  # Cosmos gives each table that dbt wrote to an alias
     more = attempt("naming the assets", _ASSETS, lambda: assets.declared(args[0], task, aliased, succeeded))
     found.inputs = _distinct(chain(found.inputs or (), more.inputs))
     found.outputs = _distinct(chain(found.outputs or (), more.outputs))
@@ -132,6 +131,14 @@ def _dbt_commands(task: Any, scope: Scope) -> "Commands | None":
     except Exception as error:
         scope.miss(f"reading dbt's results failed: {type(error).__name__}: {error}")
         return None
+
+
+def _of_cosmos(task: Any, dbt: "Commands | None") -> Any:
+    """What takes the place of Cosmos's own lineage, which would name the same tables again. None for other tasks."""
+    if dbt and dbt.of_cosmos:
+        return dbt.own_lineage()
+    # This sensor has only waited for another task's dbt.
+    return OperatorLineage() if any(c.__name__ == "DbtConsumerWatcherSensor" for c in type(task).__mro__) else None
 
 
 def _limit() -> float:
