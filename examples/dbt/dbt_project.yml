@@ -2,6 +2,9 @@
 name: shop
 profile: shop
 
+flags:
+  send_anonymous_usage_stats: false
+
 models:
   shop:
     +materialized: table

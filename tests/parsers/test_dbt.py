@@ -61,6 +61,9 @@ sources:
   - name: raw
     tables:
       - name: orders
+        config:
+          loaded_at_field: "timestamp '2020-01-01'"
+          freshness: {error_after: {count: 1, period: day}}
       - name: paid
         columns:
           - name: id
@@ -216,6 +219,13 @@ def test_tests_are_assertions_on_what_they_test(jobs):
 
 def test_the_report_holds_no_secret(built):
     assert "MADEUP" not in json.dumps(built[1])
+
+
+def test_a_stale_source_fails_an_assertion(dbt, built):
+    done, (report,) = dbt.run("freshness", "dbt", "source", "freshness")
+    (job,) = report.jobs
+    assert (done.returncode, job.name, inputs(job)) == (1, "freshness.shop.raw.orders", ["raw.orders"])
+    assert [(item.test, item.passed) for item in job.assertions] == [("freshness", False)]
 
 
 def test_without_the_tracer_dbt_succeeds_and_says_so(dbt, built):
