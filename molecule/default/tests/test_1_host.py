@@ -66,7 +66,6 @@ def test_dags_can_work_and_get_text_unchanged(stack, events, awkward):
     assert json.loads(stack.host("solo").file("/srv/dag data 100%/found.json").content_string) == {
         "network": 200,
         "subprocess": "2",
-        "package": "cowsay",
         "environment": f"{awkward}\nsecond line",
         "option": "100% $NOT_SET ; é",
         "secret_option": "s3cr3t-option",

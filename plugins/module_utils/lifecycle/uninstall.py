@@ -38,6 +38,7 @@ _SHARED_NAMES = {
 }
 DATA = {
     "databases": (
+        paths.LOCKS,
         paths.MARQUEZ_IMAGE,
         paths.MARQUEZ_RESTORED,
         Path(f"{paths.RESEND}*"),

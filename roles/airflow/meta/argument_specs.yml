@@ -13,7 +13,7 @@ argument_specs:
         description: 3.3.2 or 2.11.2, or any version from 2.11 with C(airflow_lock_file). Unset, it is the installed one.
       airflow_lock_file:
         type: path
-        description: Pinned requirements to use instead of the shipped lock file.
+        description: A lock to use instead of the shipped one. C(lineage.stack.lock) writes it.
       airflow_executor:
         type: str
         description: C(local) or C(celery). Defaults to C(celery) when the group C(airflow_worker) has hosts.

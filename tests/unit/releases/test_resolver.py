@@ -17,6 +17,8 @@ from werkzeug.serving import make_server
 from ansible_collections.lineage.stack.plugins.module_utils.host import paths
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import TaskError
 from ansible_collections.lineage.stack.plugins.module_utils.releases import (
+    bundle,
+    bundle_layout,
     lock_store,
     lock_text,
     python_release,
@@ -253,6 +255,21 @@ def test_logins_reach_the_server_and_no_file_or_message(host, index):
     with pytest.raises(TaskError) as refusal:
         host.resolve(f"absent @ {private}/absent-1-py3-none-any.whl?token=h1dden")
     assert "h1dden" not in str(refusal.value)
+
+
+def test_a_bundle_has_the_lock_and_all_that_it_takes(host, index, monkeypatch, tmp_path):
+    monkeypatch.setattr(uv, "wheel", lambda *_: ("uv-1-py3-none-any.whl", None))
+    index.releases["public"]["uv-1"] = []
+    recipe = host.recipe(f"-i http://{LOGIN}@{index.address}/private\ninhouse\ncloud")
+    folder, systems = tmp_path / "bundle", ["debian-12", "debian-13"]
+    made = bundle.make(str(folder), {"key": {"recipe": recipe}}, [], systems, "x86_64", index.network, False)
+    assert "  moved: orm 2 -> 1" in made["report"]
+    assert "h1dden" not in (folder / "bundle.json").read_text()
+    lock, index.requests = bundle_layout.read(folder)["locks"]["key"]["3.11"], 0
+    offline = {"UV_FIND_LINKS": f"{folder}/wheels", "UV_DEFAULT_INDEX": f"file://{folder}/wheels"}
+    release = Path(python_release.build(f"{tmp_path}/releases", "1", lock, [], [], [], offline, False)["path"])
+    installed = " ".join(path.stem for path in release.glob("lib/*/site-packages/*.dist-info"))
+    assert (pins(installed), index.requests) == (pins("app-1 cloud-9 inhouse-1 orm-1 provider-1 util-1"), 0)
 
 
 def test_git_finds_each_repositorys_login():

@@ -18,7 +18,6 @@ ROWS = Variable.get("limits", deserialize_json=True)["rows"]
 def abilities():
     @task
     def probe(**context):
-        import cowsay
         from airflow.configuration import conf
 
         with tempfile.TemporaryFile() as scratch:
@@ -26,7 +25,6 @@ def abilities():
         found = {
             "network": urllib.request.urlopen("http://127.0.0.1:8080/api/v2/monitor/health").status,
             "subprocess": subprocess.check_output(["jq", "-n", "1 + 1"], text=True).strip(),
-            "package": cowsay.__name__,
             "environment": os.environ["AWKWARD"],
             "option": conf.get("api", "instance_name"),
             "secret_option": conf.get("company", "api_token"),

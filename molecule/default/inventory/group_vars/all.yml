@@ -9,7 +9,6 @@ airflow_dags: {path: ../code/dags}
 airflow_plugins: {path: ../code/plugins}
 airflow_modules: {path: ../code/modules}
 airflow_local_settings: {path: ../code/settings}
-airflow_packages: [cowsay==6.1]
 airflow_system_packages: [jq]
 airflow_writable_paths: [/srv/dag data 100%]
 airflow_unit_overrides:
