@@ -70,7 +70,9 @@ class Reader:
             self._host.fault(f"{where} names {name}, which is not in UTF-8. PowerShell writes UTF-16: save it anew.")
             return
         except (OSError, UnreadableError):
-            self._host.fault(f"{where} names {name}, which is missing or cannot be read as text.")
+            self._host.fault(
+                f"{where} names {name if self._open else source.path}, which is missing or cannot be read as text."
+            )
             return
         self._open.append(source.path)
         for number, line in _logical_lines(text):
