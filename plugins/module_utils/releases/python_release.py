@@ -67,7 +67,7 @@ def _install(path: Path, lock: str, logins: list[str], network: dict[str, str]) 
     bundled = "UV_FIND_LINKS" in network
     shutil.rmtree(path, ignore_errors=True)
     run([program, "venv", "--python", PYTHON, path], f"Cannot create {path}:", env=env)
-    left_out = ("--trusted-host", *(("--extra-index-url", "--find-links") if bundled else ()))
+    left_out = ("--trusted-host", *(("--index-url", "--extra-index-url", "--find-links") if bundled else ()))
     text = "\n".join(line for line in lock.splitlines() if not line.startswith(left_out))
     # A package's URL can hold a token, so requirements go by file and not by argument.
     with tempfile.TemporaryDirectory() as scratch:

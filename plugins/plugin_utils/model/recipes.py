@@ -5,7 +5,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from ...module_utils.releases import lock_text
+from ...module_utils.releases import lock_text, url_logins
 from ...module_utils.releases.recipe import Asked, Line, Recipe
 
 
@@ -30,12 +30,14 @@ def on_lock(recipe: Recipe, lock: str, tested: Collection[str] = ()) -> Recipe:
     """With the user's lock in place of the shipped one. Of one that another tool wrote, every package stays."""
     if lock_text.header(lock):
         return recipe | {"base": lock}
-    own, held = [], []
+    logins = [url for url in url_logins.URL.findall(lock) if url_logins.bare(url) != url]
+    lock, own, held = url_logins.removed(lock), [], []
     for name, version, text in lock_text.entries(lock):
         pin = text.splitlines()[0].partition(" --hash")[0].partition(" #")[0].rstrip(" \\")
         own.append(pin if "://" in version else pin.replace(f"=={version}", "", 1))
         held += [limit(name, f"=={version}", "the lock file")] if name in tested else []
-    asked = recipe["asked"] | {"options": recipe["asked"]["options"] + lock_text.options(lock)}
+    asked = recipe["asked"]
+    asked = asked | {"options": asked["options"] + lock_text.options(lock), "logins": asked["logins"] + logins}
     return recipe | {"base": lock, "own": own, "held": held, "asked": asked}
 
 

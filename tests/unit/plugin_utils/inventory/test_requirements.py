@@ -129,7 +129,9 @@ def test_of_the_shipped_requirements_only_the_provider_and_known_breakages_hold(
 
 def test_every_package_of_another_tools_lock_stays(read):
     lock = f"apache-airflow==3.3.2 \\\r\n    --hash={DIGEST}\r\nlib==1 ; os_name == 'posix'  # via x\r\n"
-    validated = read(CLEAN, {"own.txt": lock}, airflow_lock_file="own.txt")
+    validated = read(CLEAN, {"own.txt": f"--index-url https://me:h1dden@h\n{lock}"}, airflow_lock_file="own.txt")
+    asked = recipe_of(validated)["asked"]
+    assert (asked["options"], asked["logins"]) == (["--index-url https://h"], ["https://me:h1dden@h"])
     assert recipe_of(validated)["own"] == ["apache-airflow", "lib ; os_name == 'posix'"]
     validated.view("airflow", "lock_order")
     assert "did not write" in validated.faults[0]
