@@ -36,8 +36,9 @@ def on_lock(recipe: Recipe, lock: str, tested: Collection[str] = ()) -> Recipe:
         pin = text.splitlines()[0].partition(" --hash")[0].partition(" #")[0].rstrip(" \\")
         own.append(pin if "://" in version else pin.replace(f"=={version}", "", 1))
         held += [limit(name, f"=={version}", "the lock file")] if name in tested else []
-    asked = recipe["asked"]
-    asked = asked | {"options": asked["options"] + lock_text.options(lock), "logins": asked["logins"] + logins}
+    asked = recipe["asked"].copy()
+    asked["options"] = [*asked["options"], *lock_text.options(lock)]
+    asked["logins"] = [*asked["logins"], *logins]
     return recipe | {"base": lock, "own": own, "held": held, "asked": asked}
 
 
