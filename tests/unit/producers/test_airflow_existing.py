@@ -22,6 +22,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_ex
 )
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.installation import Installation
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.record import Record
+from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.session import session
 from ansible_collections.lineage.stack.plugins.module_utils.producers.airflow_existing.virtualenv import (
     PROVIDER,
     Virtualenv,
@@ -313,3 +314,17 @@ def test_switching_off_removes_the_reconciler_and_its_notes(tmp_path, monkeypatc
 def test_a_task_outlives_the_making_of_its_last_event(find, cfg, seconds):
     variables = additions.variables(find(cfg=cfg), {"execution_timeout": "60"})
     assert variables["AIRFLOW__CORE__TASK_SUCCESS_OVERTIME"] == seconds
+
+
+def test_a_session_has_the_namespace_that_was_added_to_the_units(find, tmp_path, monkeypatch):
+    (tmp_path / "lineage_agent").mkdir()
+    (tmp_path / "lineage_agent/echo.py").write_text(
+        "import json, os\nprint(json.dumps({'value': os.environ[json.loads(input())[0]]}))"
+    )
+    (tmp_path / "added").write_text(additions.environment_file({"AIRFLOW__OPENLINEAGE__NAMESPACE": "ours"}))
+    monkeypatch.setattr(paths, "AGENT_SOURCE", tmp_path)
+    monkeypatch.setattr(units, "ENVIRONMENT_FILE", str(tmp_path / "added"))
+    start = subprocess.Popen  # only root may set the groups
+    monkeypatch.setattr(subprocess, "Popen", lambda *args, extra_groups, **more: start(*args, **more))
+    with session(find(environment="AIRFLOW__OPENLINEAGE__NAMESPACE=theirs"), program="echo") as ask:
+        assert ask("AIRFLOW__OPENLINEAGE__NAMESPACE") == "ours"

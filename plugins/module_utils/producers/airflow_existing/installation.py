@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from ...host.files import is_ours, read
+from ...host.files import is_ours
 from ...host.task import TaskError
 from . import units
 from .record import Record
@@ -107,7 +107,7 @@ class Installation:
         """A job's history is in its namespace, so the one in use stays unless the inventory names another."""
         if not self.options.get("keep_namespace"):
             return offered
-        added = units.parse_environment_file(read(Path(units.ENVIRONMENT_FILE)))
+        added = units.added_environment()
         theirs = self.main.get("openlineage", "namespace") or self.main.unit.environment.get("OPENLINEAGE_NAMESPACE")
         # Without a name of its own, a provider that already sends uses this one.
         sending = "default" if self.options.get("replace_transport") and self.main.transports() else None

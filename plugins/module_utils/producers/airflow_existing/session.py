@@ -8,7 +8,7 @@ import os
 import select
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
@@ -17,18 +17,18 @@ from ...host import paths
 from ...host.masking import mask_text
 from ...host.task import TaskError, tail
 from .installation import Installation
+from .units import added_environment
 
 SPOOL_GROUP = "lineage-spool"
 _ANSWER_SECONDS = 180
 
 
 @contextmanager
-def session(
-    airflow: Installation, more: Mapping[str, str] | None = None, program: str = "airflow_admin.existing"
-) -> Iterator[Callable[..., Any]]:
+def session(airflow: Installation, program: str = "airflow_admin.existing") -> Iterator[Callable[..., Any]]:
     config, unit = airflow.main, airflow.main.unit
     env = {"PATH": f"{airflow.virtualenv.path}/bin:{os.defpath}", "LANG": "C.UTF-8", **unit.environment}
-    env = {name: value for name, value in env.items() if name not in config.rival_variables()} | dict(more or {})
+    env = {name: value for name, value in env.items() if name not in config.rival_variables()}
+    env |= added_environment()  # the ids of runs depend on its namespace
     env |= {"AIRFLOW_HOME": str(config.home), "PYTHONDONTWRITEBYTECODE": "1"}
     env["PYTHONPATH"] = ":".join(filter(None, [str(paths.AGENT_SOURCE), env.get("PYTHONPATH")]))
     if (credentials := Path("/run/credentials", unit.name)).is_dir():

@@ -111,7 +111,7 @@ class Switch:
             ]
         self._write(additions.settings(airflow, provider))  # they depend on the provider's version
         if not self.check_mode:
-            with session(airflow, additions.variables(airflow, provider["options"])) as ask:
+            with session(airflow) as ask:
                 try:
                     ask("transport")
                 except TaskError as error:

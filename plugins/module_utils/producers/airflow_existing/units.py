@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...host import paths, systemd
+from ...host import files, paths, systemd
 from ...host.task import TaskError
 
 ENVIRONMENT_FILE = f"{paths.EXISTING_CONFIG}/lineage.env"
@@ -89,6 +89,11 @@ def parse_environment(shown: str) -> dict[str, str]:
         for quoted, bare in re.findall(r'"((?:\\.|[^"\\])*)"|(\S+)', shown)
     ]
     return dict(word.split("=", 1) for word in words if "=" in word)
+
+
+def added_environment() -> dict[str, str]:
+    """What this collection sets for the units."""
+    return parse_environment_file(files.read(Path(ENVIRONMENT_FILE)))
 
 
 def parse_environment_file(text: str) -> dict[str, str]:
