@@ -28,7 +28,13 @@ _SOFTWARE = (
     paths.STATE / "restore",
     paths.STAMPS,
 )
-_AIRFLOW_SOFTWARE = (paths.AIRFLOW_RELEASE, paths.AIRFLOW_CODE.parent, paths.AIRFLOW_GIT, paths.AIRFLOW_RELEASES)
+_AIRFLOW_SOFTWARE = (
+    paths.AIRFLOW_RELEASE,
+    paths.AIRFLOW_CODE.parent,
+    paths.AIRFLOW_GIT,
+    paths.AIRFLOW_RELEASES,
+    paths.AIRFLOW_DBT_RELEASES,
+)
 # Someone else's Airflow or Marquez can have these names too, so each goes only with a file of ours beside it.
 _SHARED_NAMES = {
     paths.AIRFLOW_CFG: paths.AIRFLOW_CONFIG,

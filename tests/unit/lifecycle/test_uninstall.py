@@ -12,6 +12,7 @@ SOFTWARE = {
     "etc/systemd/system/airflow.target": OURS,
     "etc/systemd/system/lineage-backup.timer": OURS,
     "opt/airflow/releases/3/bin/python": "",
+    "opt/airflow/dbt/dbt-1/bin/python": "",
     "opt/lineage-agent/env": "",
     "etc/lineage-stack/backup/key": "",
     "etc/systemd/system/lineage-intake-marquez.socket": OURS,
