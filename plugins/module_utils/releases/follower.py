@@ -51,6 +51,7 @@ def follow(config: Json, last: Json, now: float) -> Json:
         )
         status["attempt"] = [commit["commit"], *live]
         if status["attempt"] == last.get("attempt") and last["problem"] and 0 <= now - last["tried"] < _RETRY_SECONDS:
+            print(last["problem"], file=sys.stderr)
             return last | {"checked": now}
         _take(commit, *live)
     except (TaskError, OSError) as error:
