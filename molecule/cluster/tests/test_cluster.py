@@ -120,6 +120,14 @@ def test_a_change_waits_for_a_workers_task(stack, airflow, held):
     assert stack.invocations("small")["airflow-worker.service"] != before["airflow-worker.service"]
 
 
+def test_a_host_that_comes_later_gets_the_first_resolution(stack):
+    play = partial(stack.play, "site", "--tags=airflow", variables={"airflow_packages": ["cowsay"]})
+    assert "added: cowsay" in play("--limit=large").text
+    assert "Resolved" not in play("--limit=small").text
+    assert len({stack.run(host, "readlink /opt/airflow/current") for host in ("large", "small")}) == 1
+    stack.run("small", "/opt/airflow/current/bin/python -c 'import cowsay'")
+
+
 def test_host_that_changes_its_role_under_limit_stops_the_old_units_and_joins_the_canary(stack, tmp_path):
     airflow = {"airflow_db": ["main"], "airflow_scheduler": ["main"], "airflow_webserver": ["main"]}
     airflow["airflow_worker"] = ["small", "large", "standby"]

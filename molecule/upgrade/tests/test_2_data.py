@@ -6,7 +6,7 @@ import pytest
 
 from history import add_connection, lineage, release, run_and_expect, secrets, unpause
 
-NEW = {"airflow_version": "3.3.2"}
+NEW = {"airflow_version": "3.3.2", "airflow_dbt": {"packages": ["dbt-postgres"]}}
 NO_CANARY = "--skip-tags=verify"
 
 
@@ -21,6 +21,7 @@ def first_secrets(stack):
 def test_an_upgrade_keeps_runs_connections_and_secrets(stack, first_secrets):
     stack.play("site", "--tags=airflow", variables=NEW)
     assert release(stack) == "3.3.2"
+    assert "Usage: dbt" in stack.run("solo", "/opt/airflow/code/current/dbt-bin/dbt --help")
     assert set(secrets(stack).splitlines()) >= first_secrets
     run_and_expect(stack, "on_3", "on_2")
 
@@ -28,6 +29,9 @@ def test_an_upgrade_keeps_runs_connections_and_secrets(stack, first_secrets):
 def test_a_rollback_discards_only_the_later_run_and_archives_it(stack, first_secrets):
     assert "Lineage works" in stack.play("rollback", variables=NEW | {"rollback_confirm": True}).text
     assert release(stack) == "2.11.2"
+    assert not stack.run(
+        "solo", "grep dbt /etc/airflow/airflow.env; ls /opt/airflow/code/current | grep dbt", check=False
+    )
     assert set(secrets(stack).splitlines()) >= first_secrets
     dump = "tar -xOf /var/backups/lineage-stack/airflow-*-before-rollback.tar database.dump"
     assert "\ton_3\t" in stack.run("solo", f"{dump} | pg_restore --data-only --table=dag_run --file=-")
