@@ -299,4 +299,4 @@ argument_specs:
           token: {type: str, no_log: true, description: A Vault token.}
           role_id: {type: str, no_log: true, description: "A Vault AppRole, in place of a token."}
           secret_id: {type: str, no_log: true, description: Its secret.}
-          options: {type: dict, default: {}, no_log: true, description: More arguments of the provider's backend.}
+          options: {type: dict, default: {}, description: More arguments of the provider's backend.}
