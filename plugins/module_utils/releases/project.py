@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..host import paths
+from ..host.files import read
 from ..host.task import TaskError
 from . import dag_files
 
@@ -53,7 +54,7 @@ def _sign_of_dag_folder(folder: Path) -> Iterator[str]:
             if path.name in ("airflow_local_settings.py", "conftest.py") or not dag_files.may_define_dag(path):
                 continue
             # Nearly all of a project's helpers pass Airflow's test.
-            if top.name not in OWN_FOLDERS or _DAG_AT_TOP_LEVEL.search(_text(path)):
+            if top.name not in OWN_FOLDERS or _DAG_AT_TOP_LEVEL.search(read(path)):
                 yield str(path.relative_to(folder))
 
 
@@ -119,7 +120,7 @@ def packages_digest(requirements: str | None, system: list[str]) -> str:
 
 def _requirement_lines(path: Path, seen: set[Path]) -> Iterator[str]:
     seen.add(path.resolve())
-    for line in re.sub(r"\\\r?\n", "", _text(path)).splitlines():
+    for line in re.sub(r"\\\r?\n", "", read(path).removeprefix("\ufeff")).splitlines():
         if line := re.sub(r"(^|\s)#.*", "", line).strip():
             yield line
         if nested := re.fullmatch(r"(?:-[rc]|--requirement|--constraint)[\s=]*[\"']?(.+?)[\"']?", line):
@@ -128,5 +129,7 @@ def _requirement_lines(path: Path, seen: set[Path]) -> Iterator[str]:
 
 
 def _text(path: Path) -> str:
-    data = path.read_bytes() if path.is_file() else b""
-    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace")
+    try:
+        return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    except UnicodeError:
+        raise TaskError(f"{path.name} is not in UTF-8. PowerShell writes UTF-16: save it anew.") from None

@@ -69,11 +69,16 @@ def test_dockerignore_holds_for_all_but_the_dags(folder, saved):
     assert list(project.files(top, follow_links=True)) == deployed
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_system_packages_are_read_as_they_are_saved(folder, encoding):
     text = "jq\r\n\r\n# for ODBC\r\n  g++ unixodbc-dev  # compiles\r\nlibpq5"
     found = project.system_packages(folder({"packages.txt": text.encode(encoding)}))
     assert found == ["jq", "g++", "unixodbc-dev", "libpq5"]
+
+
+def test_a_file_in_utf_16_is_refused_by_name(folder):
+    with pytest.raises(TaskError, match=r"\.dockerignore is not in UTF-8"):
+        project.ignore_rules(folder({".dockerignore": "keys\n".encode("utf-16")}))
 
 
 @pytest.mark.parametrize("name", ["--allow-unauthenticated", "jq=1.6", "sudo-", "$(id)"])
