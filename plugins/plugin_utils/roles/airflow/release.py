@@ -14,7 +14,7 @@ from ...inventory.hosts import Host
 from ...inventory.requirements import Reader, Source, subject
 from ...inventory.schema import shown, variables
 from ...model import recipes
-from . import code, remote_logs, secrets_backend
+from . import code, dbt, remote_logs, secrets_backend
 from .catalog import LOCKS
 
 _SHIPPED = sorted(path.stem.removeprefix("airflow-") for path in LOCKS.glob("airflow-*.txt"))
@@ -59,7 +59,8 @@ def for_settings(host: Host) -> dict[str, str]:
 def settings(host: Host) -> Release:
     asks = bool(_asked(host, None)["requirements"] or host["airflow_requirements"] or host["airflow_lock_file"])
     for_running = ["python3-venv"]  # for PythonVirtualenvOperator
-    if any("git+" in line["text"] for line in _asked(host, None)["requirements"]):
+    # dbt deps fetches packages with git too.
+    if dbt.wanted(host) or any("git+" in line["text"] for line in _asked(host, None)["requirements"]):
         for_running += ["git", "openssh-client"]
     for_building = [
         host.require("airflow_system_packages", name, r"[a-z0-9][a-z0-9+.-]+", "Write package names.")

@@ -29,3 +29,7 @@ def test_the_examples_project_needs_the_adapter_for_postgresql(accept, adapter, 
     validated = accept({"airflow_dbt": {"packages": [adapter]}, "lineage_examples_enabled": True})
     assert ("dags/lineage_examples/dbt" in validated.view("airflow")["code"]["folders"]) == deployed
     assert ("example_dbt" in validated.view("lineage_examples")["dags"]) == deployed
+
+
+def test_dbt_deps_finds_git(accept):
+    assert "git" in accept(POSTGRES).view("airflow")["release"]["system_packages"]
