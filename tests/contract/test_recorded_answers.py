@@ -24,8 +24,8 @@ def comparable(value, key=None):
 
 @pytest.mark.parametrize("route", [route for route in ANSWERS if route != "/namespaces"])
 def test_answer(marquez, route):
-    # The other tests' events are older than the recorded ones.
-    window = {"after": "2026-01-01T00:00:00Z"} if route.startswith("/events") else {}
+    # Other tests post events too, both older and newer than the recorded ones.
+    window = {"after": "2026-12-25T07:40:00Z", "before": "2026-12-25T08:00:00Z"} if route.startswith("/events") else {}
     answer = marquez.get(route, **window)
     assert answer.status_code == ANSWERS[route]["status"]
     assert comparable(answer.json()) == comparable(ANSWERS[route]["body"])
