@@ -34,6 +34,7 @@ with DAG("waits", schedule=None, max_active_tasks=2):
     PythonSensor(
         task_id="third_poke",
         mode="reschedule",
-        poke_interval=5,
+        # Airflow may fail a task that is queued again before its last process has ended, as on a busy host.
+        poke_interval=20,
         python_callable=is_third_poke,
     )
