@@ -28,13 +28,13 @@ def is_third_poke():
 
 
 with DAG("waits", schedule=None, max_active_tasks=2):
-    Pause(task_id="resumes", seconds=5)
+    # After a short wait, a busy scheduler may take the first process's exit for a crash: apache/airflow#71172.
+    Pause(task_id="resumes", seconds=20)
     Pause(task_id="times_out", seconds=600, limit=timedelta(seconds=5))
     Pause(task_id="ends_in_trigger", seconds=5, ends_in_trigger=True)
     PythonSensor(
         task_id="third_poke",
         mode="reschedule",
-        # Airflow may fail a task that is queued again before its last process has ended, as on a busy host.
         poke_interval=20,
         python_callable=is_third_poke,
     )
