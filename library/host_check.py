@@ -61,6 +61,7 @@ unsent:
   type: bool
 peered: {description: Whether the host sends or receives copies of backups., returned: success, type: bool}
 critical: {description: The critical problems that the monitor has open., returned: success, type: list}
+hardware: {description: The C(memory_mb) and C(cores) that Marquez is sized for., returned: success, type: dict}
 system: {description: Such as debian-12., returned: success, type: str}
 docker: {description: Whether an engine is installed., returned: success, type: bool}
 ipv6: {description: Whether the kernel has IPv6., returned: success, type: bool}

@@ -15,7 +15,7 @@ from typing import Any
 from ..host import files, paths, platform, systemd
 from ..host.platform import SYSTEMS
 from ..host.task import TaskError, run
-from . import database_probe, memory, monitor
+from . import database_probe, hardware, memory, monitor
 
 _DOCKER = "docker.service"
 _WORKING_ROOM_MB = 100
@@ -55,6 +55,7 @@ def check(
         "changed": False,
         "memory": held,
         "system": system,
+        "hardware": hardware.measure(),
         "ipv6": Path("/proc/net/if_inet6").exists(),
         # An existing cluster keeps its version, also after an upgrade of the system.
         "postgresql": platform.postgresql_cluster() or SYSTEMS[system].postgresql,
@@ -103,7 +104,7 @@ def _ownership(environment: str) -> Iterator[str]:
 
 
 def resources(memory_mb: int, disk_mb: dict[str, int]) -> Iterator[str]:
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
+    total = hardware.memory_mb()
     advice = "Add some, or set stack_check_resources: false."
     if total < memory_mb:
         yield f"The host has {total} MB of memory, and its services need {memory_mb} MB. {advice}"

@@ -5,10 +5,26 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..host import files, paths
 from ..host.task import TaskError
+
+_PUBLISHED = re.compile(r"(.*/|)(marquezproject|ilum)/marquez(?:-web)?(?::([^@]*))?(?:@.*)?")
+# The official version that opens the database of each of the fork's. These add only indexes and an extension.
+_OPENED_BY = {"0.53.0": "0.51.1", "0.53.1": "0.51.1"}
+
+
+class Published(NamedTuple):
+    registry: str
+    publisher: str
+    tag: str | None
+
+
+def published(image: str) -> Published | None:
+    """An image of Marquez's own project or of its fork, also in a mirror."""
+    found = _PUBLISHED.fullmatch(image)
+    return Published(*found.groups()) if found else None
 
 
 def reconcile(
@@ -32,6 +48,9 @@ def reconcile(
 
 def is_older(image: str, other: str) -> bool:
     """Tags that are no versions, such as latest, have no order."""
+    ours, theirs = published(image), published(other)
+    if theirs and theirs.publisher == "ilum" and not (ours and ours.publisher == "ilum"):
+        other = f"marquez:{_OPENED_BY.get(theirs.tag or '', theirs.tag)}"
     first, second = _numbers(image), _numbers(other)
     shared = min(len(first), len(second))
     return first[:shared] < second[:shared]

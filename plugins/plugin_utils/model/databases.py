@@ -126,3 +126,17 @@ def marquez_psql(host: Host) -> Psql:
         return {"psql": [*IN_MARQUEZ_DB, *psql], "environment": {}}
     variables = environment(db, host["marquez_database"]["password"], MARQUEZ_CA) | {"PGCONNECT_TIMEOUT": "20"}
     return {"psql": [*psql, f"--host={db['host']}", f"--port={db['port']}"], "environment": variables}
+
+
+def server_settings(host: Host, variable: str, managed: dict[str, str]) -> dict[str, object]:
+    """A user's lines for postgresql.conf. ``managed`` says where those that are not theirs to set come from."""
+    found: dict[str, object] = {}
+    for name, value in host[variable].items():
+        host.require(f"A key of {variable}", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
+        name = str(name).lower()
+        if name in managed:
+            host.fault(f"{variable}.{name} is set by this collection, from {managed[name]}.")
+        if value is None or isinstance(value, dict):
+            host.fault(f"{variable}.{name} is empty or a mapping. Write one value, or a list.")
+        found[name] = ", ".join(map(str, value)) if isinstance(value, list) else value
+    return found

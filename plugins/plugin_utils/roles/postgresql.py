@@ -6,7 +6,7 @@ from typing import TypedDict
 from ...module_utils.host import paths, platform
 from ..inventory import schema
 from ..inventory.hosts import Host
-from ..model.databases import NewDatabase
+from ..model.databases import NewDatabase, server_settings
 from ..model.role import Document, Needs, Port, Role
 
 _MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
@@ -51,14 +51,7 @@ def settings(host: Host, managed: Sequence[NewDatabase] = ()) -> Settings:
     }
     if remote:
         config |= {"ssl": "on", **dict.fromkeys(("ssl_cert_file", "ssl_key_file"), str(paths.HOST_CERTIFICATE))}
-    for name, value in host["postgresql_config"].items():
-        host.require("A key of postgresql_config", str(name), r"[A-Za-z_][A-Za-z0-9_.]*", "Write a setting's name.")
-        name = name.lower()
-        if name in _MANAGED:
-            host.fault(f"postgresql_config.{name} is set by this collection, from {_MANAGED[name]}.")
-        if value is None or isinstance(value, dict):
-            host.fault(f"postgresql_config.{name} is empty or a mapping. Write one value, or a list.")
-        config[name] = ", ".join(map(str, value)) if isinstance(value, list) else value
+    config |= server_settings(host, "postgresql_config", _MANAGED)
     return {
         "port": host["postgresql_port"],
         "remote": remote,

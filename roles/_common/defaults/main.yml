@@ -87,7 +87,7 @@ marquez_data_dir: "/var/lib/marquez"
 marquez_database: {"port": 5432, "name": "marquez", "user": "marquez"}
 marquez_pool_size: 16
 marquez_log_level: "INFO"
-marquez_memory: "1g"
+marquez_db_config: {}
 openlineage_connections: {}
 openlineage_aliases: []
 openlineage_keep_days: 14

@@ -13,4 +13,4 @@ marquez_data_dir: "/var/lib/marquez"
 marquez_database: {"port": 5432, "name": "marquez", "user": "marquez"}
 marquez_pool_size: 16
 marquez_log_level: "INFO"
-marquez_memory: "1g"
+marquez_db_config: {}

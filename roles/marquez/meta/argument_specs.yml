@@ -8,11 +8,11 @@ argument_specs:
       marquez_image:
         type: str
         default: marquezproject/marquez:0.51.1
-        description: Image of the server. Unset, an installed Marquez keeps its image.
+        description: Image of the server, or C(ilum/marquez:0.53.1) for the fork. Unset, an installed Marquez keeps its image.
       marquez_web_image:
         type: str
         default: marquezproject/marquez-web:0.51.1
-        description: Image of the web UI. Unset, an installed UI keeps its image.
+        description: Image of the web UI. Unset, an installed UI keeps its image, but follows the server to the fork and back.
       marquez_db_image:
         type: str
         default: postgres:16
@@ -80,5 +80,8 @@ argument_specs:
         description: Delete the runs, and the jobs and datasets, that are unused for this long. Unset, nothing is deleted.
       marquez_memory:
         type: str
-        default: 1g
-        description: Largest heap of the server.
+        description: Largest heap of the server, such as C(2g). Unset, it follows the host's memory.
+      marquez_db_config:
+        type: dict
+        default: {}
+        description: Any postgresql.conf setting, over those that follow the host's size. A change restarts the database.

@@ -24,6 +24,10 @@
         owner: "999"
         mode: "0400"
         secret: true
+      - path: /etc/marquez/postgresql.conf
+        if: "{{ not __marquez_config.database.external }}"
+        template: postgresql.conf.j2
+        validate: [sh, -c, "{{ __marquez_check_config }}", "%s", "{{ __marquez_config.images.db | default('') }}"]
       - path: "{{ __marquez_config.data_dir }}"
         state: directory
         mode: "0700"

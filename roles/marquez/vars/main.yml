@@ -1,5 +1,6 @@
 ---
 __marquez_config: "{{ lookup('lineage.stack.settings', 'marquez') }}"
+__marquez_size: "{{ lookup('lineage.stack.settings', 'marquez', 'size', **_common_host.hardware) }}"
 __marquez_access: "{{ lookup('lineage.stack.settings', 'marquez', 'firewall') }}"
 __marquez_firewall:
   ports: "{{ __marquez_access.ports }}"
@@ -22,10 +23,15 @@ __marquez_pull_advice: >-
 __marquez_run: >-
   /usr/bin/docker run --rm --network marquez --log-driver none
   --read-only --tmpfs /tmp --cap-drop ALL --security-opt no-new-privileges
+# PostgreSQL itself reads a new file first, so a mistyped setting stops the play and not the server.
+__marquez_check_config: >-
+  docker run --rm --network none --user 999:999 --volume "$0:/etc/marquez/postgresql.conf:ro" --entrypoint postgres
+  "$1" -D /tmp -C port -c config_file=/etc/marquez/postgresql.conf
 __marquez_database_units:
   - name: marquez-firewall.service
   - name: marquez-network.service
   - name: marquez-db.service
+    watch: [/etc/marquez/postgresql.conf]
     digest: "{{ __marquez_images.ids.db | default('') }}"
 __marquez_server_units:
   - name: marquez.service

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import TypedDict
 from urllib.parse import urlencode
 
-from ...module_utils.releases import bundle_layout as layout
-from ..inventory import addresses
-from ..inventory.hosts import Host, Stack
-from ..model import databases, secrets
-from ..model.role import Document, Needs, Port, Role
+from ....module_utils.lifecycle import marquez_version
+from ....module_utils.releases import bundle_layout as layout
+from ...inventory import addresses
+from ...inventory.hosts import Host, Stack
+from ...model import databases, secrets
+from ...model.role import Document, Needs, Port, Role
+from .size import own_heap, own_settings
+from .size import size as size
 
 _UNITS = {"server": "marquez.service", "web": "marquez-web.service", "db": "marquez-db.service"}
 _SERVICE_ACCOUNTS = ("lineage-relay", "lineage-gateway")
@@ -36,7 +39,6 @@ class Settings(TypedDict):
     web_port: int
     pool_size: int
     log_level: str
-    memory: str
     secrets: secrets.Store
 
 
@@ -59,12 +61,14 @@ def platform_problems(host: Host, machine: str) -> list[str]:
     """An archive may hold one's own build under any name, so its images are checked when they are loaded."""
     if machine == "x86_64" or not applies(host) or _archive(host):
         return []
-    variables = ["marquez_image", *(["marquez_web_image"] if host["marquez_web_enabled"] else [])]
+    images = {"marquez_image": host["marquez_image"]}
+    if host["marquez_web_enabled"]:
+        images["marquez_web_image"] = _web_image(host)
     return [
-        f"{variable} is {host[variable]}, which is published for x86_64 only, and this host is {machine}. "
+        f"{variable} is {image}, which is published for x86_64 only, and this host is {machine}. "
         f"Put Marquez on an x86_64 host, or name an image that was built for {machine}."
-        for variable in variables
-        if _AMD64_ONLY.fullmatch(host[variable])
+        for variable, image in images.items()
+        if _AMD64_ONLY.fullmatch(image)
     ]
 
 
@@ -87,11 +91,12 @@ def firewall(host: Host) -> Firewall:
 
 
 def settings(host: Host) -> Settings:
-    firewall(host)  # reading it reports its faults
+    for part in (firewall, own_heap, own_settings):  # reading them reports their faults
+        part(host)
     db = databases.marquez(host)
     images = {"server": _image(host, "marquez_image")}
     if host["marquez_web_enabled"]:
-        images["web"] = _image(host, "marquez_web_image")
+        images["web"] = _web_image(host)
     server, query, trust = "marquez-db:5432", "", None
     if db["external"]:
         secured = databases.tls(db, databases.MARQUEZ_CA)
@@ -116,7 +121,6 @@ def settings(host: Host) -> Settings:
         "web_port": host["marquez_web_port"],
         "pool_size": host.positive("marquez_pool_size"),
         "log_level": host["marquez_log_level"],
-        "memory": host.require("marquez_memory", host["marquez_memory"], r"\d+[mMgG]", "Write it as 512m or 2g."),
         "secrets": secrets.marquez(host),
     }
 
@@ -124,6 +128,15 @@ def settings(host: Host) -> Settings:
 def _archive(host: Host) -> str | None:
     bundled = Path(host["stack_bundle"] or "", layout.IMAGES)
     return host["marquez_image_archive"] or (str(bundled) if host["stack_bundle"] and bundled.is_file() else None)
+
+
+def _web_image(host: Host) -> str:
+    """Unless it is named, the UI goes to the fork and back with the server."""
+    web, server = _image(host, "marquez_web_image"), marquez_version.published(host["marquez_image"])
+    installed = marquez_version.published(web)
+    if host.is_set("marquez_web_image") or not (server and installed) or server.publisher == installed.publisher:
+        return web
+    return f"{server.registry}{server.publisher}/marquez-web:{server.tag or 'latest'}"
 
 
 def _image(host: Host, variable: str) -> str:
