@@ -3,7 +3,7 @@
 DOCUMENTATION = r"""
 module: duplicate_datasets
 short_description: "Internal: list the datasets that share a table's name with another"
-description: Reads every page of every namespace, and never fails.
+description: Reads all names, and the columns of those that are alike. It never fails.
 extends_documentation_fragment: [lineage.stack.internal, lineage.stack.marquez_api]
 options:
   timeout: {description: The most seconds to read for., type: int, default: 300}

@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.lineage.stack.plugins.module_utils.verify import graph
 from ansible_collections.lineage.stack.plugins.module_utils.verify.airflow import DagRun, TaskInstance
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
+from ansible_collections.lineage.stack.plugins.module_utils.verify.duplicates import candidates
 from ansible_collections.lineage.stack.plugins.module_utils.verify.evidence import StoredRuns
 from ansible_collections.lineage.stack.plugins.module_utils.verify.expect import Expectation
 from ansible_collections.lineage.stack.plugins.module_utils.verify.marquez import Marquez
@@ -126,3 +127,23 @@ class TestOurMarquez:
         catalog = Catalog(marquez.api.removesuffix("/api/v1"))
         (job,) = (job for job in catalog.jobs(dag.namespace) if job.key.name == "etl.load")
         assert catalog.written(job) == {Key(dag.server, "totals")}
+
+    def test_a_mapped_task_of_another_dag_may_write_the_same_column_over_some_time(self, dag):
+        parent = dag.job("backfill", {})
+        dag.job("backfill.load", child_of(parent), **dag.copies(column="b"))
+        dag.job("backfill.load", child_of(parent), **dag.copies("refunds"))
+        dag.run(dag.copies())
+        assert dag.test(COPY) is None
+
+
+def test_namesakes_are_found_with_their_columns_and_a_symlink_with_its_primary_name(dag, marquez, namespace):
+    name, link = namespace.replace("-", "_"), f"hive://{namespace}"
+    links = facet(identifiers=[{"namespace": link, "name": f"db.{name}", "type": "TABLE"}])
+    dag.job("one", {}, outputs=[table(dag.server, f"public.{name}", {"a": "int"}, symlinks=links)])
+    dag.second += 4
+    dag.job("two", {}, inputs=[table(dag.server, name, {"A": "int", "b": "int"})])
+    result = candidates({"url": marquez.api.removesuffix("/api/v1")}, 120, False)
+    found = {d["name"]: (d["columns"], d["primary"]) for d in result["datasets"] if d["name"].endswith(name)}
+    first = ("a", f"{dag.server} public.{name}")
+    symlink = {} if marquez.images.standin else {f"db.{name}": first}
+    assert found == {f"public.{name}": first, name: ("a b", f"{dag.server} {name}"), **symlink}, result["problem"]

@@ -39,7 +39,9 @@ class Services(BaseHTTPRequestHandler):
         start = int(query.get("offset", 0))
         items = self.server.listings.get(last, [])
         items = [item for item in items if "namespace" not in item or f"/{item['namespace']}/" in url.path]
-        body = json.dumps({last: items[start : start + int(query.get("limit", 0))]})
+        body = json.dumps(
+            self.server.answers.get(url.path) or {last: items[start : start + int(query.get("limit", 0))]}
+        )
         self.send_response(503 if last in self.server.broken else 200)
         self.end_headers()
         self.wfile.write(body.encode())
@@ -54,6 +56,7 @@ def web(tmp_path, monkeypatch):
     monkeypatch.setattr(catalog, "_PAUSES", (0,))
     with ThreadingHTTPServer(("127.0.0.1", 0), Services) as web:
         web.calls, web.broken, web.listings = [], set(), {"namespaces": [{"name": "ns"}]}
+        web.answers = {}
         web.url = f"http://127.0.0.1:{web.server_port}"
         web.marquez = {"folder": str(tmp_path), "watched": True}
         (tmp_path / "marquez.url").write_text(web.url)
@@ -474,11 +477,15 @@ def test_the_canary_needs_its_own_run_in_marquez(
         run = {"state": "COMPLETED", "inputDatasetVersions": [1], "outputDatasetVersions": [1]}
         facets = {"airflow": {"dagRun": {"run_id": run_id}}}
         facets |= {"lineageStack_reconciled": {}} if "reconciled" in reported else {}
-        web.listings["runs"] = [run | {"facets": facets} | reported]
+        run |= {"facets": facets} | reported
+        event = {"run": {"runId": "id", "facets": run["facets"]}}
+        event["job"] = {"namespace": "ns", "name": "lineage_canary.copy"}
+        web.answers |= {"/api/v1/events/lineage": {"events": [event]}, "/api/v1/jobs/runs/id": run}
 
     monkeypatch.setattr(canary, "_trigger", trigger)
     settings = {"airflow": [], "access": store["access"], "namespace": "ns", "timeout": -1}
     assert expected in str(Host(tmp_path / "a", marquez=web.marquez, canary=settings).monitor().health()[-1])
+    assert set(web.calls) <= {"/api/v1/namespaces", *web.answers}
 
 
 def test_disks_certificates_and_backups(tmp_path, monkeypatch):

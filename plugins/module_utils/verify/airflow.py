@@ -30,6 +30,8 @@ class TaskInstance:
     queue: str
     pool: str
     duration: float
+    start: datetime | None = None
+    end: datetime | None = None
 
     @classmethod
     def of(cls, item: Mapping[str, Any]) -> TaskInstance:
@@ -43,6 +45,8 @@ class TaskInstance:
             queue=item.get("queue") or "default",
             pool=item.get("pool") or "default_pool",
             duration=item.get("duration") or 0,
+            start=datetime.fromisoformat(item["start_date"]) if item.get("start_date") else None,
+            end=datetime.fromisoformat(item["end_date"]) if item.get("end_date") else None,
         )
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from .airflow import DagRun, TaskInstance
@@ -13,6 +14,7 @@ from .marquez import Marquez, stored_namespace
 from .readiness import CANARY
 from .relay import runs_in
 from .service import dig
+from .timeline import Span, Timeline
 
 _RECONCILED = "lineageStack_reconciled"
 # The jobs of SQL through hooks, and of dbt.
@@ -75,26 +77,39 @@ class StoredRuns:
     def __init__(self, marquez: Marquez, namespace: str, dag_run: DagRun, columns: bool = True) -> None:
         self.marquez = marquez
         self.evidence = Evidence()
-        self.has_other_runs = False
-        # Each completed task's job and child jobs, with those that only earlier runs had.
-        self.families: dict[str, list[Job]] = {}
-        self._jobs: list[Job] | None = None
+        self.timeline = Timeline(marquez)
+        self._jobs: dict[Job, datetime] | None = None
         self._namespace = namespace
         self._dag_run = dag_run
         self._columns = columns
 
     def look(self, tasks: list[TaskInstance]) -> Evidence:
+        self.timeline.expire()
+        self._jobs = None
         if not self.evidence.dag_completed:
             self.evidence.dag = self._dag()
-        self._jobs = None
         for task_id in sorted({task.task_id for task in self.evidence.missing(tasks)}):
-            runs = self._own_runs(f"{self._dag_run.dag_id}.{task_id}")
+            # A task that was not cleared with the others lies before its DAG run's start.
+            own = (task for task in tasks if task.task_id == task_id)
+            spans = [(task.start or self._dag_run.start, task.end or self._dag_run.end) for task in own]
+            runs = self._own_runs(self._job(task_id), spans)
             self.evidence.tasks[task_id] = runs
-            self.evidence.children[task_id] = self._children(task_id, runs)
+            self.evidence.children[task_id] = self._children(self._job(task_id), runs, spans)
             for run in runs + self.evidence.children[task_id]:
                 if run.completed and self._columns:
                     self.marquez.read_columns(run)
         return self.evidence
+
+    @property
+    def has_other_runs(self) -> bool:
+        dag = Job(stored_namespace(self._namespace), self._dag_run.dag_id)
+        return not self.evidence.runs and dag in self.marquez.jobs(dag.name)
+
+    @property
+    def families(self) -> dict[str, list[Job]]:
+        """Each completed task's job and child jobs, with those that only earlier runs had."""
+        done = (task for task, runs in self.evidence.tasks.items() if any(run.completed for run in runs))
+        return {task: self._family(self._job(task), self.evidence.children[task]) for task in done}
 
     def forget(self) -> None:
         self.evidence = Evidence()
@@ -115,57 +130,67 @@ class StoredRuns:
         return {e["job"]["namespace"] for e in events if belongs_to(dig(e, "run", "facets"), self._dag_run)}
 
     def _dag(self) -> Run | None:
+        job = Job(stored_namespace(self._namespace), self._dag_run.dag_id)
         # A task's parent facet creates a run too, but without the scheduler's facets.
-        for run in self._own_runs(self._dag_run.dag_id):
+        for run in self._own_runs(job, [(self._dag_run.start, self._dag_run.end)]):
             if {"airflowState", _RECONCILED} & run.facets.keys() or (
                 "airflowDagRun" in run.facets and not run.completed
             ):
                 return run
         return None
 
-    def _own_runs(self, job: str) -> list[Run]:
-        runs = list(self.marquez.runs(self._namespace, job, self._dag_run.start))
-        own = {run.id: run for run in runs if belongs_to(run.facets, self._dag_run)}
-        self.has_other_runs |= len(own) < len(runs)
+    def _job(self, task_id: str) -> Job:
+        return Job(stored_namespace(self._namespace), f"{self._dag_run.dag_id}.{task_id}")
+
+    def _own_runs(self, job: Job, spans: list[Span]) -> list[Run]:
+        """An event at either end tells a run's id, so the time between them is not read."""
+        dag_run = self._dag_run.dag_id, self._dag_run.run_id
+        mentions = self.timeline.around((moment, moment) for span in spans for moment in span)
+        own = self.timeline.runs(
+            m for m in mentions if m.dag_run == dag_run and m.job.name == job.name and m.may_be_of(job)
+        )
         # A canary proves that Airflow's listener works, so an end from Airflow's database is not enough for it.
         is_canary = self._dag_run.dag_id.startswith(CANARY)
-        return [run for run in _without_replaced(own.values()) if not (is_canary and _RECONCILED in run.facets)]
+        return [run for run in _without_replaced(own) if not (is_canary and _RECONCILED in run.facets)]
 
-    def _children(self, task_id: str, task_runs: list[Run]) -> list[Run]:
+    def _below(self, task: Job) -> dict[Job, datetime]:
+        if self._jobs is None:
+            self._jobs = self.marquez.jobs(f"{self._dag_run.dag_id}.")
+        return {job: time for job, time in self._jobs.items() if job.name.startswith(f"{task.name}.")}
+
+    def _children(self, task: Job, task_runs: list[Run], spans: list[Span]) -> list[Run]:
         """SQL through hooks, dbt's nodes, Spark applications and whatever else has the task as its parent or above."""
         parents = {run.id for run in task_runs if run.completed}
-        if not parents:
+        if not (parents and self._below(task)):
             return []
-        if self._jobs is None:
-            self._jobs = self.marquez.jobs_below(self._dag_run.dag_id)
-        task = Job(stored_namespace(self._namespace), task_runs[0].job)
-        family = self.families[task_id] = [task]
+        # A DAG that a task has triggered is no part of that task.
+        mentions = self.timeline.around(spans)
+        seen = parents | {mention.run_id for mention in mentions if mention.is_dag}
         found: list[Run] = []
-        for job in sorted((job for job in self._jobs if job.name.startswith(f"{task.name}.")), key=lambda j: j.name):
-            runs = list(self.marquez.runs(*job, self._dag_run.start))
-            if not any(_is_child(run, family) for run in runs):
-                continue
-            family.append(job)
-            own = _started_by(runs, parents)
-            parents |= {run.id for run in own}
-            found += own
-            # Marquez files the jobs of a Spark application under the name that the application gave itself.
-            for action in (
-                [] if job.name.removeprefix(f"{task.name}.").startswith(_CHILDLESS) else self._actions(task, job)
-            ):
-                its_runs = list(self.marquez.runs(*action, self._dag_run.start))
-                if _started_by(its_runs, {run.id for run in runs}):
-                    family.append(action)
-                    found += _started_by(its_runs, parents)
+        while started := [m for m in mentions if m.parent_id in parents and m.run_id not in seen]:
+            parents = {mention.run_id for mention in started}
+            seen |= parents
+            found += sorted(self.timeline.runs(started), key=lambda run: run.job)
         return found
 
-    def _actions(self, task: Job, child: Job) -> list[Job]:
-        below = self.marquez.jobs_below(child.name.removeprefix(f"{task.name}."))
-        return [job for job in below if job.namespace == child.namespace]
+    def _family(self, task: Job, children: list[Run]) -> list[Job]:
+        """A job that did not run this time is judged by its last run."""
+        ran = [Job(stored_namespace(run.namespace), run.job) for run in children]
+        family = [task]
+        for job, time in sorted(self._below(task).items(), key=lambda item: item[0].name):
+            if job in ran or any(_is_child(run, family) for run in self.timeline.runs_of(job, (time, time))):
+                family += [job, *self._actions(task, job)]
+        return list(dict.fromkeys(family + ran))
 
-
-def _started_by(runs: list[Run], parents: set[str]) -> list[Run]:
-    return [run for run in runs if dig(run.facets, "parent", "run", "runId") in parents]
+    def _actions(self, task: Job, child: Job) -> Iterator[Job]:
+        """Marquez files the jobs of a Spark application under the name that the application gave itself."""
+        name = child.name.removeprefix(f"{task.name}.")
+        for job, time in () if name.startswith(_CHILDLESS) else self.marquez.jobs(f"{name}.").items():
+            for run in self.timeline.runs_of(job, (time, time))[:1] if job.namespace == child.namespace else ():
+                parent_id = dig(run.facets, "parent", "run", "runId")
+                parent = self.marquez.run(parent_id, Job(child.namespace, name)) if parent_id else None
+                if parent and parent.job == child.name:
+                    yield job
 
 
 def _without_replaced(runs: Iterable[Run]) -> Iterator[Run]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 from .lineage import Dataset, Job, Lineage, Run
 from .marquez import Marquez
 from .service import dig
+from .timeline import Timeline
 
 
 def shown(
@@ -26,23 +27,43 @@ def shown(
                 continue
             edges = {column: sources for column, sources in column_graph(table).items() if column in columns}
             extra = {column: sources - named[task].columns.get(column, set()) for column, sources in edges.items()}
-            theirs = _of_other_jobs(marquez, table, own) if any(extra.values()) else {}
+            theirs = _of_other_jobs(marquez, table, own, extra) if any(extra.values()) else {}
             for column, sources in edges.items():
                 found.columns.setdefault(column, set()).update(sources - (extra[column] & theirs.get(column, set())))
     return by_task
 
 
-def _of_other_jobs(marquez: Marquez, table: Dataset, own: Mapping[Job, Lineage]) -> dict[str, set[str]]:
+def _of_other_jobs(
+    marquez: Marquez, table: Dataset, own: Mapping[Job, Lineage], extra: Mapping[str, set[str]]
+) -> dict[str, set[str]]:
     """A column edge does not say which job made it, so the latest write of each other job is asked."""
     writer = next(job for job, lineage in own.items() if table in lineage.outputs)
-    writes = []
+    parts = []
     for job, lineage in marquez.table_graph(writer, depth=1).items():
-        if job not in own and table in lineage.outputs:
-            runs = [r for r in marquez.runs(*job, datetime.now(UTC)) if r.completed and table in r.lineage.outputs]
-            writes += [run for run in runs if _origin(run) == _origin(runs[0])]
-    for run in writes:
+        if job in own or table not in lineage.outputs:
+            continue
+        if writes := _latest_write(marquez, job, table):
+            parts += [run.lineage for run in writes]
+        else:  # its last run wrote nothing, so any edge from a table that it reads may be from an earlier one
+            read = tuple(f"{source.name}." for source in lineage.inputs)
+            parts.append(Lineage(columns={c: {s for s in extra[c] if s.startswith(read)} for c in extra}))
+    return Lineage.union(parts).columns
+
+
+def _latest_write(marquez: Marquez, job: Job, table: Dataset) -> list[Run]:
+    timeline, time = Timeline(marquez), marquez.jobs(job.name).get(job)
+
+    def writes(start: datetime, end: datetime) -> list[Run]:
+        return [run for run in timeline.runs_of(job, (start, end)) if run.completed and table in run.lineage.outputs]
+
+    if not (time and (last := writes(time, time))):
+        return []
+    origin = marquez.run(_origin(last[0]), job)
+    start = datetime.fromisoformat(origin.started_at) if origin and origin.started_at else time
+    runs = [run for run in writes(min(start, time), time) if _origin(run) == _origin(last[0])]
+    for run in runs:
         marquez.read_columns(run)
-    return Lineage.union(run.lineage for run in writes).columns
+    return runs
 
 
 def _origin(run: Run) -> Any:

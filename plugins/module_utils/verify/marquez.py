@@ -1,23 +1,27 @@
-"""Reads runs and the graph back from Marquez. Nothing here knows which engine made them."""
+"""Reads runs and the graph back from Marquez. Nothing here knows which engine made them.
+
+Marquez's routes for jobs, a job's runs and datasets read all of their history at each call, so none is used.
+"""
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, islice
 from typing import Any
+from uuid import UUID
 
 from .clock import Deadline
 from .errors import BrokenHop, Hop
 from .lineage import Dataset, Job, Lineage, Run
 from .service import Service, dig, segment
 
-PAGE = 50
-MAX_PAGES = 40
-LISTING_PAGE = 200
-MAX_JOBS = 100_000
+PAGE = 100
+MAX_EVENTS = 2000
+MAX_NAMES = 1_000_000
 
 
 def stored_namespace(namespace: str) -> str:
@@ -34,14 +38,10 @@ class Marquez:
         """Fail unless Marquez and its database answer. The namespace need not exist yet."""
         self._get(f"/namespaces/{segment(stored_namespace(namespace))}", "name")
 
-    def runs(self, namespace: str, job: str, since: datetime) -> Iterator[Run]:
-        """A job's runs, newest first, to the end of the page that reaches back beyond `since`."""
-        path = f"/namespaces/{segment(stored_namespace(namespace))}/jobs/{segment(job)}/runs"
-        for page in self._pages(path, "runs", {}):
-            runs = [_run(namespace, job, item) for item in page]
-            yield from runs
-            if runs and runs[-1].started_at and datetime.fromisoformat(runs[-1].started_at) < since:
-                return
+    def run(self, run_id: str, job: Job) -> Run | None:
+        """`job` is as an event names it. Marquez tells its own name for it once the run has ended."""
+        item = self._get(f"/jobs/runs/{_stored_id(run_id)}", "id", whole=True)
+        return _run(job.namespace, dig(item, "jobVersion", "name") or job.name, item) if item else None
 
     def runs_mentioning(self, text: str, since: datetime) -> list[Run]:
         """Only the events tell the runs' ids. The runs tell what Marquez has made of them."""
@@ -50,18 +50,28 @@ class Marquez:
             if text in json.dumps(event):
                 run_id, job = event["run"]["runId"], event["job"]
                 if run_id not in runs:
-                    item = self._get(f"/jobs/runs/{segment(run_id)}", "id", whole=True)
+                    item = self._get(f"/jobs/runs/{_stored_id(run_id)}", "id", whole=True)
                     runs[run_id] = _run(job["namespace"], job["name"], item) if item else None
                 if run := runs[run_id]:
                     _add_columns(run, event)
         return list(filter(None, runs.values()))
 
     def events(self, start: datetime, end: datetime) -> Iterator[dict[str, Any]]:
-        """Events of every namespace, by the producer's clock, newest first."""
+        """The newest events of every namespace, by the producer's clock."""
         margin = timedelta(seconds=1)
-        window = {"after": _timestamp(start - margin), "before": _timestamp(end + margin)}
-        for page in self._pages("/events/lineage", "events", window):
+        return islice(self.all_events(start - margin, end + margin), MAX_EVENTS)
+
+    def all_events(self, after: datetime, before: datetime) -> Iterator[dict[str, Any]]:
+        for offset in count(0, PAGE):
+            query = {"after": _timestamp(after), "before": _timestamp(before), "limit": PAGE, "offset": offset}
+            page = self._get("/events/lineage", "events", query) or []
             yield from page
+            if len(page) < PAGE:
+                return
+
+    def count_events(self, after: datetime, before: datetime) -> int:
+        query = {"after": _timestamp(after), "before": _timestamp(before), "limit": 0}
+        return int(self._get("/events/lineage", "totalCount", query))
 
     def events_at(self, run: Run, moment: str | None) -> list[dict[str, Any]]:
         """The events of one run around its `started_at` or `ended_at`."""
@@ -80,10 +90,14 @@ class Marquez:
             if run.lineage.columns:
                 return
 
-    def jobs_below(self, name: str) -> list[Job]:
-        """The jobs of every namespace whose name is `name`, a dot and more. Marquez names a child after its parent."""
-        found = self._get("/search", "results", {"q": f"{name}.", "filter": "job", "limit": MAX_JOBS}) or []
-        return [Job(item["namespace"], item["name"]) for item in found if item["name"].startswith(f"{name}.")]
+    def jobs(self, prefix: str) -> dict[Job, datetime]:
+        """The jobs of every namespace whose name starts so, each with the time of its last event."""
+        found = self._get("/search", "results", {"q": prefix, "filter": "job", "limit": MAX_NAMES}) or []
+        return {
+            Job(item["namespace"], item["name"]): datetime.fromisoformat(item["updatedAt"])
+            for item in found
+            if item["name"].startswith(prefix)
+        }
 
     def table_graph(self, job: Job, depth: int = 0) -> dict[Job, Lineage]:
         """The edges that Marquez draws for a job. With a `depth` of 1, also for the jobs that share a dataset."""
@@ -108,26 +122,15 @@ class Marquez:
             if node["inEdges"]
         }
 
-    def datasets(self) -> Iterator[dict[str, Any]]:
-        """Every dataset that is not deleted."""
-        for namespace in self._listing("/namespaces", "namespaces"):
-            if not namespace.get("isHidden"):
-                found = self._listing(f"/namespaces/{segment(namespace['name'])}/datasets", "datasets")
-                yield from (dataset for dataset in found if not dataset.get("deleted"))
+    def datasets(self) -> dict[Dataset, str]:
+        """Every dataset that is not hidden, under each of its names, with the time of its last update."""
+        found = self._get("/search", "results", {"q": "%", "filter": "dataset", "limit": MAX_NAMES}) or []
+        return {Dataset.of(item): item["updatedAt"] for item in found}
 
-    def _listing(self, path: str, key: str) -> Iterator[dict[str, Any]]:
-        for offset in count(0, LISTING_PAGE):
-            page = self._get(path, key, {"limit": LISTING_PAGE, "offset": offset}) or []
-            yield from page
-            if len(page) < LISTING_PAGE:
-                return
-
-    def _pages(self, path: str, key: str, query: Mapping[str, str]) -> Iterator[list[dict[str, Any]]]:
-        for number in range(MAX_PAGES):
-            page = self._get(path, key, {**query, "limit": PAGE, "offset": number * PAGE}) or []
-            yield page
-            if len(page) < PAGE:
-                return
+    def datasets_around(self, table: Dataset) -> dict[Dataset, dict[str, Any]]:
+        """A dataset and the others of one of its jobs, with their columns, under their primary names only."""
+        nodes = self._get("/lineage", "graph", {"nodeId": f"dataset:{table.namespace}:{table.name}", "depth": 0}) or []
+        return {Dataset.of(node["data"]): node["data"] for node in nodes if node["type"] == "DATASET"}
 
     def _get(self, path: str, key: str, query: Mapping[str, Any] | None = None, whole: bool = False) -> Any:
         answer = self._client.request("GET", f"/api/v1{path}", query)
@@ -152,6 +155,14 @@ class Marquez:
         else:
             advice = "That is not Marquez's API. Set marquez.url to the part before /api/v1, usually on port 5000."
         raise BrokenHop(Hop.MARQUEZ, f"{self.url} answered {answer}. {advice}", transient=transient)
+
+
+def _stored_id(run_id: str) -> UUID:
+    """Marquez makes a UUID of any other text."""
+    try:
+        return UUID(run_id)
+    except ValueError:
+        return UUID(bytes=hashlib.md5(run_id.encode(), usedforsecurity=False).digest(), version=3)
 
 
 def _run(namespace: str, job: str, item: Mapping[str, Any]) -> Run:

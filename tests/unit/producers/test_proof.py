@@ -14,6 +14,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify import clock
 from ansible_collections.lineage.stack.plugins.module_utils.verify.clock import Deadline
 from ansible_collections.lineage.stack.plugins.module_utils.verify.errors import BrokenHop
 
+STORED_ID = "c4ca4238-a0b9-3382-8dcc-509a6f75849b"  # the UUID that Marquez makes of the run id "1"
 ORDERS, TOTALS = ({"namespace": "file", "name": f"/canary/{name}"} for name in ("orders", "totals"))
 AMOUNT = [ORDERS | {"field": "amount"}]
 EVENT = {"run_id": "1", "job_namespace": "prod", "job_name": "job", "event_type": "COMPLETE", "state": "delivered"}
@@ -106,7 +107,7 @@ def test_marquez_must_have_stored_this_very_run(prove, parent, change, hop):
     answers = {
         "/api/v1/namespaces/prod": {"name": "prod"},
         "/api/v1/events/lineage": {"events": [event | {"outputs": [output]}]},
-        "/api/v1/jobs/runs/1": run | {"outputDatasetVersions": [{"datasetVersionId": TOTALS}]} | change,
+        f"/api/v1/jobs/runs/{STORED_ID}": run | {"outputDatasetVersions": [{"datasetVersionId": TOTALS}]} | change,
     }
     result = prove("marquez", answers)
     assert (result.get("hop"), result["proven"]) == (hop, not hop)

@@ -11,11 +11,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.verify import clock
+from ansible_collections.lineage.stack.plugins.module_utils.verify.marquez import _stored_id
 from ansible_collections.lineage.stack.plugins.module_utils.verify.relay import collect
 from ansible_collections.lineage.stack.plugins.module_utils.verify.verification import verify
 
 DATA = Path(__file__).parents[2] / "data"
 RECORDED_RUN = "check-1"
+# The cost of every other route grows with Marquez's history.
+FLAT_ROUTES = r"GET /marquez/api/v1/(search|lineage|column-lineage|events/lineage|jobs/runs/[^/]+|namespaces/[^/]+)"
 
 
 def recorded(name):
@@ -149,13 +152,12 @@ class Stack:
         if path == "api/v1/events/lineage":
             after, before = (datetime.fromisoformat(query[key]) for key in ("after", "before"))
             found = [e for e in events if after <= datetime.fromisoformat(e["eventTime"]) < before]
-            return 200, {"events": found[::-1][int(query["offset"]) :][: int(query["limit"])]}
-        if match := re.fullmatch("api/v1/namespaces/(.+)/jobs/(.+)/runs", path):
-            own = [e for e in events if (e["job"]["namespace"], e["job"]["name"]) == match.groups()]
-            if own:
-                return 200, {"runs": self._runs(own)}
+            page = found[::-1][int(query.get("offset", 0)) :][: int(query["limit"])]
+            return 200, {"events": page, "totalCount": len(found)}
+        if own := [e for e in events if path == f"api/v1/jobs/runs/{_stored_id(e['run']['runId'])}"]:
+            return 200, self._runs(own)[0]
         if path == "api/v1/search":
-            return 200, {"results": [node["data"] for node in self._job_nodes(events)]}
+            return 200, {"results": [event["job"] | {"updatedAt": event["eventTime"]} for event in events]}
         if path == "api/v1/lineage":
             return 200, {"graph": self._job_nodes(events)}
         if path == "api/v1/column-lineage":
@@ -189,6 +191,7 @@ class Stack:
         runs = {}
         for event in events:
             run = runs.setdefault(event["run"]["runId"], {"id": event["run"]["runId"], "facets": {}})
+            run["jobVersion"] = event["job"]
             run["facets"].update(event["run"]["facets"])
             run["state"] = {"START": "RUNNING", "COMPLETE": "COMPLETED"}[event["eventType"]]
             run["startedAt" if event["eventType"] == "START" else "endedAt"] = event["eventTime"]
@@ -242,6 +245,7 @@ def server(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server
         server.shutdown()
+    assert server.stack.asked(" /marquez/") == server.stack.asked(f"{FLAT_ROUTES}$")
 
 
 @pytest.fixture

@@ -81,22 +81,19 @@ def test_silent_tasks_are_listed_with_and_without_a_test(stack, run, tested):
     assert result["report"][-1] == "  BashOperator: orders.summary"
 
 
-def test_every_page_of_both_listings_is_read(stack):
-    def pages(key, items):
-        chunks = (items[start : start + 200] for start in range(0, len(items) + 1, 200))
-        return lambda: (200, {key: next(chunks)})
-
-    first = [{"namespace": "n0", "name": f"db.t{number}"} for number in range(400)]
-    last = [{"namespace": "n200", "name": "t399"}, {"namespace": "n200", "name": "t1", "deleted": True}]
+def test_only_datasets_with_a_namesake_are_described(stack):
+    names = [*(f"db.t{number}" for number in range(400)), "t399", "t1"]
+    datasets = [{"namespace": "n", "name": name, "updatedAt": "now"} for name in names]
+    datasets[-1]["lastLifecycleState"] = "DROP"
     stack.override = {
-        "namespaces$": pages("namespaces", [{"name": f"n{number}"} for number in range(201)]),
-        "n0/datasets": pages("datasets", first),
-        "n200/datasets": pages("datasets", last),
+        "search$": (200, {"results": datasets}),
+        "lineage$": (200, {"graph": [{"type": "DATASET", "data": dataset} for dataset in datasets]}),
     }
     params = {"marquez": {"url": f"{stack.url}/marquez"}, "timeout": 10}
     result = candidates(**params, check_mode=False)
-    assert (result["read"], [dataset["name"] for dataset in result["datasets"]]) == (401, ["db.t399", "t399"])
-    stack.override = {"namespaces$": (403, {})}
+    assert (result["read"], [dataset["name"] for dataset in result["datasets"]]) == (402, ["db.t1", "db.t399", "t399"])
+    assert len(stack.requests) == 2
+    stack.override = {"search$": (403, {})}
     assert "reader's login" in candidates(**params, check_mode=False)["problem"]
 
 

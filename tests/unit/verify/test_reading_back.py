@@ -221,7 +221,8 @@ def test_a_child_job_that_no_longer_runs_is_still_in_the_graph(stack, change, co
 
 
 def test_a_try_that_was_cleared_does_not_count(stack, fails_at):
-    clone(stack, "orders.metrics", "orders.metrics", "cleared")  # listed last, as an older run is
+    for event in clone(stack, "orders.metrics", "orders.metrics", "cleared"):
+        event["eventTime"] = "2026-12-25T07:49:24Z"
     for event in stack.events[1:3]:
         event["inputs"] = []
     fails_at(stack.verify(expect={"tasks": {"metrics": METRICS}}), "datasets", "missing wh.raw.orders")
@@ -236,3 +237,33 @@ def test_an_end_from_airflows_database_serves_a_dag_but_not_the_canary(stack, fa
     assert stack.verify()["proven"]
     stack.dag_id = "lineage_canary"
     fails_at(stack.verify(), hop)
+
+
+def test_a_task_that_ran_before_its_dag_run_was_cleared_counts_and_the_time_between_is_not_read(stack, fails_at):
+    for event in stack.events[1:3]:
+        event["eventTime"] = "2026-12-20T07:00:00Z"
+    fails_at(stack.verify(), "task_emission", "metrics")
+    stack.requests.clear()
+    stack.tasks[0] |= {"start_date": "2026-12-20T07:00:00Z", "end_date": "2026-12-22T07:00:00Z"}
+    assert stack.verify()["proven"]
+    assert len(stack.asked("events/lineage")) < 30
+
+
+def test_a_run_is_found_among_more_events_than_a_page_holds(stack):
+    other = {"eventType": "START", "eventTime": stack.events[1]["eventTime"], "inputs": [], "outputs": []}
+    for number in range(250):
+        stack.events.append(other | {"run": {"runId": str(number)}, "job": {"namespace": "demo", "name": "other"}})
+    assert stack.verify()["proven"]
+
+
+@pytest.mark.parametrize(("reads", "hop"), [("wh.raw.orders", None), ("wh.raw.other", "graph")])
+def test_a_job_whose_last_run_wrote_nothing_excuses_only_edges_from_what_it_reads(stack, reads, hop):
+    events = yesterday(stack, "refunds.load")
+    for event in events:
+        event["eventType"], event["inputs"] = "START", [{"namespace": WAREHOUSE, "name": reads}]
+    assert stack.verify(expect={"tasks": {"metrics": METRICS}}).get("hop") == hop
+
+
+def test_a_dags_run_does_not_stand_for_a_task_of_the_same_name(stack, fails_at):
+    stack.tasks.append(stack.task("orders"))
+    fails_at(stack.verify(), "task_emission", "orders")

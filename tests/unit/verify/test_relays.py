@@ -67,7 +67,7 @@ def test_only_drops_during_the_run_are_blamed(stack, fails_at):
 
 
 def test_delivered_to_another_backend(stack, fails_at):
-    stack.override["/jobs/"] = (200, {"runs": []})
+    stack.override["/events/lineage"] = (200, {"events": [], "totalCount": 0})
     fails_at(stack.verify(relays=stack.relays()), "delivery", "same Marquez")
 
 

@@ -86,7 +86,7 @@ def dag_runs(dag_id: str, run_id: str) -> list[dict[str, Any]]:
 def task_instances(dag_id: str, run_id: str) -> list[dict[str, Any]]:
     from airflow.models import TaskInstance
 
-    fields = "task_id map_index state operator try_number hostname queue pool duration"
+    fields = "task_id map_index state operator try_number hostname queue pool duration start_date end_date"
     return _rows(TaskInstance, fields, dag_id=dag_id, run_id=run_id)
 
 

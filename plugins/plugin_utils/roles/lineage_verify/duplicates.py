@@ -22,21 +22,21 @@ class Table:
     namespace: str
     name: str
     columns: frozenset[str]
-    version: str | None
+    primary: str | None
 
     def __str__(self) -> str:
         return f"{self.name} in {self.namespace}"
 
     def resembles(self, other: Table) -> bool:
-        """Marquez lists a dataset under each of its symlinks, with one version. A producer may name few columns."""
-        if self.version and self.version == other.version:
+        """Marquez lists a dataset under each of its symlinks, with one primary name. Producers may name few columns."""
+        if self.primary and self.primary == other.primary:
             return False
         return self.columns <= other.columns or other.columns <= self.columns
 
 
 def advise(datasets: Iterable[Mapping[str, str]], resolve: Callable[[str, str], tuple[str, str]]) -> list[str]:
     """Lines to print. `resolve` applies the inventory's aliases, which join the duplicates that they cover."""
-    listed = [Table(d["namespace"], d["name"], frozenset(d["columns"].split()), d["version"]) for d in datasets]
+    listed = [Table(d["namespace"], d["name"], frozenset(d["columns"].split()), d["primary"]) for d in datasets]
     tables = _renamed(listed, resolve)
     moves = _namespace_duplicates(tables)
     found = [
@@ -69,7 +69,7 @@ def _renamed(tables: list[Table], resolve: Callable[[str, str], tuple[str, str]]
     for table in tables:
         key = resolve(table.namespace, table.name)
         if key not in found or key == (table.namespace, table.name):
-            found[key] = Table(*key, table.columns, table.version)
+            found[key] = Table(*key, table.columns, table.primary)
     return [found[key] for key in sorted(found)]
 
 

@@ -80,7 +80,7 @@ def test_an_engines_port_leads_to_its_connection_whatever_else_there_is(accept, 
 
 
 def table(namespace, name, columns="id total", version=None):
-    return {"namespace": namespace, "name": name, "columns": columns, "version": version}
+    return {"namespace": namespace, "name": name, "columns": columns, "primary": version}
 
 
 @pytest.fixture

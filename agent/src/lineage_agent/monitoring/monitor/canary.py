@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from lineage_agent.base.events import mapping
 from lineage_agent.errors import AgentError
@@ -15,6 +15,8 @@ from lineage_agent.monitoring.monitor.postgres import Server, literal
 DAG = "lineage_canary"
 _ADVICE = "Run verify.yml, which names the broken step."
 _POLL_SECONDS = 3
+# Events carry the time of the host that ran the task.
+_SKEW = timedelta(minutes=1)
 _READINESS = f"""SELECT json_build_object(
     'paused', (SELECT is_paused FROM dag WHERE dag_id = '{DAG}'),
     'scheduled', EXISTS (SELECT FROM job WHERE job_type = 'SchedulerJob' AND state = 'running'
@@ -31,14 +33,17 @@ def prove(settings: Block, airflow: Server, marquez: Catalog | None) -> Result:
     if ready["paused"] is not False:
         state = "paused. Unpause it" if ready["paused"] else "missing. Run site.yml"
         return outcome("canary", False, f"The DAG {DAG} is {state}, or set lineage_monitor_canary to false.")
-    start, run_id = time.monotonic(), f"monitor_{datetime.now(UTC):%Y%m%dT%H%M%S_%f}"
+    triggered, ended = datetime.now(UTC), None
+    start, run_id = time.monotonic(), f"monitor_{triggered:%Y%m%dT%H%M%S_%f}"
     _trigger(settings["airflow"], run_id, settings["timeout"])
     query = _RUN.format(this=f"dag_id = '{DAG}' AND run_id = {literal(run_id)}")
     while True:
         run = airflow.ask(query)
         tasks = run["tasks"] or {}
         if run["state"] == "success":
-            lack = _unreported(marquez, settings["namespace"], list(tasks), run_id) if marquez else None
+            ended = ended or datetime.now(UTC)
+            window = triggered - _SKEW, ended + _SKEW
+            lack = _unreported(marquez, settings["namespace"], list(tasks), run_id, window) if marquez else None
         else:
             left = ", ".join(f"{task} is {state or 'waiting'}" for task, state in tasks.items() if state != "success")
             lack = f"is {run['state'] or 'gone'} in Airflow" + (f" ({left})" if left else "")
@@ -64,21 +69,28 @@ def _trigger(airflow: list[str], run_id: str, timeout: int) -> None:
         raise AgentError(f"Airflow did not trigger the canary. To see why, run: sudo airflow dags trigger {DAG}")
 
 
-def _unreported(marquez: Catalog, namespace: str, tasks: list[str], run_id: str) -> str | None:
+def _unreported(
+    marquez: Catalog, namespace: str, tasks: list[str], run_id: str, window: tuple[datetime, datetime]
+) -> str | None:
+    """The events of these minutes tell the runs' ids. A job's list of runs costs Marquez that job's whole history."""
+    try:
+        jobs = {
+            event["run"]["runId"]: event["job"]["name"]
+            for event in marquez.events(*window)
+            if event["job"]["namespace"] == namespace
+            and mapping(event, "run", "facets", "airflow", "dagRun").get("run_id") == run_id
+        }
+        runs = [(job, marquez.get("jobs", "runs", uuid)) for uuid, job in jobs.items()]
+    except CatalogError as error:
+        return f"cannot be read back ({error})"
+    reported = {
+        job: run
+        for job, run in runs
+        if run["state"] == "COMPLETED" and "lineageStack_reconciled" not in mapping(run, "facets")
+    }
     for task in tasks:
-        try:
-            runs = marquez.get("namespaces", namespace, "jobs", f"{DAG}.{task}", "runs", limit=20)["runs"]
-        except CatalogError as error:
-            if error.status != 404:
-                return f"cannot be read back ({error})"
-            runs = []
-        for run in runs:
-            dag_run = mapping(run, "facets", "airflow", "dagRun")
-            reported = "lineageStack_reconciled" not in mapping(run, "facets")
-            if dag_run.get("run_id") == run_id and run["state"] == "COMPLETED" and reported:
-                if not (run.get("inputDatasetVersions") and run.get("outputDatasetVersions")):
-                    return f"is in Marquez without the tables of {task}"
-                break
-        else:
+        if not (run := reported.get(f"{DAG}.{task}", {})):
             return f"succeeded, but Marquez has no completed run of {task}"
+        if not (run.get("inputDatasetVersions") and run.get("outputDatasetVersions")):
+            return f"is in Marquez without the tables of {task}"
     return None if tasks else "has no task"
