@@ -150,7 +150,9 @@ def test_a_relay_renames_airflows_events(spool, backend, start_relay, airflow_ev
         relay.post(body)
     eventually(lambda: relay.get()["delivered"] == len(airflow_events))
     wanted = [json.loads(body.replace(warehouse.encode(), NEW.encode())) for body in airflow_events]
-    assert list(map(json.loads, backend.stored)) == wanted != list(map(json.loads, airflow_events))
+    stored = list(map(json.loads, backend.stored))
+    assert sorted(stored, key=str) == sorted(wanted, key=str)
+    assert wanted != list(map(json.loads, airflow_events))
     assert relay.get()["repaired"] == 0
     assert relay.get("/receipts?mentions=db:5432")["events"][0]["inputs"][0]["namespace"] == NEW
     assert relay.get("/receipts?mentions=absent")["events"] == []

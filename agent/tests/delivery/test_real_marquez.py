@@ -1,10 +1,12 @@
-"""The repairs, validated by a real Marquez. TEST_MARQUEZ_URL names one that may be filled with test events."""
+"""Repairs and order, validated by a real Marquez. TEST_MARQUEZ_URL names one that may be filled with test events."""
 
 import json
 import os
 import random
 import string
+import time
 import uuid
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 from urllib.request import urlopen
 
@@ -61,3 +63,93 @@ def test_repaired_events_are_stored_and_listed(spool, start_relay, refused_event
     for namespace in namespaces:
         for kind in ("datasets", "jobs"):
             assert kind in get(f"/namespaces/{quote(namespace, safe='')}/{kind}")
+
+
+def entangled_events(space):
+    """Twelve DAGs that first name the same namespaces, source and tables at once, and write some tables in turn."""
+    chance, ids = random.Random(2), {}
+
+    def table(name, kind="int", source=None):
+        facets = {
+            "schema": {"fields": [{"name": "id", "type": kind}]},
+            "dataSource": {"name": space, "uri": "postgres://db"},
+        }
+        if source:
+            origin = {"namespace": f"db-{space}", "name": source, "field": "id"}
+            facets["columnLineage"] = {"fields": {"id": {"inputFields": [origin]}}}
+        return {"namespace": f"db-{space}", "name": name, "facets": {k: FACET | v for k, v in facets.items()}}
+
+    def build(job, turn, kind, parent=None, **datasets):
+        run = {"runId": ids.setdefault((job, turn), str(uuid.uuid4())), "facets": {}}
+        if parent:
+            run["facets"]["parent"] = FACET | {
+                "run": {"runId": ids[parent, turn]},
+                "job": {"namespace": space, "name": parent},
+            }
+        return {"eventType": kind, "run": run, "job": {"namespace": space, "name": job}, **datasets}
+
+    def dag(number):
+        name = f"dag{number}"
+        for turn in range(2):
+            source = chance.choice(["customers", "customers", f"shared{number % 3}"])
+            target = chance.choice([f"own{number}", f"shared{(number + 1) % 3}"])
+            inputs, outputs = [table(source)], [table(target, chance.choice(["int", "int", "bigint"]), source)]
+            yield build(name, turn, "START")
+            yield build(f"{name}.task", turn, "START", name, inputs=inputs)
+            yield build(f"query{number}", turn, "COMPLETE", f"{name}.task", inputs=inputs, outputs=outputs)
+            yield build(f"{name}.task", turn, chance.choice(["COMPLETE", "FAIL"]), name, inputs=inputs)
+            yield build(name, turn, "COMPLETE")
+
+    # These bring the relay up to its pace first.
+    events = [build(f"plain{number}", 0, "START") for number in range(40)]
+    events += [event for step in zip(*map(dag, range(12)), strict=True) for event in step]
+    for number, event in enumerate(events):
+        at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=number)
+        event.update(eventTime=at.isoformat(), producer=FACET["_producer"], schemaURL=FACET["_schemaURL"])
+    return events, ids
+
+
+def stored_graph(space, ids):
+    """Without generated ids, and without a table's updatedAt, which Marquez alone moves at any read."""
+    run_names = {run: name for name, run in ids.items()}
+    found, versions = {}, {}
+    for dataset in get(f"/namespaces/db-{space}/datasets?limit=100")["datasets"]:
+        path = f"/namespaces/db-{space}/datasets/{dataset['name']}"
+        history = get(f"{path}/versions?limit=100")["versions"]
+        versions |= {version["version"]: (dataset["name"], version["createdAt"]) for version in history}
+        found[dataset["name"]] = {
+            "versions": [(v["createdAt"], run_names.get((v["createdByRun"] or {}).get("id"))) for v in history],
+            "current": versions[dataset["currentVersion"]],
+            "columns": sorted((field["name"], field["type"]) for field in dataset["fields"]),
+        }
+        graph = get(f"/lineage?nodeId=dataset:db-{space}:{dataset['name']}&depth=1")["graph"]
+        edges = {(edge["origin"], edge["destination"]) for node in graph for edge in node["outEdges"]}
+        found[dataset["name"]]["edges"] = sorted(str(edge).replace(space, "") for edge in edges)
+    for run_id, name in run_names.items():
+        run = get(f"/jobs/runs/{run_id}")
+        read = [item["datasetVersionId"] for item in run["inputDatasetVersions"]]
+        found[name] = run["state"], run["startedAt"], run["endedAt"], sorted(item["name"] for item in read), len(read)
+    for job in get(f"/search?q=%25&filter=job&namespace={space}&limit=1000")["results"]:
+        details = get(f"/namespaces/{space}/jobs/{job['name']}")
+        found["job", job["name"]] = details["parentJobName"], run_names[details["latestRun"]["id"]]
+    return found
+
+
+def test_concurrent_delivery_stores_what_serial_delivery_does(tmp_path, start_relay):
+    graphs = []
+    for senders in (1, 16):
+        space, spool = f"order-{uuid.uuid4().hex[:8]}", tmp_path / str(senders)
+        spool.mkdir()
+        events, ids = entangled_events(space)
+        relay = start_relay(spool, URL, f"--max-senders={senders}")
+        for event in events:
+            write_event(spool, json.dumps(event).encode())
+            # The first side gets each event alone, and so in the order of the list.
+            while senders == 1 and os.listdir(spool / "queue"):
+                time.sleep(0.01)
+        while relay.get()["backlog"]:
+            time.sleep(0.1)
+        assert "Cannot deliver" not in relay.log.read_text()
+        graphs.append(stored_graph(space, ids))
+    assert ("job", "dag0.task.query0") in graphs[0]
+    assert graphs[1] == graphs[0]

@@ -182,6 +182,20 @@ def test_a_token_leaves_the_host_unencrypted_only_if_that_is_meant(spool, tmp_pa
     assert start_relay(spool, url, token, "--allow-http").get()["backlog"] == 0
 
 
+@pytest.mark.parametrize(("options", "most"), [((), 16), (("--max-senders=2",), 2)])
+def test_pipelines_pass_posts_that_hang(spool, backend, start_relay, event, eventually, options, most):
+    released, events = threading.Event(), [event(f"r{n}", job={"name": f"j{n % 4}"}) for n in range(40)]
+    backend.answer = lambda request: (b'"r0"' in request.body and released.wait(60) and 201) or 201
+    for body in events:
+        write_event(spool, body)
+    start_relay(spool, backend.url, "--backend=generic", "--timeout=100", *options)
+    eventually(lambda: len(backend.stored) == 30)
+    released.set()
+    eventually(lambda: len(backend.stored) == 40)
+    assert backend.stored[30:] == events[::4]
+    assert 2 <= len({request.client_address for request in backend.requests}) <= most
+
+
 PRODUCER = """
 import itertools, json, sys, time
 from lineage_agent.spool.writer import write_event

@@ -519,7 +519,7 @@ def test_a_backlog_counts_once_it_is_late_or_has_no_relay(spool, backend, start_
     assert (found := host.backlog("backlog", spool)).ok
     assert found.values["backlog"] == 1
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(host, "LATE_SECONDS", -1)
+        patch.setattr("lineage_agent.delivery.spool.status.LATE_SECONDS", -1)
         assert "Delivery fails" in host.backlog("backlog", spool).condition().message
     relay.kill()
     assert "not running" in str(late := host.backlog("backlog", spool))

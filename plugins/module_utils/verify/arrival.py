@@ -107,7 +107,7 @@ class Arrival:
 
     def _is_draining(self, previous: list[Receipt], receipts: list[Receipt]) -> bool:
         if self.collected:
-            return any(r.stored and r.is_behind and not r.status.get("last_error") for r in receipts)
+            return any(r.stored and r.is_behind and not r.is_failing for r in receipts)
         return any(
             now.is_behind
             and now.name not in self.connections

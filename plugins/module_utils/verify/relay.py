@@ -16,6 +16,7 @@ FINAL_STATES = {"COMPLETE": "COMPLETED", "FAIL": "FAILED", "ABORT": "ABORTED"}
 QUIET_SECONDS = 2
 OPEN_RUN_SECONDS = 6
 SHORT_BACKLOG = 100
+CANARY = "lineage_canary"
 
 
 @dataclass
@@ -45,6 +46,11 @@ class Receipt:
         """Whether events of the run may still wait: a long backlog hides them, but a busy host's few do not."""
         hidden = self.backlog > SHORT_BACKLOG or (self.backlog and self.status.get("last_error"))
         return bool(self.in_state("waiting") or hidden or self.status.get("resend_pending"))
+
+    @property
+    def is_failing(self) -> bool:
+        """A backend that is kept busy with a backlog refuses a post now and then."""
+        return bool(self.status.get("last_error")) and not self.status.get("catching_up")
 
     @property
     def has_open_run(self) -> bool:
@@ -105,14 +111,17 @@ def collect(
     deadline = Deadline(timeout)
     for waited in deadline.polls():
         receipts = [Relay(relay, deadline, host).receipt(dag_run_query(dag_id, run_id)) for relay in relays]
-        if all(_settled(receipt, waited) for receipt in receipts):
+        if all(_settled(receipt, waited, dag_id.startswith(CANARY)) for receipt in receipts):
             break
     return {"changed": False, "host": host, "run_id": run_id, "relays": [asdict(receipt) for receipt in receipts]}
 
 
-def _settled(receipt: Receipt, waited: float) -> bool:
+def _settled(receipt: Receipt, waited: float, is_canary: bool) -> bool:
     if receipt.is_behind:
-        return False
+        # A relay sends the canary ahead of its backlog, so a backlog that drains hides none of its events.
+        held_up = receipt.in_state("waiting") or receipt.is_failing or receipt.status.get("resend_pending")
+        if held_up or not is_canary:
+            return False
     # With two schedulers, a run that starts on this host may end on another.
     return waited >= (OPEN_RUN_SECONDS if receipt.has_open_run or receipt.error else QUIET_SECONDS)
 

@@ -167,6 +167,8 @@ def _limits(host: Host) -> list[str | int]:
     for option, variable in (("--max-bytes", "openlineage_spool_max_mb"), ("--keep-bytes", "openlineage_keep_max_mb")):
         if megabytes := host.positive(variable):
             options += [option, megabytes * 2**20]
+    if senders := host.positive("openlineage_max_senders"):
+        options += ["--max-senders", senders]
     return options
 
 

@@ -11,11 +11,11 @@ groups:
           summary: The relay at {{ $labels.instance }} does not answer. Events wait in its spool.
 
       - alert: LineageDeliveryLate
-        expr: lineage_relay_oldest_event_age_seconds > 300
+        expr: lineage_relay_oldest_event_age_seconds > 300 unless lineage_relay_catching_up == 1
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: Events for {{ $labels.connection }} have waited for {{ $value | humanizeDuration }}.
+          summary: Events for {{ $labels.connection }} have waited for {{ $value | humanizeDuration }}, and are not draining.
 
       - alert: LineageSpoolNearlyFull
         expr: lineage_relay_backlog_bytes / lineage_relay_max_bytes > 0.8

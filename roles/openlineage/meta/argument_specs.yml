@@ -47,6 +47,9 @@ argument_specs:
       openlineage_keep_max_mb:
         type: int
         description: Size limit of each spool's delivered events. Unset, a tenth of the disk.
+      openlineage_max_senders:
+        type: int
+        description: The most posts that a relay has in flight. Unset, 16. Below that, it adapts to the backend.
       openlineage_relay_port:
         type: int
         default: 5010

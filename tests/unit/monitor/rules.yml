@@ -27,6 +27,9 @@ tests:
     input_series:
       - {series: 'up{job="lineage-relay", instance="a:1"}', values: 0x30}
       - {series: 'lineage_relay_oldest_event_age_seconds{connection="m"}', values: 0+60x30}
+      - {series: 'lineage_relay_catching_up{connection="m"}', values: 0x30}
+      - {series: 'lineage_relay_oldest_event_age_seconds{connection="draining"}', values: 9000-60x30}
+      - {series: 'lineage_relay_catching_up{connection="draining"}', values: 1x30}
       - {series: 'lineage_relay_backlog_bytes{connection="m"}', values: 90x30}
       - {series: 'lineage_relay_max_bytes{connection="m"}', values: 100x30}
       - {series: 'lineage_relay_dropped_total{connection="m"}', values: 0x10 1x20}
@@ -41,7 +44,7 @@ tests:
         eval_time: 20m
         exp_alerts:
           - exp_labels: {severity: critical, connection: m}
-            exp_annotations: {summary: Events for m have waited for 20m 0s.}
+            exp_annotations: {summary: "Events for m have waited for 20m 0s, and are not draining."}
       - alertname: LineageSpoolNearlyFull
         eval_time: 20m
         exp_alerts:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ansible_collections.lineage.stack.plugins.module_utils.verify import relay
+
 
 def fail_delivery(stack, kind):
     stack.event_state = "waiting"
@@ -91,6 +93,17 @@ def test_receipts_of_several_hosts_add_up(stack, fails_at):
 def test_receipts_wait_for_delivery(stack):
     stack.arrives_at = 7
     assert {event["state"] for event in stack.receipts("w1")["relays"][0]["events"]} == {"delivered"}
+
+
+def test_the_canarys_receipts_do_not_wait_for_a_backlog_that_drains(stack, monkeypatch):
+    monkeypatch.setattr(relay, "CANARY", "orders")
+    stack.status.update(backlog=5000, catching_up=True, last_error={"kind": "throttled", "message": "no", "at": 0})
+    receipts = [stack.receipts("w1")]
+    assert stack.clock.time < 5
+    assert stack.verify(run_id="check-1", receipts=receipts, marquez=None)["proven"]
+    stack.status["catching_up"] = False
+    stack.receipts("w1")
+    assert stack.clock.time > 10
 
 
 def test_receipts_of_another_run_are_refused(stack, fails_at):

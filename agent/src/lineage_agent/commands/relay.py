@@ -1,4 +1,4 @@
-"""Deliver the events in one spool to one OpenLineage backend, in order. A service runs this."""
+"""Deliver the events in one spool to one OpenLineage backend. A service runs this."""
 
 import argparse
 import logging
@@ -10,6 +10,7 @@ from lineage_agent.delivery.relay import sockets
 from lineage_agent.delivery.relay.aliases import Aliases
 from lineage_agent.delivery.relay.backend import Backend
 from lineage_agent.delivery.relay.limits import Limits
+from lineage_agent.delivery.relay.pace import MOST_SENDERS
 from lineage_agent.delivery.relay.renaming import Renamer, load_aliases
 from lineage_agent.delivery.relay.rewrite import REPAIRS, Rewriter, Step
 from lineage_agent.delivery.relay.service import Relay
@@ -20,6 +21,7 @@ from lineage_agent.delivery.spool.delivered import DEFAULT_DAYS, LEAST_DAYS
 
 _seconds = number(float, "seconds", 0.001, 3600)
 _size = number(int, "bytes", 4096, 10**18)
+_senders = number(int, "senders", 1, 10**18)
 _days = number(int, "days", LEAST_DAYS, 36500)
 
 
@@ -38,6 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     catalogs = "the databases behind Trino's catalogs, as the role trino_lineage writes them; it need not exist yet"
     add("--trino-catalogs", type=Path, metavar="FILE", help=catalogs)
     add("--timeout", type=_seconds, default=30.0, metavar="SECONDS", help="the wait for an answer (default: 30)")
+    senders = "the most posts at a time; the relay finds out how many the backend takes (default: %(default)s)"
+    add("--max-senders", type=_senders, default=MOST_SENDERS, metavar="N", help=senders)
     add("--max-bytes", type=_size, metavar="N", help="the backlog's size limit (default: it follows the free space)")
     keep = "how long delivered events are kept for a replay (default: %(default)s)"
     add("--keep-days", type=_days, default=DEFAULT_DAYS, metavar="N", help=keep)
@@ -54,4 +58,4 @@ def run(args: argparse.Namespace) -> int:
     edits: list[Step] = [TrinoEdit(Catalogs(args.trino_catalogs, aliases) if args.trino_catalogs else None)]
     edits += [Renamer(aliases)] if args.aliases else []
     limits = Limits(args.max_bytes, args.keep_days, args.keep_bytes)
-    return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), limits).serve(args.listen)
+    return Relay(state, backend, Rewriter(edits, REPAIRS[args.backend]), limits, args.max_senders).serve(args.listen)

@@ -35,6 +35,8 @@ def _describe(status: Json) -> Iterator[str]:
             f"  waiting {status['backlog']}{age}, delivered {status['delivered']}, repaired {status['repaired']}, "
             f"set aside {status['set_aside']}, dropped {status['dropped']}"
         )
+        if status["catching_up"]:
+            yield "  The relay is catching up."
         if status["resend_pending"]:
             yield "  Delivered events are being sent again. New ones follow them."
     for problem in status["problems"]:

@@ -43,6 +43,11 @@ def test_the_spool_has_a_fixed_limit_only_if_one_is_set(accept):
     assert "--keep-days 3 --max-bytes 1048576 --keep-bytes 2097152" in " ".join(map(str, command(accept(chosen))))
 
 
+def test_the_senders_can_be_limited(accept):
+    assert "--max-senders" not in command(accept())
+    assert "--max-senders 2" in " ".join(map(str, command(accept({"openlineage_max_senders": 2}))))
+
+
 def test_delivered_events_are_kept_for_two_days_at_least(validate):
     (fault,) = validate({"openlineage_keep_days": 1}).faults
     assert "openlineage_keep_days is 1" in fault

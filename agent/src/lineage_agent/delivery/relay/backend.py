@@ -1,9 +1,9 @@
 """Posts events over one kept-alive connection."""
 
+import copy
 import http.client
 import logging
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,13 +25,18 @@ class Backend:
         self._client = Client(endpoint, timeout, token_file, ca_cert)
         self._connection: http.client.HTTPConnection | None = None
         self._response: http.client.HTTPResponse | None = None
-        self._head = self._build_head()
 
-    def post(self, body: bytes, meanwhile: Callable[[], None] | None = None) -> Failure | None:
-        """None means that the backend took the event. `meanwhile` runs while the backend works on it."""
+    def another(self) -> "Backend":
+        """One with a connection of its own, which shares this one's token and CA as they are rotated."""
+        other = copy.copy(self)
+        other._connection = other._response = None
+        return other
+
+    def post(self, body: bytes) -> Failure | None:
+        """None means that the backend took the event."""
         if self._connection:
             try:
-                return self._exchange(self._connection, body, meanwhile)
+                return self._exchange(self._connection, body)
             except FAULTS as error:
                 self.close()
                 # Servers close idle connections. Anything but a timeout deserves a new one at once.
@@ -40,7 +45,7 @@ class Backend:
         connection = None
         try:
             connection = self._connection = self._client.connect()
-            return self._exchange(connection, body, meanwhile)
+            return self._exchange(connection, body)
         except FAULTS as error:
             self.close()
             return self._failure(error, connected=connection is not None)
@@ -53,14 +58,10 @@ class Backend:
             self._connection.close()
             self._connection = None
 
-    def _exchange(
-        self, connection: http.client.HTTPConnection, body: bytes, meanwhile: Callable[[], None] | None
-    ) -> Failure | None:
+    def _exchange(self, connection: http.client.HTTPConnection, body: bytes) -> Failure | None:
         # A server may refuse a large event and hang up before it is all sent. Its answer says why.
         with suppress(BrokenPipeError, ConnectionResetError):
-            connection.send(b"%sContent-Length: %d\r\n\r\n%s" % (self._head, len(body), body))
-        if meanwhile:
-            meanwhile()
+            connection.send(b"%sContent-Length: %d\r\n\r\n%s" % (self._head(), len(body), body))
         # Kept for the next answer, unless this one uses it up by being parsed.
         response = self._response = self._response or http.client.HTTPResponse(connection.sock, method="POST")
         if _is_plain_success(received := response.fp.peek()):
@@ -74,7 +75,7 @@ class Backend:
                 self.close()
         return self._classify(response, answer)
 
-    def _build_head(self) -> bytes:
+    def _head(self) -> bytes:
         target, headers = self._client.envelope(self._client.url.target, has_body=True)
         lines = [f"POST {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), ""]
         return "\r\n".join(lines).encode()
@@ -111,7 +112,6 @@ class Backend:
             self._client.reload()
         except AgentError as error:
             log.warning("%s", error)
-        self._head = self._build_head()
 
 
 def _is_plain_success(received: bytes) -> bool:

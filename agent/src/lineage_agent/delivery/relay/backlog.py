@@ -1,4 +1,4 @@
-"""The waiting events in order, with the runs that are held back. Only a window of names is in memory."""
+"""Finds the waiting events and puts them in order. Only a window of them is in memory."""
 
 import errno
 import heapq
@@ -6,25 +6,31 @@ import logging
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 import msgspec
 
 from lineage_agent.base.events import Event, InvalidEventError, parse
 from lineage_agent.base.folder import TEMPORARY_PREFIX, ForeignFileError
+from lineage_agent.delivery.relay.claims import Skimmer, footprint
 from lineage_agent.delivery.relay.feeder import Feeder
+from lineage_agent.delivery.relay.order import Entry, Order
 from lineage_agent.delivery.relay.outcomes import Outcomes, QueuedEvent
+from lineage_agent.delivery.relay.overflow import Overflow
 from lineage_agent.delivery.relay.rewrite import Rewriter
 from lineage_agent.delivery.spool import names
 from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES, QUEUE, Spool
 
 log = logging.getLogger(__name__)
 
-WINDOW = 20_000
+WINDOW = 2000
 
+_LISTED_WINDOWS = 10
+_READ_AT_ONCE = 100
+_FRESH_EVENTS = 500
+_SHORT_LINE = 20
 _RESCAN_SECONDS = 10
 _ABANDONED_SECONDS = 3600
 
@@ -33,77 +39,69 @@ _ABANDONED_SECONDS = 3600
 class _Listing:
     used_bytes: int = 0
     newest: int = 0
+    count: int = 0
+    oldest: str = ""
+    in_overflow: int = 0
 
 
 class Backlog:
+    """`observe` is told the number of waiting events and the oldest one's name, whenever they are listed."""
+
     def __init__(
-        self, spool: Spool, rewriter: Rewriter, outcomes: Outcomes, window: int = WINDOW, feeder: Feeder | None = None
+        self,
+        spool: Spool,
+        rewriter: Rewriter,
+        outcomes: Outcomes,
+        window: int = WINDOW,
+        feeder: Feeder | None = None,
+        observe: Callable[[int, str], None] = lambda _count, _oldest: None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        self.order = Order()
         self._spool = spool
         self._rewriter = rewriter
+        self._skimmer = Skimmer(rewriter)
         self._outcomes = outcomes
         self._window = window
         self._feeder = feeder
-        self._ready: deque[str] = deque()
-        if feeder and feeder.busy:
-            events = filter(names.is_event, spool.folder(QUEUE).names())
-            self._ready.extend(sorted(filter(names.is_resent, events)))
-        self._next: QueuedEvent | None = None
-        self._held: dict[str, list[str]] = {}
+        self._observe = observe
+        self._clock = clock
+        self._overflow: Overflow | None = None
+        self._unread: deque[str] = deque()
+        self._is_refill = False
+        self._more_to_list = False
+        self._next_listing = 0.0
         self._listed_version: int | None = None
         self._listed_at = 0.0
         self._newest = 0
+        if feeder and feeder.busy:
+            for name in sorted(filter(names.is_resent, filter(names.is_event, spool.folder(QUEUE).names()))):
+                self.admit(name)
 
-    def head(self) -> QueuedEvent | None:
-        """The oldest event whose run is not held."""
-        while self._ready or self._refill():
-            queued = self.load(self._ready[0])
-            if queued and queued.run not in self._held:
-                return queued
-            name = self._ready.popleft()
-            if queued:
-                self._held[queued.run].append(name)
-        return None
+    def read(self) -> bool:
+        """Take in a few more events, and say whether others are known to follow."""
+        if not self._unread:
+            self._find()
+        for _ in range(min(_READ_AT_ONCE, len(self._unread))):
+            name = self._unread.popleft()
+            if self._is_refill and self._overflow:
+                self._overflow.remove_oldest(name)
+                self.admit(name)
+            elif entry := self._entry(name):
+                if len(self.order) < self._room(entry) and not (self._overflow and self._overflow.blocks(entry)):
+                    self.order.add(entry)
+                else:
+                    self._overflow = self._overflow or Overflow()
+                    self._overflow.add(entry)
+        return bool(self._unread or self._more_to_list)
 
-    def others(self, run: str, limit: int) -> Iterator[QueuedEvent]:
-        """The events near the head that may overtake a run: the first of each other run that is not held."""
-        if len(self._ready) < limit:
-            self._refill()
-        seen = {run}
-        for name in list(islice(self._ready, limit)):
-            queued = self.load(name)
-            if queued and queued.run not in seen and queued.run not in self._held:
-                seen.add(queued.run)
-                yield queued
-
-    def hold(self, queued: QueuedEvent) -> None:
-        """Let other runs pass this event and the rest of its run."""
-        self._unlist(queued.name)
-        self._held[queued.run] = [queued.name]
-
-    def release(self, run: str) -> None:
-        self._ready.extendleft(reversed(self._held.pop(run)))
-
-    def remove(self, queued: QueuedEvent, successor: str | None = None) -> None:
-        """Forget an event that has left the queue. Its successor, if it has one, goes next."""
-        if queued.run in self._held:
-            self.release(queued.run)
-        self._unlist(queued.name)
-        if successor:
-            self._ready.appendleft(successor)
-
-    def read_ahead(self) -> None:
-        """Prepare the event after the head. Whatever is wrong with it shows again when its turn comes."""
-        if len(self._ready) > 1 and not (self._next and self._next.name == self._ready[1]):
-            with suppress(Exception):
-                event = self._read(self._ready[1])
-                self._next = QueuedEvent.of(self._ready[1], event, self._rewriter.apply(event))
+    def admit(self, name: str) -> None:
+        """Put an event in order whatever the room. All that it must follow are in memory already."""
+        if entry := self._entry(name):
+            self.order.add(entry)
 
     def load(self, name: str) -> QueuedEvent | None:
         """None if the file is gone, or was no event and has now been set aside."""
-        if self._next and self._next.name == name:
-            queued, self._next = self._next, None
-            return queued
         try:
             event = self._read(name)
         except FileNotFoundError:
@@ -127,35 +125,64 @@ class Backlog:
     def _read(self, name: str) -> Event:
         return parse(self._spool.folder(QUEUE).read(name, MAX_EVENT_BYTES), msgspec.json.decode)
 
-    def _unlist(self, name: str) -> None:
-        # A listing since the event was loaded may have left it out.
-        with suppress(ValueError):
-            self._ready.remove(name)
+    def _entry(self, name: str) -> Entry | None:
+        if name in self.order:
+            return None
+        with suppress(OSError, ForeignFileError):
+            if found := self._skimmer.skim(self._spool.folder(QUEUE).read(name, MAX_EVENT_BYTES)):
+                return Entry(name, *found)
+        queued = self.load(name)
+        return Entry(name, *footprint(queued.event)) if queued else None
 
-    def _refill(self) -> bool:
+    def _room(self, entry: Entry) -> float:
+        """Past the window, room is kept for other pipelines than those that fill it, and then for fresh events."""
+        if entry.claims.is_canary:
+            return self._window * 4
+        depth = self.order.depth(entry.claims)
+        if len(self._unread) < _FRESH_EVENTS and not self._more_to_list:
+            return self._window * (2 if depth else 3)
+        return self._window * (1.5 if depth < _SHORT_LINE else 1)
+
+    def _find(self) -> None:
         # New events wait for a resend, or a START that is sent again would reopen a run that they have ended.
         if self._feeder and self._feeder.busy:
-            if not self._ready:
-                self._ready.extend(self._feeder.feed())
+            self._more_to_list = False
+            if self.order.is_all_held:
+                for name in self._feeder.feed():
+                    self.admit(name)
             # With nothing fed, it is over or the disk is full. Delivering the backlog then makes room.
-            if self._ready:
-                return True
-        if not self._may_have_changed():
-            return False
+            if not self.order.is_all_held:
+                return
+        began = self._clock()
+        self._is_refill = bool(self._overflow) and len(self.order) <= self._window * 0.75
+        if self._is_refill or self._more_to_list or (began >= self._next_listing and self._may_have_changed()):
+            self._list_unread()
+            # Listing a long backlog takes a while, which delivery needs too.
+            took = self._clock() - began
+            self._next_listing = began + min(took * 20, max(took * 5, 1))
+
+    def _list_unread(self) -> None:
         # A listing can miss a file that arrives during it and still show a later one. So it
         # takes only what was stamped before it began, and leaves the rest to the next.
         with self._spool.ledger() as ledger:
             cutoff, used_before = max(ledger.next_stamp(), self._newest), ledger.used_bytes
         listing = _Listing()
-        self._ready = deque(heapq.nsmallest(self._window, self._list(cutoff, listing)))
+        wanted = self._window - len(self.order) if self._is_refill else self._window * _LISTED_WINDOWS
+        self._unread = deque(heapq.nsmallest(wanted, self._list(cutoff, listing)))
+        self._more_to_list = self._is_refill or len(self._unread) == wanted
         self._newest = listing.newest
         with self._spool.ledger() as ledger:
             # This corrects what crashes and deleted files have done to the count.
             ledger.used_bytes += listing.used_bytes - used_before
             ledger.catch_up(listing.newest)
-        if self._ready or listing.newest > cutoff:
+        if listing.newest > cutoff:
             self._listed_version = None
-        return bool(self._ready)
+        if self._overflow is not None and not 0 < len(self._overflow) == listing.in_overflow:
+            # It is empty, or events were replayed or deleted and what is on disk has to be read again.
+            self._more_to_list = True
+            self._overflow = None
+            self._unread.clear()
+        self._observe(listing.count, listing.oldest)
 
     def _may_have_changed(self) -> bool:
         self._spool.refresh()
@@ -170,8 +197,8 @@ class Backlog:
         return True
 
     def _list(self, cutoff: int, listing: _Listing) -> Iterator[str]:
+        """The names that are not in memory: for a refill those of the overflow, and otherwise the new ones."""
         queue = self._spool.folder(QUEUE)
-        held = {name for run in self._held.values() for name in run}
         for name in queue.names():
             if not names.is_event(name):
                 log.warning("Moving %r out of the queue: it is not named like an event", name)
@@ -179,9 +206,15 @@ class Backlog:
                 continue
             stamp = names.stamp(name)
             listing.newest = max(listing.newest, stamp)
-            if stamp <= cutoff:
-                listing.used_bytes += names.cost(name)
-                if name not in held:
+            if stamp > cutoff:
+                continue
+            listing.used_bytes += names.cost(name)
+            listing.count += 1
+            listing.oldest = min(listing.oldest or name, name)
+            if name not in self.order:
+                in_overflow = self._overflow is not None and name in self._overflow
+                listing.in_overflow += in_overflow
+                if in_overflow == self._is_refill:
                     yield name
 
     def _sweep(self) -> None:

@@ -15,6 +15,7 @@ _METRICS = (
     (GaugeMetricFamily, "backlog_bytes", "backlog_bytes", "Disk space that waiting events take."),
     (GaugeMetricFamily, "max_bytes", "max_bytes", "The backlog size at which new events are dropped."),
     (GaugeMetricFamily, "oldest_event_age_seconds", "oldest_age_seconds", "Age of the oldest waiting event."),
+    (GaugeMetricFamily, "catching_up", "catching_up", "1 while an old backlog is draining."),
     (GaugeMetricFamily, "set_aside_events", "set_aside", "Events that are set aside now."),
     (GaugeMetricFamily, "failing", "failing", "1 if the last attempt to deliver failed."),
     (CounterMetricFamily, "delivered", "delivered", "Events that the backend took."),

@@ -15,6 +15,8 @@ from lineage_agent.delivery.relay.backlog import Backlog
 from lineage_agent.delivery.relay.feeder import Feeder
 from lineage_agent.delivery.relay.limits import Limiter, Limits
 from lineage_agent.delivery.relay.outcomes import Outcomes, dead_letter_limit
+from lineage_agent.delivery.relay.pace import Pace
+from lineage_agent.delivery.relay.posts import Posts
 from lineage_agent.delivery.relay.receipts import Receipts
 from lineage_agent.delivery.relay.rewrite import Rewriter
 from lineage_agent.delivery.relay.sender import Sender
@@ -33,15 +35,16 @@ _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 
 
 class Relay:
-    def __init__(self, state: State, backend: Backend, rewriter: Rewriter, limits: Limits) -> None:
+    def __init__(self, state: State, backend: Backend, rewriter: Rewriter, limits: Limits, senders: int) -> None:
         self._state = state
-        self._backend = backend
+        self._senders = senders
         self._rewriter = rewriter
         self._dead_letter_bytes = dead_letter_limit(limits.max_bytes or LEAST_BACKLOG_BYTES)
         self._limiter = Limiter(limits)
         self._receipts = Receipts()
         self._stop = threading.Event()
         self._wake = threading.Event()
+        self._posts = Posts(backend, self._wake.set)
         self._crashed = False
 
     def serve(self, addresses: Sequence[sockets.Address]) -> int:
@@ -110,25 +113,28 @@ class Relay:
             except OSError as error:
                 log.error("Cannot work in the spool %s: %s", self._state.spool, error)
                 self._stop.wait(_DISK_RETRY_SECONDS)
+                self._posts.abandon()
 
     def _drain(self, spool: Spool) -> None:
         """Returns when a resend is requested, which has to start ahead of whatever is listed or held."""
         feeder = Feeder(spool, self._state.spool)
         with closing(Outcomes(spool, self._receipts, self._dead_letter_bytes)) as outcomes:
-            backlog = Backlog(spool, self._rewriter, outcomes, feeder=feeder)
-            sender = Sender(backlog, outcomes, self._backend.post, self._state.report)
+            backlog = Backlog(spool, self._rewriter, outcomes, feeder=feeder, observe=self._state.observe)
+            sender = Sender(backlog, outcomes, self._posts, self._state.report, Pace(self._senders))
             next_check = 0.0
             while not self._stop.is_set():
                 if time.monotonic() >= next_check:
                     next_check = time.monotonic() + _POLL_SECONDS
                     if feeder.has_news():
-                        return
-                pause = sender.step()
-                if pause is None:
-                    self._wake.wait(_POLL_SECONDS)
-                    self._wake.clear()
-                elif pause:
-                    self._stop.wait(pause)
+                        break
+                self._sleep(sender.step())
+            while sender.finish():
+                self._sleep(_POLL_SECONDS)
+
+    def _sleep(self, seconds: float) -> None:
+        """Until an answer or an event arrives."""
+        self._wake.wait(min(seconds, _POLL_SECONDS))
+        self._wake.clear()
 
     def _keep_up(self) -> None:
         while not self._stop.is_set():

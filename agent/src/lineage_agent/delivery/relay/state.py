@@ -9,13 +9,16 @@ from pathlib import Path
 
 from lineage_agent.base.events import Json
 from lineage_agent.delivery.relay.failure import Failure
+from lineage_agent.delivery.relay.progress import Progress
 from lineage_agent.delivery.spool.layout import RELAY_REPORT, Spool
-from lineage_agent.delivery.spool.survey import survey
+from lineage_agent.delivery.spool.status import is_catching_up
+from lineage_agent.delivery.spool.survey import survey, timestamp
 
 log = logging.getLogger(__name__)
 
 _REPEAT_SECONDS = 60
 _SLOW_SURVEY_SECONDS = 0.05
+_RENEW_SECONDS = 10
 
 
 class State:
@@ -28,6 +31,8 @@ class State:
         self._lock = threading.Lock()
         self._survey: Json = {}
         self._survey_expires = 0.0
+        self._progress = Progress()
+        self._gained_at: float | None = None
 
     def report(self, failure: Failure | None) -> None:
         """Take the result of the latest attempt to deliver."""
@@ -45,6 +50,17 @@ class State:
             log.warning("Cannot deliver to %s (%s): %s", self._url, failure.kind, failure.message)
             self.publish()
 
+    def observe(self, count: int, oldest: str) -> None:
+        """Take a listing of the backlog."""
+        now = time.time()
+        if self._progress.is_gaining(now, count, oldest):
+            if not 0 <= now - (self._gained_at or 0) < _RENEW_SECONDS:
+                self._gained_at = now
+                self.publish()
+        elif self._gained_at:
+            self._gained_at = None
+            self.publish()
+
     def publish(self) -> None:
         with suppress(OSError), Spool(self.spool) as spool:
             spool.top.write(RELAY_REPORT, json.dumps(self._connection()).encode() + b"\n")
@@ -58,8 +74,14 @@ class State:
                 # Listing a long backlog takes a while. Eager pollers must not take that time from delivery.
                 took = time.monotonic() - started
                 self._survey_expires = started + min(took * 10, 5) if took > _SLOW_SURVEY_SECONDS else 0
-            return self._connection() | self._survey
+            report = self._connection()
+            return report | self._survey | {"catching_up": is_catching_up(report, self._survey["backlog"])}
 
     def _connection(self) -> Json:
-        failure = self._failure
-        return {"name": self.name, "url": self._url, "last_error": failure.public() if failure else None}
+        failure, gained_at = self._failure, self._gained_at
+        return {
+            "name": self.name,
+            "url": self._url,
+            "last_error": failure.public() if failure else None,
+            "gained_at": timestamp(gained_at) if gained_at else None,
+        }

@@ -12,6 +12,7 @@ from lineage_agent.delivery.spool.survey import survey, timestamp
 from lineage_agent.errors import AgentError
 
 LATE_SECONDS = 300
+_GAIN_COUNTS_SECONDS = 120
 _NEARLY_FULL = 0.8
 _RECENT_DROP_SECONDS = 24 * 3600
 _REASONS_SHOWN = 10
@@ -30,18 +31,35 @@ def inspect(path: Path) -> Json:
                 "last_error": mapping(report, "last_error") or None,
                 "set_aside_events": [aside.note(name) | {"file": name} for name in aside.events()[-_REASONS_SHOWN:]],
             }
+            status["catching_up"] = status["relay_running"] and is_catching_up(report, status["backlog"])
     except (OSError, AgentError) as error:
         return status | {"problems": [f"Cannot read {path}: {explain(error)}"]}
     return status | {"problems": list(_problems(status))}
 
 
+def is_catching_up(report: Json, backlog: int) -> bool:
+    """The relay renews its word while it gains on the backlog, so that of a relay that hangs runs out."""
+    return bool(backlog) and (text(report, "gained_at") or "") > timestamp(time.time() - _GAIN_COUNTS_SECONDS)
+
+
+def is_late(status: Json) -> bool:
+    return status["oldest_age_seconds"] > LATE_SECONDS and not status["catching_up"]
+
+
+def is_failing(status: Json) -> bool:
+    """A backend that is kept busy refuses a post now and then."""
+    return bool(status["last_error"] and status["backlog"] and not status["catching_up"])
+
+
 def _problems(status: Json) -> Iterator[str]:
     if not status["relay_running"]:
         yield "The relay is not running. Events wait until its service is started."
-    elif (error := status["last_error"]) and status["backlog"]:
+    elif is_failing(status):
+        error = status["last_error"]
         yield f"Delivery fails ({error.get('kind')}): {error.get('message')}"
-    if status["oldest_age_seconds"] > LATE_SECONDS:
-        yield f"The oldest event has waited for {status['oldest_age_seconds'] / 60:.0f} minutes."
+    if is_late(status):
+        minutes = status["oldest_age_seconds"] / 60
+        yield f"The oldest event has waited for {minutes:.0f} minutes, and the relay is not catching up."
     if status["backlog_bytes"] > status["max_bytes"] * _NEARLY_FULL:
         yield f"The backlog takes {status['backlog_bytes']} of {status['max_bytes']} bytes. Beyond that, events drop."
     if status["set_aside"]:

@@ -10,7 +10,7 @@ from cryptography import x509
 
 from lineage_agent.base import systemd
 from lineage_agent.base.web import Client, NoAnswerError, Url
-from lineage_agent.delivery.spool.status import LATE_SECONDS, inspect
+from lineage_agent.delivery.spool.status import inspect, is_failing, is_late
 from lineage_agent.delivery.spool.survey import timestamp
 from lineage_agent.monitoring.checks.result import Result, Status
 from lineage_agent.monitoring.monitor.finding import outcome, result
@@ -38,12 +38,13 @@ def backlog(name: str, spool: str) -> Result:
     if "backlog" not in status:
         return result(name, Status.UNKNOWN, " ".join(problems))
     values = {key: status[key] for key in ("backlog", "oldest_age_seconds", "set_aside", "dropped", "resend_pending")}
-    urgent = not status["relay_running"] or status["oldest_age_seconds"] > LATE_SECONDS
-    if not urgent and status["last_error"] and status["backlog"]:
+    urgent = not status["relay_running"] or is_late(status)
+    if not urgent and is_failing(status):
         # The first problem is then a failed delivery, which the spool is there to outlast.
         problems = problems[1:]
     lost = (status["last_dropped_at"] or "") > timestamp(time.time() - _DAY)
-    message = " ".join([f"{status['backlog']:,} events wait.", *problems])
+    progress = ["The relay is catching up."] if status["catching_up"] else []
+    message = " ".join([f"{status['backlog']:,} events wait.", *progress, *problems])
     return outcome(name, not problems, message, "critical" if urgent or lost else "warning", **values)
 
 
