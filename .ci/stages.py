@@ -5,8 +5,10 @@ python .ci/stages.py "contract scenario-default" "lint unit"
 The arguments run side by side, and the targets of each in turn. Only the first one's output shows as it comes.
 """
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ class Stage:
     name: str
     seconds: float
     failed: bool
+    failed_tests: str = ""
 
     def __str__(self) -> str:
         minutes, seconds = divmod(round(self.seconds), 60)
@@ -25,14 +28,16 @@ class Stage:
 
 def run(target: str, live: bool) -> Stage:
     start = time.monotonic()
-    done = subprocess.run(
-        ["make", "--no-print-directory", target],
-        stdin=subprocess.DEVNULL,
-        stdout=None if live else subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-    )
-    stage = Stage(target, time.monotonic() - start, bool(done.returncode))
+    with tempfile.NamedTemporaryFile("r") as failures:
+        done = subprocess.run(
+            ["make", "--no-print-directory", target],
+            stdin=subprocess.DEVNULL,
+            stdout=None if live else subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            env=os.environ | {"STAGE_FAILURES": failures.name},
+        )
+        stage = Stage(target, time.monotonic() - start, bool(done.returncode), failures.read(2000))
     print(f"{done.stdout or ''}==> {stage}", flush=True)
     return stage
 
@@ -45,6 +50,7 @@ def main(lanes: list[str]) -> int:
     with ThreadPoolExecutor() as pool:
         stages = [stage for lane in pool.map(in_turn, range(len(lanes))) for stage in lane]
     total = Stage("total, side by side", time.monotonic() - start, any(stage.failed for stage in stages))
+    print(*(f"\nFailed in {stage.name}:\n{stage.failed_tests}" for stage in stages if stage.failed), sep="", end="")
     print(f"\n{'Stage':<20} {'Time':>6}", *stages, total, sep="\n")
     return int(total.failed)
 

@@ -10,7 +10,7 @@ MAKEFILE = """
 good later:
 \t@echo output of $@
 bad:
-\t@echo output of $@ >&2; false
+\t@echo output of $@ >&2; echo a_test > $$STAGE_FAILURES; false
 left:
 \t@timeout 60 sh -c 'echo hello > pipe'
 right:
@@ -28,6 +28,7 @@ def stages(folder, *lanes):
 def test_a_failure_fails_the_run_and_every_stage_is_still_timed(tmp_path):
     status, output, table = stages(tmp_path, "good", "bad later")
     assert (status, table) == (1, {"good": "ok", "bad": "FAILED", "later": "ok", "total": "FAILED"})
+    assert output.endswith("Failed in bad:\na_test\n")
     for name in ("good", "bad", "later"):
         assert re.search(rf"output of {name}\n.*==> {name} +\d+:\d\d", output, re.DOTALL)
 

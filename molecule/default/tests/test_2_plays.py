@@ -123,7 +123,8 @@ def test_tag_dags_switches_dags_in_and_restarts_nothing(stack, tmp_path):
     before = stack.invocations("solo")
     stack.play("site", "--tags=dags", variables={"airflow_dags": {"path": str(tmp_path)}})
     wait_for("the new DAG", lambda: stack.airflow_sql("solo", "SELECT 1 FROM dag WHERE dag_id = 'added'"))
-    assert stack.run("solo", "cd /opt/airflow/code && find current/dags/added.py -newer current"), "Airflow would wait"
+    # Airflow parses a file at once only if it is of the switch's time, and the kernel's clock may give both one tick.
+    assert not stack.run("solo", "cd /opt/airflow/code && find current -maxdepth 0 -newer current/dags/added.py")
     assert stack.invocations("solo") == before
 
 
