@@ -7,6 +7,7 @@ import tempfile
 import tomllib
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -30,6 +31,14 @@ def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.Tes
     report = yield
     _fail_unlisted_skip(report)
     return report
+
+
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    """.ci/stages.py repeats the failures at the end of its long output."""
+    if report.failed and (path := os.environ.get("STAGE_FAILURES")):
+        errors = [line for line in report.longreprtext.splitlines() if line.startswith("E ")]
+        with open(path, "a") as file:
+            print(report.nodeid, *(line[:200] for line in errors[:4]), sep="\n", file=file)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -68,3 +77,9 @@ def postgresql_socket(postgresql_programs: Path) -> Iterator[str]:
             yield folder
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture
+def own_graphs(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPathFactory) -> None:
+    """The test reads and leaves no graph in this machine's own folders."""
+    monkeypatch.setattr("lineage_agent.base.paths.GRAPHS", tmp_path_factory.getbasetemp() / f"graphs/{uuid4()}")

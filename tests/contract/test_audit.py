@@ -18,6 +18,8 @@ from lineage_agent.spool.writer import write_event
 
 from .events import child_of, event, facet, table
 
+pytestmark = pytest.mark.usefixtures("own_graphs")
+
 HISTORY = """
 import json, sys
 since = json.load(sys.stdin)[1][0]

@@ -11,7 +11,6 @@ from ansible_collections.lineage.stack.plugins.module_utils.verify.duplicates im
 from ansible_collections.lineage.stack.plugins.module_utils.verify.evidence import StoredRuns
 from ansible_collections.lineage.stack.plugins.module_utils.verify.expect import Expectation
 from ansible_collections.lineage.stack.plugins.module_utils.verify.marquez import Marquez
-from lineage_agent.graph.catalog import Catalog, Key
 
 from .events import child_of, event, facet, table, then
 
@@ -119,14 +118,6 @@ class TestOurMarquez:
         dag.job("backfill", {}, **dag.copies(column="b"))
         dag.run(dag.copies())
         assert dag.test(COPY) is None
-
-    def test_the_monitor_knows_a_jobs_outputs_after_many_failures(self, dag, marquez):
-        dag.run(dag.copies())
-        for _ in range(11):
-            dag.run(end="FAIL")
-        catalog = Catalog(marquez.api.removesuffix("/api/v1"))
-        (job,) = (job for job in catalog.jobs(dag.namespace) if job.key.name == "etl.load")
-        assert catalog.written(job) == {Key(dag.server, "totals")}
 
     def test_a_mapped_task_of_another_dag_may_write_the_same_column_over_some_time(self, dag):
         parent = dag.job("backfill", {})

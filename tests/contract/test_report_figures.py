@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 
 from lineage_agent.graph.catalog import Catalog
+from lineage_agent.graph.reader import Graph
 from lineage_agent.graph.report.figures import Figures
 from lineage_agent.graph.report.period import Period
 from lineage_agent.graph.report.reading import read
@@ -36,7 +37,7 @@ def pipeline(day, seconds, end, **datasets):
 
 
 @pytest.fixture(scope="module")
-def figures(marquez):
+def figures(marquez, tmp_path_factory):
     old, new = {"id": "int4", "gone": "text"}, {"id": "int8", "note": "text"}
     source = [table(SPACE, "source")]
     marquez.store(
@@ -52,9 +53,12 @@ def figures(marquez):
         *reversed(run("script", 14, 20, outputs=written("export", new))),
         run("script", 16, 0)[0],
     )
-    catalog = Catalog(marquez.api.removesuffix("/api/v1"), page_size=3)
-    catalog.namespaces = lambda: [SPACE]
-    found = Figures(read(catalog, WEEK), WEEK, stale_hours=60).as_json()
+    with Graph(Catalog(marquez.api.removesuffix("/api/v1")), folder=tmp_path_factory.mktemp("graph")) as graph:
+        reading = read(graph, WEEK)
+    for listed in (reading.jobs, reading.datasets):
+        for key in [key for key in listed if key.namespace != SPACE]:
+            del listed[key]
+    found = Figures(reading, WEEK, stale_hours=60).as_json()
     assert found["gaps"] == []
     return found
 

@@ -9,25 +9,23 @@ import pytest
 
 from lineage_agent.cli import main
 from lineage_agent.graph import catalog
-from lineage_agent.graph.catalog import Catalog, CatalogError, Key, of_connection
+from lineage_agent.graph.catalog import Catalog, CatalogError, of_connection
+from lineage_agent.graph.model import Column, Key, Use
+from lineage_agent.graph.reader import Graph
 from lineage_agent.graph.report import drift
-from lineage_agent.graph.report.activity import Activity, Use, fold
 from lineage_agent.graph.report.figures import percentile
 from lineage_agent.graph.report.period import Period
 from lineage_agent.graph.report.reading import Reading, read
+from lineage_agent.graph.runs import Run
 from lineage_agent.monitoring.checks.result import Status
 from lineage_agent.monitoring.monitor import summary
 from lineage_agent.monitoring.monitor.record import Record
 
+pytestmark = pytest.mark.usefixtures("own_graphs")
+
 NOW = datetime(2026, 3, 16, 12, tzinfo=UTC)
 WEEK = Period(NOW, 7)
 TABLE = Key("db", "orders")
-
-
-def event(kind, second=0, **more):
-    moment = (NOW - timedelta(hours=1) + timedelta(seconds=second)).isoformat()
-    base = {"eventType": kind, "eventTime": moment, "run": {"runId": "1"}, "job": {"namespace": "a", "name": "job"}}
-    return base | more
 
 
 @pytest.fixture
@@ -52,10 +50,6 @@ def server(monkeypatch):
         server.shutdown()
 
 
-def job(name):
-    return {"namespace": "a", "name": name, "updatedAt": NOW.isoformat(), "inputs": [], "outputs": []}
-
-
 def test_percentile_is_the_nearest_rank():
     assert [percentile(values, 95) for values in (range(1, 101), range(1, 21), [3, None, 1], [None])] == [
         95,
@@ -65,32 +59,15 @@ def test_percentile_is_the_nearest_rank():
     ]
 
 
-@pytest.mark.parametrize(
-    ("kinds", "state", "seconds"),
-    [
-        (["START", "RUNNING", "COMPLETE"], "completed", 2),
-        (["START", "FAIL", "COMPLETE"], "failed", None),
-        (["COMPLETE"], "completed", None),
-        (["COMPLETE", "START"], "completed", None),
-        (["START", "OTHER"], "open", None),
-        (["START", "ABORT"], "aborted", None),
-    ],
-)
-def test_a_run_gets_its_state_from_all_its_events(kinds, state, seconds):
-    (run,) = fold(event(kind, second) for second, kind in enumerate(kinds)).values()
-    assert (run.state, run.seconds) == (state, seconds)
-
-
-@pytest.mark.parametrize(("count", "rows"), [(0, 0), (5, 5), (-1, None), ("5", None), (True, None)])
-def test_rows_count_once_and_only_if_they_are_a_count(count, rows):
-    sent = event("COMPLETE", outputs=[TABLE._asdict() | {"outputFacets": {"outputStatistics": {"rowCount": count}}}])
-    (run,) = fold([sent, sent]).values()
-    assert run.outputs[TABLE].rows == rows
-
-
 def changes(*sightings):
     runs = [
-        Activity(Key("a", name), NOW, state="completed", inputs={TABLE: Use(tuple(columns.items()))})
+        Run(
+            "1",
+            Key("a", name),
+            0,
+            0,
+            inputs={TABLE: Use(dataset=TABLE, columns=tuple(map(Column, *zip(*columns.items(), strict=True))))},
+        )
         for name, columns in sightings
     ]
     found, _ = drift.find(Reading(datasets={TABLE: None}, runs=runs))
@@ -120,45 +97,26 @@ def test_a_check_has_its_counts_by_day_and_is_marked_when_it_stops():
     assert (running["status"], running["silent"], stopped["silent"]) == ("ok", False, True)
 
 
-def test_a_job_that_a_tie_pushed_off_its_page_is_found(server):
-    server.answers["namespaces/a/jobs"] = [{"jobs": list(map(job, names))} for names in ("ab", "b", "abc")]
-    assert sorted(found.key.name for found in Catalog(server.url, page_size=2).jobs("a")) == ["a", "b", "c"]
-
-
 def test_a_brief_500_is_waited_out(server):
     server.answers["namespaces"].insert(0, 500)
-    assert Catalog(server.url).namespaces() == ["a"]
-
-
-def test_broken_listings_leave_gaps_that_are_named(server):
-    server.answers = {
-        "events/lineage": [{"events": [event("COMPLETE")]}],
-        "namespaces": [500],
-        "namespaces/a/jobs": [{"jobs": [job("job")]}],
-        "namespaces/a/datasets": [500],
-    }
-    reading = read(Catalog(server.url), WEEK)
-    assert len(reading.runs) == 1
-    assert [gap.partition(":")[0] for gap in reading.gaps] == [
-        "Namespaces without an event in these days are missing",
-        "The namespace a is incomplete",
-    ]
+    assert Catalog(server.url).get("namespaces") == {"namespaces": [{"name": "a"}]}
 
 
 @pytest.mark.parametrize(
     ("answer", "message"), [(401, "token or login"), (302, "HTTP 302"), (503, "HTTP 503"), (b"<html>", "Marquez's API")]
 )
 def test_a_marquez_that_cannot_be_read_gives_no_report(server, answer, message):
-    server.answers["namespaces"] = [answer]
-    with pytest.raises(CatalogError, match=message) as raised:
-        read(Catalog(server.url.replace("://", "://me:hunter2@")), WEEK)
+    server.answers["events/lineage"] = [answer]
+    graph = Graph(Catalog(server.url.replace("://", "://me:hunter2@")))
+    with graph, pytest.raises(CatalogError, match=message) as raised:
+        read(graph, WEEK)
     assert "hunter2" not in str(raised.value)
 
 
 def test_a_reader_login_goes_before_the_token(server):
     connection = {"url": server.url, "token": "secret"}
-    of_connection(connection).namespaces()
-    of_connection(connection | {"reader": {"username": "me", "password": "p@/:"}}).namespaces()
+    of_connection(connection).get("namespaces")
+    of_connection(connection | {"reader": {"username": "me", "password": "p@/:"}}).get("namespaces")
     assert server.logins == ["Bearer secret", "Basic bWU6cEAvOg=="]
 
 
@@ -171,20 +129,7 @@ def test_the_command_names_a_bad_option(server, tmp_path, capsys, option):
 
 
 def test_a_login_is_not_sent_over_plain_http(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("lineage_agent.commands.report.Catalog", None)
+    monkeypatch.setattr("lineage_agent.commands._graph.Catalog", None)
     assert main(["report", "--output", str(tmp_path / "page"), "--url", "http://me:hidden@marquez.invalid"])
     error = capsys.readouterr().err
     assert "--allow-http" in error and "hidden" not in error
-
-
-def test_airflows_database_overrules_a_failure():
-    marked = event("COMPLETE", 2, run={"runId": "1", "facets": {"lineageStack_reconciled": {}}})
-    (run,) = fold([event("START"), event("FAIL", 1), marked]).values()
-    assert run.state == "completed"
-
-
-@pytest.mark.parametrize(("producer", "columns"), [("spark", (("id", ""),)), ("urn:lineage-stack:relay", ())])
-def test_a_schema_that_the_relay_made_is_not_the_tables(producer, columns):
-    schema = {"_producer": producer, "fields": [{"name": "id", "type": "UNKNOWN"}]}
-    (run,) = fold([event("COMPLETE", outputs=[TABLE._asdict() | {"facets": {"schema": schema}}])]).values()
-    assert run.outputs[TABLE].columns == columns

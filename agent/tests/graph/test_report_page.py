@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from lineage_agent.graph.catalog import Dataset, Job, Key
+from event_log import EventLog
+from lineage_agent.graph.reader import Graph
 from lineage_agent.graph.report import page as template
 from lineage_agent.graph.report.period import Period
 from lineage_agent.report import build
@@ -24,10 +25,8 @@ HOSTILE = [
 
 
 class Week:
-    """Runs, and the listings that Marquez would make of them."""
-
     def __init__(self):
-        self.sent, self._jobs, self._datasets = [], {}, {}
+        self.sent = []
 
     def run(self, job, hours_ago, seconds, inputs=(), outputs=(), end="COMPLETE", rows=None, column="id", error=None):
         start = NOW - timedelta(hours=hours_ago)
@@ -35,30 +34,15 @@ class Week:
         facets = {"schema": {"fields": fields}, "outputStatistics": {"rowCount": rows}}
         base = {
             "run": {"runId": str(len(self.sent)), "facets": {"errorMessage": {"message": error}}},
-            "job": {"namespace": "n", "name": job},
+            "job": {"namespace": "n", "name": job, "facets": {"documentation": {"description": job}}},
             "inputs": [{"namespace": "n", "name": name} for name in inputs],
-            "outputs": [{"namespace": "n", "name": name, "facets": facets} for name in outputs],
+            "outputs": [
+                {"namespace": "n", "name": name, "facets": facets | {"documentation": {"description": name}}}
+                for name in outputs
+            ],
         }
         for kind, moment in (("START", start), (end, start + timedelta(seconds=seconds))):
             self.sent.append(base | {"eventType": kind, "eventTime": moment.isoformat()})
-        self._jobs[job] = Job(Key("n", job), start, None, job, [], [], [])
-        for name in {*inputs} - {*self._datasets} | {*outputs}:
-            self._datasets[name] = Dataset(Key("n", name), start, start, name, fields if name in outputs else [], [])
-
-    def namespaces(self):
-        return ["n"]
-
-    def jobs(self, _):
-        return self._jobs.values()
-
-    def written(self, job):
-        return set(job.outputs)
-
-    def datasets(self, _):
-        return self._datasets.values()
-
-    def events(self, *_):
-        return sorted(self.sent, key=lambda event: event["eventTime"])
 
 
 def check(name, status, **more):
@@ -87,7 +71,10 @@ def show(browser, tmp_path):
 
     def show(week, checks=(), warnings=(), environment="test"):
         monitors = [{"checks": checks, "warnings": warnings}]
-        file.write_text(build(week, Period(NOW, 7), 48, environment, monitors)["page"], "utf-8")
+        marquez = EventLog()
+        marquez.store(week.sent)
+        with Graph(marquez, folder=tmp_path) as graph:
+            file.write_text(build(graph, Period(NOW, 7), 48, environment, monitors)["page"], "utf-8")
         page.goto(file.as_uri())
         return page
 

@@ -9,20 +9,22 @@ import time
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest.mock import ANY
 from urllib.parse import parse_qsl, urlsplit
 
 import duckdb
 import psycopg
 import pytest
 
+from event_log import EventLog, run, table
 from lineage_agent import certificates
-from lineage_agent.base import systemd
+from lineage_agent.base import postgres, systemd
 from lineage_agent.cli import main
 from lineage_agent.delivery.spool.layout import Spool
 from lineage_agent.errors import AgentError
 from lineage_agent.graph import catalog
 from lineage_agent.monitor import history, run_declared, run_monitor
-from lineage_agent.monitoring.monitor import canary, config, declared, host, postgres, server
+from lineage_agent.monitoring.monitor import canary, config, declared, host, server
 from lineage_agent.monitoring.monitor.finding import outcome
 from lineage_agent.monitoring.monitor.rounds import Monitor
 from lineage_agent.upkeep.backup.postgres import Database
@@ -35,14 +37,10 @@ class Services(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         self.server.calls.append(url.path)
-        query, last = dict(parse_qsl(url.query)), url.path.rpartition("/")[2]
-        start = int(query.get("offset", 0))
-        items = self.server.listings.get(last, [])
-        items = [item for item in items if "namespace" not in item or f"/{item['namespace']}/" in url.path]
-        body = json.dumps(
-            self.server.answers.get(url.path) or {last: items[start : start + int(query.get("limit", 0))]}
-        )
-        self.send_response(503 if last in self.server.broken else 200)
+        route = url.path.removeprefix("/api/v1").strip("/").split("/")
+        answer = self.server.lineage.get(*route, **dict(parse_qsl(url.query)))
+        body = json.dumps(self.server.answers.get(url.path) or answer)
+        self.send_response(503 if route[-1] in self.server.broken else 200)
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -55,8 +53,7 @@ def web(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(catalog, "_PAUSES", (0,))
     with ThreadingHTTPServer(("127.0.0.1", 0), Services) as web:
-        web.calls, web.broken, web.listings = [], set(), {"namespaces": [{"name": "ns"}]}
-        web.answers = {}
+        web.calls, web.broken, web.lineage, web.answers = [], set(), EventLog(), {}
         web.url = f"http://127.0.0.1:{web.server_port}"
         web.marquez = {"folder": str(tmp_path), "watched": True}
         (tmp_path / "marquez.url").write_text(web.url)
@@ -68,7 +65,7 @@ def web(tmp_path, monkeypatch):
 @pytest.fixture
 def db(postgresql_socket):
     with psycopg.connect(url_of(postgresql_socket), autocommit=True) as connection:
-        connection.execute("DROP SCHEMA IF EXISTS monitoring, public CASCADE; CREATE SCHEMA public")
+        connection.execute("DROP SCHEMA IF EXISTS monitoring, lineage_graph, public CASCADE; CREATE SCHEMA public")
         connection.execute("CREATE TABLE t (c timestamptz)")
         yield connection
 
@@ -114,12 +111,6 @@ def store(db, postgresql_socket):
 def fresh(store):
     settings = {"name": "fresh", "table": "t", "column": "c", "sla_minutes": 90}
     return {"fresh": {"kind": "freshness", "settings": settings, "database": store["access"], "every_minutes": 60}}
-
-
-def aged(name, hours, namespace="ns", outputs=()):
-    moment = (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
-    times = {"createdAt": moment, "updatedAt": moment}
-    return {"namespace": namespace, "name": name, **times, "inputs": [], "outputs": list(outputs)}
 
 
 def by_name(results):
@@ -168,27 +159,24 @@ def test_a_problem_ends_with_its_check(tmp_path, web):
     assert "scheduler" not in metrics.read_text()
 
 
-def test_quiet_lineage_is_noticed_on_the_last_page_and_despite_the_canary(tmp_path, web):
+def test_quiet_lineage_is_noticed_despite_the_canary(tmp_path, web):
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
-    web.listings |= {"jobs": [aged("lineage_canary", 0)], "datasets": [aged("lineage_canary.orders", 99)]}
+    web.lineage.store(run("lineage_canary", 0), run("lineage_canary.copy", 99, writes="lineage_canary.orders"))
     assert one.command() == 0
-    web.listings["datasets"] += [*(aged(f"t{n}", 1) for n in range(450)), aged("old", 49)]
-    web.listings["jobs"] += [aged("etl", 25, outputs=web.listings["datasets"])]
+    web.lineage.store(run("etl", 25, writes=" ".join(f"t{n}" for n in range(450))), run("etl", 49, writes="old"))
     found = by_name(one.monitor().health())
-    assert found["datasets"].values == {"total": 451, "updated": 450, "hours": 24}
-    assert found["stale-datasets"].values["names"] == ["ns/old"]
-    assert one.alerts == [("critical", "jobs@a"), ("warning", "stale-datasets@a")]
+    assert found["datasets"].values == {"total": 451, "updated": 0, "hours": 24, "watermark": ANY}
+    assert found["stale-datasets"].values["names"] == ["db/old"]
+    assert one.alerts == [("critical", "jobs@a"), ("critical", "datasets@a"), ("warning", "stale-datasets@a")]
 
 
 def test_only_what_the_inventorys_jobs_write_counts(tmp_path, web):
-    ours, theirs = aged("orders", 49, "db"), [aged("busy", 0, "db"), aged("retired", 99, "db")]
-    source = aged("source", 99, "db")
     # The job's last run failed, and so named no output.
-    runs = [{"id": "1", "state": "COMPLETED", "outputDatasetVersions": [{"datasetVersionId": ours}]}]
-    jobs = [aged("etl", 1) | {"latestRuns": runs, "inputs": [source]}, aged("etl", 0, "staging", theirs)]
-    jobs.append(aged("view.db.source", 99, outputs=[source]))
-    namespaces = [{"name": name} for name in ("ns", "staging", "db")]
-    web.listings = {"namespaces": namespaces, "jobs": jobs, "datasets": [ours, source, *theirs]}
+    web.lineage.store(run("etl", 49, "source", "orders"), run("etl", 1, "source", end="FAIL"))
+    web.lineage.store(
+        run("etl", 0, writes="busy", namespace="staging"), run("x", 99, "", "retired", namespace="staging")
+    )
+    web.lineage.store(run("view.db.source", 99, writes="source"))
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY | {"namespaces": ["ns"]})
     found = by_name(one.monitor().health())
     assert (found["datasets"].status, found["stale-datasets"].values["names"]) == ("breach", ["db/orders"])
@@ -207,26 +195,25 @@ def test_the_reconciler_must_have_worked_within_five_minutes(tmp_path):
 
 def test_without_an_airflow_each_namespace_counts_apart(tmp_path, web):
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
-    web.listings["namespaces"] += [{"name": "staging"}, {"name": "retired"}]
-    web.listings["jobs"] = [aged("etl", 1), aged("etl", 0, "staging"), aged("etl", 900, "retired")]
+    web.lineage.store(run("etl", 0, namespace="staging"), run("etl", 900, namespace="retired"))
     assert one.command() == 1
-    web.listings["jobs"][0] = aged("etl", 25)
+    web.lineage.store(run("etl", 25))
     assert "had no update: ns, retired." in by_name(one.monitor().health())["jobs"].message
     assert one.alerts == [("critical", "jobs@a")] * 2
 
 
 def test_each_newly_stale_dataset_alerts_once(tmp_path, web):
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
-    datasets = [aged("retired", 900), aged("orders", 1), aged("busy", 0)]
-    web.listings |= {"jobs": [aged("etl", 0, outputs=datasets)], "datasets": datasets}
-    stale, stale_again = aged("orders", 50), aged("orders", 49)
+    web.lineage.store(run("old", 900, writes="retired"), run("etl", 0, writes="busy"))
     counts = []
-    for datasets[1] in (aged("orders", 1), stale, stale, aged("orders", 1), stale_again):
+    for runs, hours in enumerate((1, 50, 50, 1, 49), 1):
+        web.lineage.lose(lambda event: event["job"]["name"] == "load")
+        web.lineage.store(*(run("load", hours, writes="orders") for _ in range(runs)))
         one.command()
         counts.append(len(one.alerts))
     assert counts == [1, 2, 2, 2, 3]
     assert set(one.alerts) == {("warning", "stale-datasets@a")}
-    assert "hours: ns/orders, ns/retired." in one.log.read_text().splitlines()[1]
+    assert "hours: db/orders, db/retired." in one.log.read_text().splitlines()[1]
 
 
 def test_a_test_alert_needs_a_channel(tmp_path, backend, caplog):
@@ -241,7 +228,8 @@ def test_a_test_alert_needs_a_channel(tmp_path, backend, caplog):
 def test_problems_fails_until_a_recheck_finds_them_ended(tmp_path, web, db, fresh, monkeypatch, capsys):
     one = Host(tmp_path / "a", scheduler_url=f"{web.url}/health", checks=fresh, marquez=web.marquez, activity=ACTIVITY)
     assert (one.command("problems"), one.command("recheck"), web.calls) == (0, 0, [])
-    web.broken, web.listings["jobs"] = {"health"}, [aged("etl", 25)]
+    web.broken = {"health"}
+    web.lineage.store(run("etl", 25))
     one.command("pulse")
     one.command("health")
     one.monitor().tables(["fresh"])
@@ -252,7 +240,8 @@ def test_problems_fails_until_a_recheck_finds_them_ended(tmp_path, web, db, fres
     assert one.command("problems") == 1
     lines = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()]
     assert lines == ["UNKNOWN fresh", "BREACH jobs", "BREACH scheduler"]
-    web.broken, web.listings["jobs"] = set(), [aged("etl", 0)]
+    web.broken = set()
+    web.lineage.store(run("etl", 0))
     one.set(checks={})
     assert (one.command("recheck"), one.command("problems")) == (0, 0)
     assert "canary" not in {record.name for record in one.records}
@@ -311,7 +300,7 @@ def test_marquez_down_is_one_alert_and_a_broken_listing_is_unknown(tmp_path, web
     web.broken = {"namespaces"}
     assert [result.status for result in one.monitor().health()] == ["breach", "unknown", "unknown", "unknown"]
     assert one.alerts == [("critical", "marquez@a")]
-    web.broken = {"jobs"}
+    web.broken = {"lineage"}
     assert one.command() == 2
     assert ("warning", "stale-datasets@a") in one.alerts
 
@@ -350,10 +339,28 @@ def test_a_dump_holds_the_history_and_loading_it_loses_no_later_result(tmp_path,
     assert db.execute(STORED).rowcount == 3
 
 
-def test_psql_serves_as_well_as_the_driver(tmp_path, db, store, fresh, postgresql_programs, monkeypatch):
-    monkeypatch.setattr(systemd, "unit_is", lambda *_: True)
-    psql = [str(postgresql_programs / "psql"), store["access"]["url"]]
-    one = Host(tmp_path / "a", store={"access": {"psql": psql, "unit": "u"}}, checks=fresh)
+def test_a_stopped_containers_engine_is_not_asked(monkeypatch):
+    monkeypatch.setattr(systemd, "unit_is", lambda *_: False)
+    monkeypatch.setattr("subprocess.run", None)
+    with pytest.raises(AgentError, match=r"marquez-db\.service is not running"):
+        postgres.connect({"container": "marquez-db", "url": "postgresql://"}, "test")
+
+
+def test_a_pulse_keeps_the_graph_up_and_tells_how_far_it_is(tmp_path, web, db, store, monkeypatch):
+    one = Host(tmp_path / "a", marquez=web.marquez, store=store, graph={"access": store["access"], "kept_up": True})
+    web.lineage.store(*(run("etl", hours, writes=[table("t", "a")]) for hours in range(500)))
+    monkeypatch.setattr("lineage_agent.monitoring.monitor.lineage._GRAPH_SECONDS", 0)
+    found = [by_name(one.monitor().pulse())["graph:marquez"] for _ in range(8)]
+    assert (found[0].ok, "is being built" in found[0].message, found[0].values["share"] < 0.5) == (True, True, True)
+    assert found[-1].values == {"share": 1}
+    assert db.execute("SELECT count(*) FROM lineage_graph.runs").fetchone() == (500,)
+    web.broken = {"namespaces"}
+    one.command("pulse")
+    assert one.alerts == [("critical", "marquez@a")]
+
+
+def test_a_name_stays_text_in_the_store(tmp_path, db, store, fresh):
+    one = Host(tmp_path / "a", store=store, checks=fresh)
     dag = "'; DROP TABLE t; -- \\q :x é"
     one.monitor(dag).tables(["fresh"])
     (tmp_path / "a/results.sqlite").unlink()
@@ -505,7 +512,7 @@ def test_disks_certificates_and_backups(tmp_path, monkeypatch):
     assert host.backup("b", record, timer, 26).ok
     os.utime(timer, (0, 0))
     assert "no backup yet" in str(host.backup("b", record, timer, 26).condition())
-    record.write_text(json.dumps({"time": aged("", 25)["updatedAt"]}))
+    record.write_text(json.dumps({"time": (datetime.now(UTC) - timedelta(hours=25)).isoformat()}))
     assert [host.backup("b", record, timer, hours).ok for hours in (26, 24)] == [True, False]
     failed.add("backup.service")
     assert host.backup("b", record, timer, 26).condition().severity == "critical"

@@ -9,6 +9,7 @@ from ..inventory.schema import shown
 from ..model import connections, lineage, network
 from ..model.role import Document, Role
 from . import lineage_monitor
+from .lineage_monitor import flow
 
 
 class Settings(TypedDict):
@@ -58,7 +59,8 @@ def _source(host: Host) -> tuple[Host, connections.Connection] | None:
     readable = [*lineage.readable(host.stack), *((host, each) for each in unused if connections.is_readable(each))]
     for reader, connection in readable:
         if wanted in (None, "", connection["name"]):
-            return reader, connection
+            homes = (pair for pair in flow.graph_homes(host.stack) if pair[1]["name"] == connection["name"])
+            return next(homes, (reader, connection))
     if readable:
         names = ", ".join(dict.fromkeys(connection["name"] for _, connection in readable))
         host.fault(f"lineage_report_connection is {shown(wanted)}, which is no Marquez. Write one of: {names}.")

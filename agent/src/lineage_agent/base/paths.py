@@ -11,6 +11,7 @@ SPOOLS = Path("/var/spool/lineage")
 RUN_NOTES = Path("/var/lib/lineage-runs")
 UV_CACHE = Path("/var/cache/lineage-stack/uv")
 MONITOR_STATE = Path("/var/lib/lineage-monitor")
+GRAPHS = MONITOR_STATE / "graphs"
 MONITOR_SOCKET = Path("/run/lineage-monitor.sock")
 AIRFLOW = Path("/opt/airflow")
 AIRFLOW_COMMAND = Path("/usr/local/bin/airflow")

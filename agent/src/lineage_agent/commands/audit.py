@@ -5,8 +5,9 @@ import json
 from dataclasses import replace
 
 from lineage_agent.commands._options import add_config_option, number
+from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.audit import auditor, report
-from lineage_agent.monitoring.monitor import config, runs
+from lineage_agent.monitoring.monitor import config, lineage, runs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +27,14 @@ def run(args: argparse.Namespace) -> int:
         print("The audit now leaves out every run that has begun so far.")
         return 0
     settings = config.load(args.config)
-    if settings.audit and args.hours:
+    if not (settings.audit and settings.marquez):
+        raise AgentError(
+            f"{settings.host} makes no audit. It runs on the first scheduler, if Airflow sends to a Marquez that can "
+            "be read and lineage_audit_hours is not 0."
+        )
+    if args.hours:
         settings = replace(settings, audit=settings.audit | {"hours": args.hours})
-    found = runs.auditor(settings).audit()
+    with lineage.graph(settings) as graph:
+        found = runs.auditor(settings, graph).audit()
     print(json.dumps(found) if args.json else "\n".join(filter(None, [*report.lines(found), found["problem"]])))
     return 1 if found["problem"] else 0

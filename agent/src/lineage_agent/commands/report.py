@@ -8,10 +8,8 @@ from pathlib import Path
 
 from lineage_agent.base import files
 from lineage_agent.base.shapes import need_number
-from lineage_agent.base.web import Url
-from lineage_agent.commands._options import add_login_options, need_private_login
+from lineage_agent.commands._graph import add_graph_options, chosen_graph
 from lineage_agent.errors import AgentError
-from lineage_agent.graph.catalog import Catalog
 from lineage_agent.graph.report.period import Period
 from lineage_agent.report import build, monitor_summary
 
@@ -19,8 +17,7 @@ from lineage_agent.report import build, monitor_summary
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", required=True, type=Path, metavar="FILE", help="the page to write, readable only by you")
-    add("--url", default="http://127.0.0.1:5000", help="the URL of Marquez's API (default: %(default)s)")
-    add_login_options(parser)
+    add_graph_options(parser)
     add("--days", type=int, default=7, metavar="N", help="the last N days of UTC to cover (default: %(default)s)")
     stale = "a dataset is stale after this long without a write (default: %(default)s)"
     add("--stale-hours", type=int, default=48, metavar="N", help=stale)
@@ -33,10 +30,9 @@ def run(args: argparse.Namespace) -> int:
     output: Path = args.output
     if (output.exists() and not output.is_file()) or not os.access(output.parent, os.W_OK):
         raise AgentError(f"Cannot write {output}. Give --output a file in a folder that this user can write.")
-    need_private_login(Url.parse(args.url, "--url"), args)
-    catalog = Catalog(args.url, token_file=args.token_file, ca_cert=args.ca_cert)
     period = Period(datetime.now(UTC), args.days)
-    report = build(catalog, period, args.stale_hours, args.environment, [monitor_summary(period)])
+    with chosen_graph(args) as graph:
+        report = build(graph, period, args.stale_hours, args.environment, [monitor_summary(period)])
     files.write(output, report["page"].encode())
     for gap in report["gaps"]:
         print("Missing: " + "".join(filter(str.isprintable, gap)), file=sys.stderr)

@@ -1,22 +1,20 @@
-"""Reads Marquez's listings, to their last page."""
+"""Reads Marquez's API, by routes whose cost does not grow with its history."""
 
 import json
 import tempfile
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from lineage_agent.base.events import Json
 from lineage_agent.base.web import Client, Endpoint, NoAnswerError
 from lineage_agent.errors import AgentError
+from lineage_agent.graph.model import Key, micros, moment_of, parse_time
 
 _PAUSES = (0, 1, 3)
-_VERSIONS_PER_PAGE = 2
-_LATEST_RUNS = 10
+_MOST_NAMES = 1_000_000
+_EVENTS = ("events", "lineage")
 
 
 class CatalogError(AgentError):
@@ -27,162 +25,45 @@ class CatalogError(AgentError):
         self.status = status
 
 
-class Key(NamedTuple):
-    namespace: str
-    name: str
-
-    @classmethod
-    def of(cls, item: Json) -> "Key":
-        return cls(item["namespace"], item["name"])
-
-
-@dataclass(frozen=True)
-class Run:
-    id: str
-    state: str  # NEW, RUNNING, COMPLETED, FAILED or ABORTED
-    ended_at: datetime | None
-    outputs: frozenset[Key]
-
-    @classmethod
-    def of(cls, item: Json) -> "Run":
-        ended = parse_time(item["endedAt"]) if item.get("endedAt") else None
-        outputs = frozenset(Key.of(version["datasetVersionId"]) for version in item.get("outputDatasetVersions") or [])
-        return cls(item["id"], item["state"], ended, outputs)
-
-
-@dataclass(frozen=True)
-class Job:
-    key: Key
-    updated_at: datetime
-    parent: str | None
-    description: str | None
-    inputs: list[Key]  # of the latest run, like the outputs
-    outputs: list[Key]
-    latest_runs: list[Run]  # at most ten, the newest first
-
-    @classmethod
-    def of(cls, item: Json) -> "Job":
-        return cls(
-            key=Key.of(item),
-            updated_at=parse_time(item["updatedAt"]),
-            parent=item.get("parentJobName"),
-            description=item.get("description"),
-            inputs=sorted(map(Key.of, item["inputs"])),
-            outputs=sorted(map(Key.of, item["outputs"])),
-            latest_runs=[Run.of(run) for run in item.get("latestRuns") or []],
-        )
-
-    @property
-    def is_view(self) -> bool:
-        """Such a job only carries a view's edges. Its runs write nothing."""
-        return self.key.name.startswith("view.") and not self.parent
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """Without facets: the listing has them only for the first ten datasets of each page."""
-
-    key: Key
-    created_at: datetime
-    updated_at: datetime  # its last completed write, or in a Marquez that is not ours a later read
-    description: str | None
-    columns: list[Json]  # name, type, description
-    column_lineage: list[Json]  # name, inputFields
-
-    @classmethod
-    def of(cls, item: Json) -> "Dataset":
-        return cls(
-            key=Key.of(item),
-            created_at=parse_time(item["createdAt"]),
-            updated_at=parse_time(item["updatedAt"]),
-            description=item.get("description"),
-            columns=item.get("fields") or [],
-            column_lineage=item.get("columnLineage") or [],
-        )
-
-
-@dataclass(frozen=True)
-class Version:
-    """A dataset as one run left it. A run that fails makes a version too."""
-
-    columns: list[Json]
-    run: Run | None  # None for a dataset that was only read
-    job: Key | None  # known once the run has ended
-
-    @classmethod
-    def of(cls, item: Json) -> "Version":
-        run = item.get("createdByRun") or {}
-        job = run.get("jobVersion")
-        return cls(item.get("fields") or [], Run.of(run) if run else None, Key.of(job) if job else None)
-
-
-def parse_time(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
 class Catalog:
     """Takes a connection as the relay does: a basic login goes in the URL, and a token in a file."""
 
     def __init__(
-        self,
-        url: str,
-        *,
-        token_file: Path | None = None,
-        ca_cert: Path | None = None,
-        timeout: float = 60,
-        page_size: int = 200,
+        self, url: str, *, token_file: Path | None = None, ca_cert: Path | None = None, timeout: float = 60
     ) -> None:
         self._endpoint = Endpoint.parse(url, "Marquez's URL")
         self._client = Client(self._endpoint, timeout, token_file, ca_cert)
-        self._page_size = page_size
 
-    def namespaces(self) -> list[str]:
-        return [item["name"] for item in self._listing("namespaces", "namespaces") if not item.get("isHidden")]
+    @property
+    def address(self) -> str:
+        """Without the login."""
+        return self._endpoint.authority + self._endpoint.path
 
-    def jobs(self, namespace: str) -> list[Job]:
-        route = ("namespaces", namespace, "jobs")
-        found: dict[str, Job] = {}
-        listed = 0
-        for item in self._listing("jobs", *route):
-            found[item["name"]] = Job.of(item)
-            listed += 1
-        if len(found) < listed:
-            # Jobs are ordered by their last event. One that ties or moves comes twice, in another's place.
-            again = self._page("jobs", route, limit=listed + self._page_size)
-            found |= {item["name"]: Job.of(item) for item in again}
-        return list(found.values())
+    def count(self, start: int, end: int) -> int:
+        """The events from `start` up to `end`, by their own times. It includes those of a job or a dataset alone."""
+        count: int = self._field("totalCount", int, _EVENTS, limit=0, **_window(start, end))
+        return count
 
-    def written(self, job: Job) -> set[Key]:
-        """A run that fails or is skipped names no output. After a long row of those, only the graph has them."""
-        found = set(job.outputs).union(*(run.outputs for run in job.latest_runs))
-        if found or len(job.latest_runs) < _LATEST_RUNS:
-            return found
-        nodes = self._page("graph", ("lineage",), nodeId="job:" + ":".join(job.key), depth=0)
-        return {Key.of(output) for node in nodes if node["type"] == "JOB" for output in node["data"]["outputs"]}
+    def events(self, start: int, end: int, expected: int = 100) -> list[Json]:
+        """The run events, in one page: those of one instant have no order, so an offset could skip some."""
+        limit = 2 * expected + 10
+        while len(page := self._field("events", list, _EVENTS, limit=limit, **_window(start, end))) >= limit:
+            limit *= 2
+        return [event for event in page if isinstance(event, dict)]
 
-    def datasets(self, namespace: str) -> list[Dataset]:
-        listed = self._listing("datasets", "namespaces", namespace, "datasets")
-        return list({item["name"]: Dataset.of(item) for item in listed if not item.get("deleted")}.values())
+    def names(self, kind: str) -> dict[Key, int]:
+        """Each "job" or "dataset" that is not deleted, and when it was updated."""
+        found = self._field("results", list, ("search",), q="%", filter=kind, limit=_MOST_NAMES)
+        return {Key.of(item): micros(parse_time(item["updatedAt"])) for item in found}
 
-    def versions(self, dataset: Key, skip: int = 0) -> Iterator[Version]:
-        """The newest first, in small pages: each one costs Marquez a query of its own."""
-        route = ("namespaces", dataset.namespace, "datasets", dataset.name, "versions")
-        return map(Version.of, self._listing("versions", *route, offset=skip, limit=_VERSIONS_PER_PAGE))
-
-    def events(self, after: datetime, before: datetime) -> Iterator[Json]:
-        """The run events from `after` up to `before`, the oldest first."""
-        limit = self._page_size
-        while True:
-            window = {"after": _instant(after), "before": _instant(before), "sortDirection": "asc"}
-            page = self._page("events", ("events", "lineage"), limit=limit, **window)
-            if len(page) < limit:
-                yield from page
-                return
-            # Events of one instant have no order, so an offset could skip some. A page ends between two instants.
-            last = parse_time(page[-1]["eventTime"])
-            yield from (event for event in page if parse_time(event["eventTime"]) < last)
-            after, limit = (last, self._page_size) if last > after else (after, limit * 2)
+    def edges(self, job: Key) -> tuple[list[Key], list[Key]]:
+        """The inputs and outputs that Marquez draws."""
+        nodes = self._field("graph", list, ("lineage",), nodeId="job:" + ":".join(job), depth=0)
+        own = [node["data"] for node in nodes if node["type"] == "JOB" and Key.of(node["data"]) == job]
+        inputs, outputs = (
+            sorted(Key.of(item) for data in own for item in data[side]) for side in ("inputs", "outputs")
+        )
+        return inputs, outputs
 
     def get(self, *route: str, **query: str | int) -> Json:
         """One answer from below /api/v1. A 500 is retried: Marquez gives it briefly after its database restarts."""
@@ -207,21 +88,11 @@ class Catalog:
             raise self._not_marquez(route)
         return answer
 
-    def _page(self, field: str, route: tuple[str, ...], **query: str | int) -> list[Json]:
-        page = self.get(*route, **query).get(field)
-        if not isinstance(page, list):
+    def _field(self, field: str, kind: type, route: tuple[str, ...], **query: str | int) -> Any:
+        value = self.get(*route, **query).get(field)
+        if not isinstance(value, kind):
             raise self._not_marquez(route)
-        return page
-
-    def _listing(self, field: str, *route: str, offset: int = 0, limit: int = 0) -> Iterator[Json]:
-        # totalCount is no guide: namespaces have none, and the others count rows that the pages leave out.
-        limit = limit or self._page_size
-        while True:
-            page = self._page(field, route, limit=limit, offset=offset)
-            yield from page
-            if len(page) < limit:
-                return
-            offset += len(page)
+        return value
 
     def _not_marquez(self, route: tuple[str, ...]) -> CatalogError:
         where = f"{self._endpoint.authority} did not answer /{'/'.join(route)} as Marquez does"
@@ -244,5 +115,6 @@ def of_connection(marquez: Json) -> Catalog:
         return Catalog(url, token_file=None if reader else file("token"), ca_cert=file("ca_cert"))
 
 
-def _instant(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+def _window(start: int, end: int) -> dict[str, str]:
+    after, before = (moment_of(at).strftime("%Y-%m-%dT%H:%M:%S.%fZ") for at in (start, end))
+    return {"after": after, "before": before}

@@ -1,5 +1,6 @@
 """Who watches the flow of lineage: a scheduler, which reaches both Airflow and Marquez, or else Marquez's host."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
@@ -67,3 +68,11 @@ def home_of(stack: Stack) -> Host | None:
 
 def _stored(host: Host) -> connections.Connection | None:
     return coverage.stored(lineage.of_airflow(host)["connections"])
+
+
+def graph_homes(stack: Stack) -> Iterator[tuple[Host, connections.Connection]]:
+    """The hosts whose monitor keeps a graph up to date, each with the Marquez that it reads."""
+    for host in placement.monitored(stack):
+        found = duty(host)
+        if found.marquez and found.lists and found.timer:
+            yield host, found.marquez

@@ -1,5 +1,7 @@
 """The database that takes a host's results: Airflow's, else Marquez's. The stack backs up both."""
 
+from urllib.parse import quote
+
 from ....module_utils.host import paths
 from ...inventory import addresses
 from ...inventory.hosts import Host
@@ -17,13 +19,19 @@ def component(host: Host) -> str | None:
     return "marquez" if host.name in topology.marquez else None
 
 
+def access(host: Host) -> Document | None:
+    if not (name := component(host)):
+        return None
+    return _airflow(host) if name == "airflow" else _marquez(host)
+
+
 def settings(host: Host) -> Document | None:
     if not (name := component(host)):
         return None
     first = next((other for other in placement.monitored(host.stack) if component(other) == name), host)
     others = (other.name for other in placement.monitored(host.stack) if other is not host)
     return {
-        "access": _airflow(host) if name == "airflow" else _marquez(host),
+        "access": access(host),
         "others": list(others) if first is host else None,
     }
 
@@ -38,7 +46,8 @@ def _airflow(host: Host) -> Document:
 def _marquez(host: Host) -> Document:
     db = databases.marquez(host)
     if not db["external"]:
-        return {"psql": databases.marquez_psql(host)["psql"], "unit": "marquez-db.service"}
+        url = f"postgresql://{quote(db['user'], safe='')}@/{quote(db['name'], safe='')}?sslmode=disable"
+        return {"container": "marquez-db", "url": url, "password_file": f"{paths.MARQUEZ_CONFIG}/db-password"}
     return {
         "url": checks.url(
             {**db, "password": components.password(host, "marquez")}, databases.tls(db, databases.MARQUEZ_CA)

@@ -80,11 +80,18 @@ def _flow(host: Host, duty: flow.Duty) -> Document:
     canary = {"airflow": [str(paths.AIRFLOW_COMMAND)], "access": store.AIRFLOW_ACCESS, "timeout": timeout}
     return {
         "marquez": {"folder": FOLDER, "watched": duty.watches_marquez} if duty.marquez else None,
+        "graph": _graph(host, duty) if duty.lists else None,
         "activity": activity if duty.lists else None,
         "audit": audit.settings(host, audited) if audited else None,
         "reconciler": _reconciler(host),
         "canary": {**canary, "namespace": lineage.of_airflow(host)["namespace"]} if duty.canary else None,
     }
+
+
+def _graph(host: Host, duty: flow.Duty) -> Document:
+    """Airflow's database has the graph of the Marquez that Airflow sends to, and of no other."""
+    is_taken = store.component(host) == "airflow" and not duty.has_airflow and flow.home_of(host.stack)
+    return {"access": None if is_taken else store.access(host), "kept_up": duty.timer}
 
 
 def _namespaces(host: Host) -> list[str]:

@@ -12,14 +12,18 @@ FOREIGN = {
 }
 
 
-@pytest.mark.parametrize(("groups", "reader"), [("single", "one"), ("apart", "lineage"), ("cluster", "lineage")])
-def test_marquez_is_read_on_its_own_host_without_a_login(accept, groups, reader):
-    found = accept(FOREIGN, groups).view("lineage_report")
-    assert (found["host"], found["marquez"]["url"], found["marquez"]["token"]) == (
-        reader,
-        "http://127.0.0.1:5000",
-        None,
-    )
+@pytest.mark.parametrize(
+    ("groups", "monitor", "reader", "url"),
+    [
+        ("single", None, "one", "http://127.0.0.1:5000"),
+        ("apart", None, "one", "https://lineage:5443"),
+        ("cluster", None, "one", "https://lineage:5443"),
+        ("cluster", False, "lineage", "http://127.0.0.1:5000"),
+    ],
+)
+def test_it_is_made_where_the_monitor_has_the_graph_or_else_on_marquezs_host(accept, groups, monitor, reader, url):
+    found = accept(FOREIGN | {"lineage_monitor_enabled": monitor}, groups).view("lineage_report")
+    assert (found["host"], found["marquez"]["url"], found["marquez"]["token"]) == (reader, url, None)
 
 
 @pytest.mark.parametrize(("groups", "more"), [("bare", {}), ("apart", {"lineage_report_connection": "theirs"})])

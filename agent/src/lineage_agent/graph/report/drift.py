@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
-from lineage_agent.graph.catalog import Key
-from lineage_agent.graph.report.activity import Columns, columns_of
+from lineage_agent.graph.model import Column, Key
 from lineage_agent.graph.report.reading import Reading
+
+Columns = tuple[Column, ...]
 
 
 @dataclass(frozen=True)
 class Change:
     dataset: Key
     job: Key
-    at: datetime
+    at: int
     added: list[tuple[str, str]]
     removed: list[tuple[str, str]]
     retyped: list[tuple[str, str, str]]
@@ -29,7 +29,7 @@ def find(reading: Reading) -> tuple[list[Change], set[Key]]:
     Each job is compared with itself: engines have their own names for types, and a reader may name only some columns.
     """
     last: dict[tuple[Key, Key | None, str], Columns] = {
-        (key, version.job, "outputs"): columns_of(version.columns) for key, version in reading.earlier.items()
+        (key, write.job, "outputs"): write.columns for key, write in reading.earlier.items()
     }
     changes: list[Change] = []
     compared: set[Key] = set()
@@ -50,21 +50,21 @@ def find(reading: Reading) -> tuple[list[Change], set[Key]]:
     return changes, compared
 
 
-def _sightings(reading: Reading) -> Iterator[tuple[Key, Key, str, datetime, Columns]]:
+def _sightings(reading: Reading) -> Iterator[tuple[Key, Key, str, int, Columns]]:
     for run in reading.runs:
         for side, uses in (("outputs", run.outputs if run.wrote else {}), ("inputs", run.inputs)):
             for key, use in uses.items():
-                if use.columns and key in reading.datasets:
+                if use.columns and not use.partial and key in reading.datasets:
                     yield key, run.job, side, run.at, use.columns
 
 
-def _change(dataset: Key, job: Key, at: datetime, before: Columns, after: Columns) -> Change:
-    old, new = dict(before), dict(after)
+def _change(dataset: Key, job: Key, at: int, before: Columns, after: Columns) -> Change:
+    old, new = ({column.name: column.type.lower() for column in columns} for columns in (before, after))
     return Change(
         dataset,
         job,
         at,
-        added=[column for column in after if column[0] not in old],
-        removed=[column for column in before if column[0] not in new],
-        retyped=[(name, old[name], kind) for name, kind in after if kind and old.get(name) not in (None, "", kind)],
+        added=[(name, kind) for name, kind in new.items() if name not in old],
+        removed=[(name, kind) for name, kind in old.items() if name not in new],
+        retyped=[(name, old[name], kind) for name, kind in new.items() if kind and (old.get(name) or kind) != kind],
     )

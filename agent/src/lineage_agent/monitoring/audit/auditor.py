@@ -12,7 +12,7 @@ from lineage_agent.base.events import Json
 from lineage_agent.base.state_file import StateFile
 from lineage_agent.delivery.spool.status import inspect
 from lineage_agent.errors import AgentError
-from lineage_agent.graph.catalog import Catalog
+from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.audit import history, report
 from lineage_agent.monitoring.audit.backend import Backend, Evidence
 from lineage_agent.monitoring.audit.history import Ended
@@ -53,12 +53,12 @@ class Auditor:
     def __init__(
         self,
         settings: Settings,
-        catalog: Catalog,
+        graph: Graph,
         read: Callable[[float], list[Ended]] | None = None,
         backlogs: list[Json] | None = None,
     ) -> None:
         self._settings = settings
-        self._backend = Backend(catalog, settings.namespace)
+        self._backend = Backend(graph, settings.namespace)
         self._read = read or partial(history.read, settings.airflow)
         self._now = time.time()
         self._memory = _recall(settings)

@@ -1,15 +1,15 @@
-"""All that the audit reads from Marquez. The cost of each route follows the period, and not Marquez's history."""
+"""All that the audit reads: the period's events from the graph, and from Marquez how it shows a run."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
-from lineage_agent.base.events import FINAL_TYPES, Json, mapping, objects, text
-from lineage_agent.graph.catalog import Catalog, CatalogError, Key, parse_time
+from lineage_agent.base.events import FINAL_TYPES, Json
+from lineage_agent.graph.catalog import CatalogError
+from lineage_agent.graph.model import Event, Key, Use, parse_time
+from lineage_agent.graph.reader import Graph
 
 OPEN = "START"
 _ENDS = {"COMPLETED": "COMPLETE", "FAILED": "FAIL", "ABORTED": "ABORT"}
 _NO_LINEAGE = "the task names no sources for it"
-_MOST_JOBS = 100_000
 
 # The reason why a written column's sources are unknown, or None if they are known.
 Columns = dict[str, str | None]
@@ -35,10 +35,10 @@ class Evidence:
 
 
 class Backend:
-    def __init__(self, catalog: Catalog, namespace: str) -> None:
-        self._catalog = catalog
+    def __init__(self, graph: Graph, namespace: str) -> None:
+        self._graph = graph
         self._namespace = namespace
-        self._jobs: list[str] | None = None
+        self._jobs: list[str] = []
 
     def began(self) -> float:
         """When the namespace got its first event. What ran earlier went to another backend or namespace."""
@@ -48,7 +48,11 @@ class Backend:
     def evidence(self, since: float, until: float) -> Evidence:
         """Of every namespace, since a task's child jobs may have their own."""
         evidence = Evidence()
-        for event in self._catalog.events(datetime.fromtimestamp(since, UTC), datetime.fromtimestamp(until, UTC)):
+        self._graph.update(int(since * 1e6), history=False)
+        with self._graph.db.reading():
+            runs = self._graph.events(int(since * 1e6), int(until * 1e6))
+            self._jobs = [f".{name}" for name in self._graph.job_names(self._namespace)]
+        for event in sorted((event for events in runs.values() for event in events), key=lambda event: event.at):
             _note(evidence, event)
         return evidence
 
@@ -59,55 +63,47 @@ class Backend:
 
     def shows(self, job: str) -> bool:
         """Deleting a job hides its runs, and keeps their events. A triggered DAG's name begins with its parent's."""
-        if self._jobs is None:
-            found = self._catalog.get("search", q="%", filter="job", namespace=self._namespace, limit=_MOST_JOBS)
-            self._jobs = [f".{item['name']}" for item in found["results"]]
         return any(name.endswith(f".{job}") for name in self._jobs)
 
     def _find(self, *route: str) -> Json | None:
         try:
-            return self._catalog.get(*route)
+            return self._graph.marquez.get(*route)
         except CatalogError as error:
             if error.status != 404:
                 raise
         return None
 
 
-def _note(evidence: Evidence, event: Json) -> None:
-    run_id, kind = event["run"]["runId"].lower(), (text(event, "eventType") or "").upper()
-    seen, facets = evidence.runs.setdefault(run_id, Seen()), mapping(event, "run", "facets")
-    if "airflowDagRun" not in facets:  # a DAG that a task has triggered is no part of that task
-        seen.parent = seen.parent or text(facets, "parent", "run", "runId")
-    if kind in FINAL_TYPES:
-        seen.ends += (kind,)
+def _note(evidence: Evidence, event: Event) -> None:
+    seen, shape = evidence.runs.setdefault(event.run, Seen()), event.shape
+    if not shape.is_dag:  # a DAG that a task has triggered is no part of that task
+        seen.parent = seen.parent or event.details.parent_run
+    if event.kind in FINAL_TYPES:
+        seen.ends += (event.kind,)
     elif seen.ends:
         seen.reopened = True
-    seen.has_datasets |= bool(event.get("inputs") or event.get("outputs"))
-    if tasks := mapping(event, "job", "facets", "airflow", "tasks"):
-        seen.silent_tasks = frozenset(task for task in tasks if mapping(tasks, task).get("emits_ol_events") is False)
-    items = objects(facets, "lineageStack_unresolved", "items")
-    unresolved = {text(item, "name") or "": text(item, "reason") or _NO_LINEAGE for item in items}
-    reconciled = "its end came from Airflow's database" if "lineageStack_reconciled" in facets else None
+    seen.has_datasets |= bool(shape.inputs or shape.outputs)
+    seen.silent_tasks = frozenset(shape.silent_tasks) or seen.silent_tasks
+    unresolved = {name: reason or _NO_LINEAGE for name, reason in shape.unresolved.items()}
+    reconciled = "its end came from Airflow's database" if shape.reconciled else None
     seen.unresolved = next(iter(unresolved.values()), seen.unresolved or reconciled)
-    if kind == "COMPLETE":
-        is_sql = bool(mapping(event, "job", "facets", "sql"))
-        for output in objects(event, "outputs"):
-            evidence.writes[Key.of(event["job"]), Key.of(output)] = run_id, _columns(output, unresolved, is_sql)
+    if event.kind == "COMPLETE":
+        for output in shape.outputs:
+            evidence.writes[shape.job, output.dataset] = event.run, _columns(output, unresolved, shape.is_sql)
 
 
-def _columns(output: Json, unresolved: dict[str, str], is_sql: bool) -> Columns:
+def _columns(output: Use, unresolved: dict[str, str], is_sql: bool) -> Columns:
     """Traced SQL names the columns that it writes. Anything else is taken to write the table's whole schema."""
-    known = mapping(output, "facets", "columnLineage", "fields")
+    known = output.sources
     # An alias may have changed the start of the table's name.
-    table, columns = output["name"].rpartition(".")[2], Columns()
+    table, columns = output.dataset.name.rpartition(".")[2], Columns()
     whole = (None if known else unresolved.get("")) or (None if is_sql else _NO_LINEAGE)
     for name, reason in unresolved.items():
         owner, _, last = name.rpartition(".")
-        if owner.rpartition(".")[2] == table and name != output["name"]:
+        if owner.rpartition(".")[2] == table and name != output.dataset.name:
             columns[last] = reason
         elif last == table:
             whole = reason
     if whole:
-        schema = (text(column, "name") for column in objects(output, "facets", "schema", "fields"))
-        columns = {**dict.fromkeys(filter(None, schema), whole), **columns}
+        columns = {**{column.name: whole for column in output.columns}, **columns}
     return {**dict.fromkeys(known), **{name: reason for name, reason in columns.items() if name not in known}}

@@ -1,10 +1,10 @@
 """Whether lineage still reaches Marquez."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 
-from lineage_agent.graph.catalog import Catalog, Job, Key
+from lineage_agent.graph.model import DAY, Job, Key, moment_of, now
+from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.monitor.finding import outcome
 
@@ -13,11 +13,11 @@ _NAMES_KEPT = 20
 _NAMES_SHOWN = 5
 _IF_INTENDED = "If that is intended, list them in lineage_monitor_ignore."
 
-Updates = dict[Key, datetime]
+Updates = dict[Key, int]
 
 
 def measure(
-    reader: Catalog,
+    graph: Graph,
     updated_hours: int,
     stale_hours: int,
     ignore: list[str],
@@ -28,17 +28,19 @@ def measure(
     def counts(key: Key) -> bool:
         return not any(fnmatchcase("/".join(key), pattern) for pattern in ignore)
 
-    present = reader.namespaces()
-    listed = {name: reader.jobs(name) for name in present if namespaces is None or name in namespaces}
+    graph.update()
+    with graph.db.reading():
+        every, updates = graph.jobs(), graph.updates()
+    ours = {Key(name, "").in_marquez.namespace for name in namespaces or ()}
+    listed = [job for job in every if namespaces is None or job.key.namespace in ours]
+    together = ", ".join(sorted({job.key.namespace for job in listed}))
     groups: dict[str, list[Job]] = {}
-    for name, jobs in listed.items():
-        groups.setdefault(name if namespaces is None else ", ".join(listed), []).extend(jobs)
-    groups = {name: [job for job in jobs if counts(job.key) and not job.is_view] for name, jobs in groups.items()}
+    for job in listed:
+        if counts(job.key) and not job.is_view:
+            groups.setdefault(job.key.namespace if namespaces is None else together, []).append(job)
     # What is only read never gets an update.
-    used = {name: {key for job in jobs for key in reader.written(job) if counts(key)} for name, jobs in groups.items()}
-    wanted = set[Key]().union(*used.values())
-    homes = sorted({key.namespace for key in wanted}.intersection(present))
-    datasets = {item.key: item.updated_at for home in homes for item in reader.datasets(home) if item.key in wanted}
+    used = {name: {edge.dataset for job in jobs for edge in job.outputs} for name, jobs in groups.items()}
+    datasets = {key: updates[key] for key in set[Key]().union(*used.values()) & updates.keys() if counts(key)}
 
     job_updates = {name: {job.key: job.updated_at for job in jobs} for name, jobs in groups.items()}
     dataset_updates = {name: {key: datasets[key] for key in keys & datasets.keys()} for name, keys in used.items()}
@@ -50,7 +52,7 @@ def measure(
 
 
 def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:
-    limit = datetime.now(UTC) - timedelta(hours=hours)
+    limit = now() - hours * DAY // 24
     every = {key: moment for updates in groups.values() for key, moment in updates.items()}
     updated = sum(moment >= limit for moment in every.values())
     values = {"total": len(every), "updated": updated, "hours": hours}
@@ -64,7 +66,7 @@ def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:
 
 
 def _stale(datasets: Updates, hours: int) -> Result:
-    limit = datetime.now(UTC) - timedelta(hours=hours)
+    limit = now() - hours * DAY // 24
     stale, watermark = _older({"/".join(key): moment for key, moment in datasets.items()}, limit)
     message = f"{len(stale):,} of {len(datasets):,} datasets had no update for {hours} hours"
     message += f": {_some(stale)}. {_IF_INTENDED}" if stale else "."
@@ -72,10 +74,10 @@ def _stale(datasets: Updates, hours: int) -> Result:
     return outcome("stale-datasets", not stale, message, "warning", **values, **watermark)
 
 
-def _older(updates: dict[str, datetime], limit: datetime) -> tuple[list[str], dict[str, str]]:
+def _older(updates: dict[str, int], limit: int) -> tuple[list[str], dict[str, str]]:
     """Those that went quiet last are the news: they come first, and raise the watermark of an open alert."""
     names = sorted((name for name in updates if updates[name] < limit), key=lambda name: (limit - updates[name], name))
-    return names, {"watermark": updates[names[0]].isoformat(timespec="microseconds")} if names else {}
+    return names, {"watermark": moment_of(updates[names[0]]).isoformat(timespec="microseconds")} if names else {}
 
 
 def _some(names: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from lineage_agent.base.events import mapping
 from lineage_agent.errors import AgentError
 from lineage_agent.graph.catalog import Catalog, CatalogError
+from lineage_agent.graph.model import micros
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.monitor.config import Block
 from lineage_agent.monitoring.monitor.finding import outcome, put_off
@@ -76,7 +77,7 @@ def _unreported(
     try:
         jobs = {
             event["run"]["runId"]: event["job"]["name"]
-            for event in marquez.events(*window)
+            for event in marquez.events(*map(micros, window))
             if event["job"]["namespace"] == namespace
             and mapping(event, "run", "facets", "airflow", "dagRun").get("run_id") == run_id
         }

@@ -25,6 +25,7 @@ class Config:
     proxy: dict[str, str] = field(default_factory=dict)
     store: Block | None = None
     marquez: Block | None = None
+    graph: Block | None = None
     activity: Block | None = None
     audit: Block | None = None
     reconciler: Block | None = None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lineage_agent.base import paths
+from lineage_agent.base.postgres import url_of
 from lineage_agent.base.shapes import build
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks.definitions import KINDS, Check
@@ -17,7 +18,6 @@ from lineage_agent.monitoring.checks.result import Result, Status, explain
 from lineage_agent.monitoring.checks.runner import run_check
 from lineage_agent.monitoring.monitor.config import Block
 from lineage_agent.monitoring.monitor.finding import result
-from lineage_agent.monitoring.monitor.postgres import url_of
 
 # A check makes a few queries, and each has the check's own timeout.
 _QUERIES = 5

@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from lineage_agent.base.shapes import ConfigError
 from lineage_agent.base.state_file import StateError
 from lineage_agent.errors import AgentError
+from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.alerts.alerter import Alerter
 from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
@@ -53,8 +54,12 @@ class Monitor:
         if self._store:
             services["store"] = partial(self._store_probe, self._store)
         results = self._patiently(services) + [guarded(name, probe) for name, probe in self._files()]
-        if config.audit:
-            results.append(self._catch_up({result.name for result in results if not result.ok}))
+        failing = {result.name for result in results if not result.ok}
+        with self._graph() as graph:
+            if config.graph and config.graph["kept_up"]:
+                results.append(self._unless(failing, lineage.GRAPH, lambda: lineage.keep_up(graph())))
+            if config.audit:
+                results.append(self._unless(failing, "runs", lambda: runs.catch_up(config, graph())))
         known = {result.name for result in results} | {*config.checks, *self._health_names()}
         self._conclude([self._record(result, "pulse") for result in results], known)
         # Silence is the one alert that needs no working channel.
@@ -68,10 +73,14 @@ class Monitor:
         config = self._config
         results = self._patiently(self._marquez() | self._backlogs())
         down = any(result.name == "marquez" and not result.ok for result in results)
-        if config.activity:
-            results += self._put_off(activity.NAMES) if down else _each(activity.NAMES, self._activity)
-        if config.audit:
-            results += self._put_off(runs.NAMES) if down else _each(runs.NAMES, partial(runs.audit, config))
+        with self._graph() as graph:
+            parts = (
+                (config.activity, activity.NAMES, lambda: activity.measure(graph(), **config.activity or {})),
+                (config.audit, runs.NAMES, lambda: runs.audit(config, graph())),
+            )
+            for wanted, names, probe in parts:
+                if wanted:
+                    results += self._put_off(names) if down else _each(names, probe)
         if config.canary and canary:
             results += self._put_off(["canary"]) if down else [guarded("canary", self._canary)]
         if not results:
@@ -156,16 +165,18 @@ class Monitor:
     def _put_off(self, names: Sequence[str]) -> list[Result]:
         return [put_off(name, "marquez", "It was not checked, as Marquez cannot be read.") for name in names]
 
-    def _activity(self) -> list[Result]:
-        assert self._config.marquez and self._config.activity
-        return activity.measure(lineage.catalog(self._config.marquez), **self._config.activity)
+    @contextmanager
+    def _graph(self) -> Iterator[Callable[[], Graph]]:
+        """A round's checks share it. The first one opens it, so that a failure to do so is a result."""
+        with ExitStack() as stack:
+            yield cache(lambda: stack.enter_context(lineage.graph(self._config)))
 
-    def _catch_up(self, failing: set[str]) -> Result:
+    def _unless(self, failing: set[str], name: str, probe: Callable[[], Result]) -> Result:
         if "marquez" in failing:
-            return self._put_off(["runs"])[0]
+            return self._put_off([name])[0]
         if "store" in failing:
-            return put_off("runs", "store", "It was not checked, as Airflow's database cannot be used.")
-        return guarded("runs", partial(runs.catch_up, self._config))
+            return put_off(name, "store", "It was not checked, as the graph's database cannot be used.")
+        return guarded(name, probe)
 
     def _canary(self) -> Result:
         config = self._config

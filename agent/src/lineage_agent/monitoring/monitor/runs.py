@@ -4,11 +4,10 @@ import time
 from pathlib import Path
 
 from lineage_agent.base.state_file import StateFile
-from lineage_agent.errors import AgentError
+from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.audit import report
 from lineage_agent.monitoring.audit.auditor import Auditor, Settings
 from lineage_agent.monitoring.checks.result import Result
-from lineage_agent.monitoring.monitor import lineage
 from lineage_agent.monitoring.monitor.config import Block, Config
 from lineage_agent.monitoring.monitor.finding import outcome
 from lineage_agent.monitoring.monitor.store import Store
@@ -28,22 +27,18 @@ def reconciler(settings: Block) -> Result:
     return outcome("reconciler", False, " ".join([*filter(None, parts), f"Read: journalctl -u {settings['unit']}"]))
 
 
-def auditor(config: Config) -> Auditor:
-    if not (config.audit and config.marquez):
-        raise AgentError(
-            f"{config.host} makes no audit. It runs on the first scheduler, if Airflow sends to a Marquez that can be "
-            "read and lineage_audit_hours is not 0."
-        )
+def auditor(config: Config, graph: Graph) -> Auditor:
+    assert config.audit
     settings, backlogs = Settings(**config.audit), []
     if config.store and settings.spool:
         found = Store(config.store, config.host).of_other_hosts(f"backlog:{Path(settings.spool).name}")
         backlogs = [{"at": record.checked_at.timestamp(), **record.values} for record in found]
-    return Auditor(settings, lineage.catalog(config.marquez), backlogs=backlogs)
+    return Auditor(settings, graph, backlogs=backlogs)
 
 
-def audit(config: Config) -> list[Result]:
+def audit(config: Config, graph: Graph) -> list[Result]:
     """The shares are figures, and never a problem."""
-    work = auditor(config)
+    work = auditor(config, graph)
     found = work.audit()
     values = {key: found[key]["share"] for key in report.SHARES}
     offenders = {key: found[key]["offenders"][:_OFFENDERS_KEPT] for key in report.SHARES}
@@ -51,8 +46,8 @@ def audit(config: Config) -> list[Result]:
     return [_lost(work), outcome("audit", True, message, "warning", **values, offenders=offenders)]
 
 
-def catch_up(config: Config) -> Result:
-    work = auditor(config)
+def catch_up(config: Config, graph: Graph) -> Result:
+    work = auditor(config, graph)
     work.catch_up()
     return _lost(work)
 

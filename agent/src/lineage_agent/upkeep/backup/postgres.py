@@ -18,6 +18,8 @@ from lineage_agent.upkeep.backup.replacement import OURS, after, before
 
 # A migration holds this lock, also one that a killed play left running.
 _AWAIT_MIGRATION = "SELECT pg_advisory_xact_lock(hashtext('lineage_stack_state'));"
+# The graph builds itself again.
+_WITHOUT_GRAPH = "--exclude-schema=lineage_graph"
 # pg_restore 17 writes this whatever the server is, and older servers refuse it.
 _TOO_NEW = b"SET transaction_timeout = 0;\n"
 
@@ -65,7 +67,7 @@ class Database:
         return client
 
     def dump(self, path: Path) -> None:
-        command = ["pg_dump", "--format=custom", "--lock-wait-timeout=10min", *self._address]
+        command = ["pg_dump", "--format=custom", "--lock-wait-timeout=10min", _WITHOUT_GRAPH, *self._address]
         with path.open("wb") as file, self._running(command, "Cannot dump", stdout=file):
             pass
 

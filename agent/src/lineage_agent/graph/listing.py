@@ -1,0 +1,66 @@
+"""Compares the graph with Marquez's lists of names, for what no run event tells.
+
+That is a deletion, a job or dataset that was only declared, and the edges of a job whose last success has expired.
+"""
+
+from lineage_agent.graph import recording
+from lineage_agent.graph.catalog import Catalog, CatalogError
+from lineage_agent.graph.database import Database
+from lineage_agent.graph.deriving import derive, save_dataset
+from lineage_agent.graph.model import Dataset, Key, Use, Version
+
+_JOBS_AT_ONCE = 50
+
+
+def compare_jobs(db: Database, marquez: Catalog, complete: bool) -> None:
+    listed = marquez.names("job")
+    if complete:
+        _ask_for_edges(db, marquez, listed)
+    with db.writing():
+        rows = db.ask("SELECT id, namespace, name, deleted FROM jobs")
+        changes = ((int(not was), key) for key, *names, was in rows if bool(was) == (Key(*names) in listed))
+        db.each("UPDATE jobs SET deleted = %s WHERE id = %s", changes)
+
+
+def compare_datasets(db: Database, marquez: Catalog, complete: bool) -> None:
+    listed = {key.in_marquez: at for key, at in marquez.names("dataset").items()}
+    query = "SELECT id, namespace, name, deleted, listed_at, written_at FROM datasets"
+    with db.writing():
+        rows = db.ask(query)
+        if complete and (unknown := listed.keys() - {Key(*row[1:3]).in_marquez for row in rows}):
+            for key in sorted(unknown):
+                save_dataset(db, Dataset(key=key, first_seen=listed[key]))
+            rows = db.ask(query)
+        changes = []
+        for key, namespace, name, *before, written_at in rows:
+            at = listed.get(Key(namespace, name).in_marquez)
+            if before != (after := [int(at is None), None if written_at else at]):
+                changes.append((*after, key))
+        db.each("UPDATE datasets SET deleted = %s, listed_at = %s WHERE id = %s", changes)
+
+
+def _ask_for_edges(db: Database, marquez: Catalog, listed: dict[Key, int]) -> None:
+    """Of the jobs that have no successful run, once for each time that Marquez gives them."""
+    with db.writing():
+        succeeded = {Key(*row) for row in db.ask("SELECT namespace, name FROM jobs WHERE succeeded = 1")}
+        untold = {job.id: job for job in listed.keys() - succeeded}
+        asked = recording.declarations(db)
+        recording.withdraw(db, asked.keys() - untold.keys())
+    due = sorted(job for key, job in untold.items() if asked.get(key) != listed[job])
+    for first in range(0, len(due), _JOBS_AT_ONCE):
+        declared = [_declared(marquez, job) for job in due[first : first + _JOBS_AT_ONCE]]
+        with db.writing():
+            for version in declared:
+                recording.declare(db, version, listed[version.job])
+    derive(db)
+
+
+def _declared(marquez: Catalog, job: Key) -> Version:
+    try:
+        sides = marquez.edges(job)
+    except CatalogError as error:  # some names cannot be asked for
+        if error.status not in (400, 404):
+            raise
+        sides = [], []
+    inputs, outputs = (tuple(Use(dataset=key) for key in side) for side in sides)
+    return Version(job=job, declared=True, inputs=inputs, outputs=outputs)
