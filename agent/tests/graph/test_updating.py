@@ -12,7 +12,7 @@ from lineage_agent.graph import updating
 from lineage_agent.graph.model import Key
 from lineage_agent.graph.reader import Graph
 
-TABLES = ("events", "shapes", "runs", "versions", "edges", "jobs", "datasets", "pending")
+TABLES = ("events", "shapes", "runs", "versions", "edges", "jobs", "datasets", "names", "symlinks", "pending")
 
 
 def content(graph):
@@ -62,7 +62,7 @@ def test_step_by_step_from_shuffled_and_repeated_events_equals_at_once(marquez, 
     in_order.store(sorted(events, key=lambda event: event["eventTime"]))
     expected = at_once(in_order, tmp_path / "at once")
     assert content(updated()) == expected
-    assert all(expected[name] for name in TABLES[:-1])
+    assert all(expected[name] for name in TABLES[:-2])
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lineage_agent.graph import rules, runs
-from lineage_agent.graph.database import Database, decode, encode
-from lineage_agent.graph.model import Column, Dataset, Edge, Job, Key, Outcome, Source, Use, Version
+from lineage_agent.graph.database import Database, encode
+from lineage_agent.graph.jobs import SEEN, job_at
+from lineage_agent.graph.model import Column, Dataset, Job, Key, Source, Use, Version, name_id
 from lineage_agent.graph.recording import FULL_SCHEMA
 
 _JOBS_AT_ONCE = 200
 _TIMES = """
 UPDATE versions SET first_seen = (SELECT min(at) FROM runs WHERE version = versions.id),
                     last_seen = (SELECT max(at) FROM runs WHERE version = versions.id) WHERE id = ANY(%s)"""
-_SEEN = "FROM edges e JOIN versions v ON v.id = e.version"
 
 
 def derive(db: Database) -> None:
@@ -38,7 +37,8 @@ def _derive(db: Database, jobs: list[int]) -> None:
     db.ask("DELETE FROM versions WHERE id = ANY(%s)", unused)
     before = db.docs("jobs", Job, jobs)
     for key in jobs:
-        job = _job(db, key)
+        found = job_at(db, key)
+        job = found and found[0]
         if job == before.get(key):
             continue
         datasets |= {edge.dataset.id for one in (job, before.get(key)) if one for edge in one.outputs}
@@ -52,10 +52,22 @@ def _derive(db: Database, jobs: list[int]) -> None:
             save_dataset(db, dataset)
         else:
             db.ask("DELETE FROM datasets WHERE id = %s", key)
+            _index(db, key, None)
 
 
 def save_dataset(db: Database, dataset: Dataset) -> None:
     _save(db, "datasets", dataset.key, {"doc": encode(dataset), "written_at": dataset.written_at})
+    _index(db, dataset.key.id, dataset)
+
+
+def _index(db: Database, key: int, dataset: Dataset | None) -> None:
+    links = dataset.symlinks if dataset else ()
+    named: tuple[Key | Column, ...] = (dataset.key, *links, *dataset.columns) if dataset else ()
+    tables = (("names", "name", {name_id(one.name) for one in named}), ("symlinks", "link", {one.id for one in links}))
+    for table, column, wanted in tables:
+        there = set(db.column(f"SELECT {column} FROM {table} WHERE dataset = %s", key))
+        db.each(f"DELETE FROM {table} WHERE dataset = %s AND {column} = %s", ((key, one) for one in there - wanted))
+        db.each(f"INSERT INTO {table} VALUES (%s, %s)", ((key, one) for one in wanted - there))
 
 
 def _save(db: Database, table: str, key: Key, row: Mapping[str, object]) -> None:
@@ -63,33 +75,6 @@ def _save(db: Database, table: str, key: Key, row: Mapping[str, object]) -> None
     changes = ", ".join(f"{column} = excluded.{column}" for column in (*row, "deleted"))
     insert = f"INSERT INTO {table} (id, namespace, name, {', '.join(row)}) VALUES (%s, %s, %s{', %s' * len(row)})"
     db.ask(f"{insert} ON CONFLICT (id) DO UPDATE SET {changes}", key.id, *key, *row.values())
-
-
-def _job(db: Database, key: int) -> Job | None:
-    latest = "SELECT id FROM runs WHERE job = %s ORDER BY at DESC, id DESC LIMIT 1"
-    events = runs.events_of(db, db.ask(f"{runs.EVENTS} WHERE run = ({latest})", key))
-    if run := next(map(runs.fold, events.values()), None):
-        outcome = Outcome(run=run.id, state=run.state, at=run.at, error=None if run.state == "completed" else run.error)
-        job = Job(key=run.job, updated_at=run.seen, parent=run.parent, description=run.description, latest=outcome)
-    elif declared := db.ask("SELECT doc, last_seen FROM versions WHERE job = %s AND last_seen IS NOT NULL", key):
-        job = Job(key=decode(declared[0][0], Version).job, updated_at=declared[0][1])
-    else:
-        return None
-    found = rules.current(db, key, job.parent)
-    job.succeeded = bool(found.succeeded)
-    if named := [dataset.id for dataset in {*found.inputs, *found.outputs}]:
-        firsts = f"SELECT e.dataset, e.writes, min(v.first_seen) {_SEEN} WHERE e.dataset = ANY(%s) AND e.job = %s"
-        first = {(dataset, writes): at for dataset, writes, at in db.ask(f"{firsts} GROUP BY 1, 2", named, key)}
-        job.inputs, job.outputs = (
-            tuple(_edge(dataset, seen, first[dataset.id, writes]) for dataset, seen in side.items())
-            for writes, side in enumerate((found.inputs, found.outputs))
-        )
-    return job
-
-
-def _edge(dataset: Key, seen: list[rules.Seen], first: int) -> Edge:
-    last, versions = max(one.at for one in seen), tuple(sorted(one.id for one in seen))
-    return Edge(dataset=dataset, first_seen=first, last_seen=last, versions=versions)
 
 
 class _Mention(NamedTuple):
@@ -105,7 +90,7 @@ class _Mention(NamedTuple):
 
 
 def _dataset(db: Database, key: int) -> Dataset | None:
-    query = f"SELECT described, writes, last_seen, version, first_seen, e.job, declared {_SEEN}"
+    query = f"SELECT described, writes, last_seen, version, first_seen, e.job, declared {SEEN}"
     mentions = [_Mention(*row) for row in db.ask(f"{query} WHERE dataset = %s AND last_seen IS NOT NULL", key)]
     if not mentions:
         return None

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lineage_agent.base.events import Json, mapping, objects, text
 from lineage_agent.base.masking import mask_text
+from lineage_agent.graph.columns import NO_LINEAGE
 from lineage_agent.graph.model import Assertion, Column, Details, Event, Key, Shape, Source, Use, micros, parse_time
 
 _RELAY = "urn:lineage-stack:relay"
@@ -23,10 +24,12 @@ def of_event(event: Json) -> Event:
     )
     code, tasks = text(run, "lineageStack_code", "version"), mapping(job, "airflow", "tasks")
     reconciled = text(run, "lineageStack_reconciled", "airflowState") or "success"
+    owners = objects(job, "ownership", "owners") + objects(job, "lineageStack_ownership", "owners")
     shape = Shape(
         job=key,
         parent=parent_key,
         description=text(job, "documentation", "description") or "",
+        owners=tuple(sorted({name for owner in owners if (name := text(owner, "name"))})),
         code=(code or text(job, "sourceCodeLocation", "version") or "")[:_CODE_CHARACTERS],
         own_code=bool(code),
         streams=(text(job, "jobType", "processingType") or "").upper() == "STREAMING",
@@ -37,7 +40,7 @@ def of_event(event: Json) -> Event:
         outputs=tuple(_use(*item) for item in outputs),
         assertions=tuple((named, found) for named, facets in inputs + outputs if (found := _assertions(facets))),
         unresolved={
-            text(item, "name") or "": text(item, "reason") or ""
+            text(item, "name") or "": text(item, "reason") or NO_LINEAGE
             for item in objects(run, "lineageStack_unresolved", "items")
         },
         silent_tasks=tuple(sorted(task for task in tasks if mapping(tasks, task).get("emits_ol_events") is False)),
@@ -46,6 +49,7 @@ def of_event(event: Json) -> Event:
     error, parent_run = text(run, "errorMessage", "message"), text(parent, "run", "runId")
     details = Details(
         parent_run=parent_run and run_id(parent_run),
+        dag_run=text(run, "airflow", "dagRun", "run_id") or text(run, "airflowDagRun", "dagRun", "run_id"),
         rows={place: count for place, count in enumerate(counts) if type(count) is int and 0 <= count < 2**63},
         # The graph's readers pass it around, and drivers quote their connection strings.
         error=mask_text(error.strip().partition("\n")[0])[:_ERROR_CHARACTERS] if error else None,

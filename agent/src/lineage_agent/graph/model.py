@@ -30,6 +30,11 @@ def moment_of(at: int) -> datetime:
     return _EPOCH + at * _MICROSECOND
 
 
+def name_id(name: str) -> int:
+    """Of a name's last part, by which any of its endings is found."""
+    return digest(re.split(r"[./]", name.rstrip("/").lower())[-1].encode())
+
+
 def now() -> int:
     return time.time_ns() // 1000
 
@@ -96,6 +101,7 @@ class Shape(Stored):
     job: Key
     parent: Key | None = None
     description: str = ""
+    owners: tuple[str, ...] = ()
     code: str = ""  # the version of the job's code, if the producer names one
     own_code: bool = False  # one of our producers named it, which they do only for a run that did its work
     streams: bool = False
@@ -113,6 +119,7 @@ class Details(Stored):
     """The part of an event that is its own."""
 
     parent_run: str | None = None
+    dag_run: str | None = None  # Airflow's id
     round: str | None = None  # shared by the runs that write a table together, such as a mapped task's instances
     round_at: int | None = None
     rows: dict[int, int] = {}  # by the output's place
@@ -134,6 +141,8 @@ class Version(Stored):
     code: str = ""
     succeeded: bool = False  # it shows that its code works, and so ends the edges of older code
     declared: bool = False  # it has no run, and comes from Marquez's own graph
+    is_sql: bool = False
+    unresolved: dict[str, str] = {}
     inputs: tuple[Use, ...] = ()
     outputs: tuple[Use, ...] = ()
 
@@ -157,6 +166,7 @@ class Outcome(Stored):
     state: str  # open, completed, failed or aborted
     at: int
     error: str | None = None
+    dag_run: str | None = None
 
 
 class Job(Stored):
@@ -164,6 +174,7 @@ class Job(Stored):
     updated_at: int
     parent: Key | None = None
     description: str = ""
+    owners: tuple[str, ...] = ()
     latest: Outcome | None = None
     succeeded: bool = False  # whether a run has shown what it writes
     inputs: tuple[Edge, ...] = ()

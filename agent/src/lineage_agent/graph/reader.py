@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from lineage_agent.base.postgres import Access
 from lineage_agent.graph import runs, updating
-from lineage_agent.graph.catalog import Catalog
+from lineage_agent.graph.catalog import Catalog, CatalogError
 from lineage_agent.graph.database import Database, InFile, InPostgres, decode, file_for
 from lineage_agent.graph.model import END_OF_TIME, Column, Dataset, Event, Job, Key, Version
 
@@ -46,6 +46,16 @@ class Graph:
         if not (self._updated and self._updated[0] <= since and self._updated[1].complete):
             self._updated = since, updating.update(self.db, self.marquez, since, history, seconds)
         return self._updated[1]
+
+    def update_if_possible(self) -> list[str]:
+        """The warnings. While Marquez is away, a graph that was complete still answers questions."""
+        try:
+            return self.update().gaps
+        except CatalogError as error:
+            with self.db.reading():
+                if not self.db.value("SELECT complete FROM state"):
+                    raise
+            return [f"The graph may lack the newest events, as Marquez cannot be read. {error}"]
 
     def sizes(self) -> dict[str, int]:
         counted = {"jobs": "deleted = 0", "datasets": "deleted = 0", "runs": "job IS NOT NULL"}

@@ -21,7 +21,11 @@ class Run:
     seen: int
     parent: Key | None = None
     parent_run: str | None = None
+    dag_run: str | None = None
     description: str = ""
+    owners: tuple[str, ...] = ()
+    is_sql: bool = False
+    unresolved: dict[str, str] = field(default_factory=dict)
     state: str = "open"
     started: int | None = None
     ended: int | None = None
@@ -63,6 +67,8 @@ class Run:
             job=self.job,
             code=self.code,
             succeeded=self.wrote and (bool(outputs) or did_its_work),
+            is_sql=self.is_sql,
+            unresolved=self.unresolved,
             inputs=tuple(self.inputs[key] for key in sorted(self.inputs)),
             outputs=tuple(outputs[key] for key in sorted(outputs)),
         )
@@ -86,6 +92,9 @@ def fold(events: list[Event]) -> Run:
             run.job, run.parent = shape.job, shape.parent
         run.parent_run = run.parent_run or details.parent_run
         run.description = shape.description or run.description
+        run.dag_run, run.owners = details.dag_run or run.dag_run, shape.owners or run.owners
+        run.is_sql |= shape.is_sql
+        run.unresolved = shape.unresolved or run.unresolved
         run.code = shape.code or run.code
         run.round, run.round_at = details.round or run.round, details.round_at or run.round_at
         run.streams |= shape.streams

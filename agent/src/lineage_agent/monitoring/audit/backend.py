@@ -4,15 +4,12 @@ from dataclasses import dataclass, field
 
 from lineage_agent.base.events import FINAL_TYPES, Json
 from lineage_agent.graph.catalog import CatalogError
-from lineage_agent.graph.model import Event, Key, Use, parse_time
+from lineage_agent.graph.columns import Columns, written_columns
+from lineage_agent.graph.model import Event, Key, parse_time
 from lineage_agent.graph.reader import Graph
 
 OPEN = "START"
 _ENDS = {"COMPLETED": "COMPLETE", "FAILED": "FAIL", "ABORTED": "ABORT"}
-_NO_LINEAGE = "the task names no sources for it"
-
-# The reason why a written column's sources are unknown, or None if they are known.
-Columns = dict[str, str | None]
 
 
 @dataclass(slots=True)
@@ -84,26 +81,11 @@ def _note(evidence: Evidence, event: Event) -> None:
         seen.reopened = True
     seen.has_datasets |= bool(shape.inputs or shape.outputs)
     seen.silent_tasks = frozenset(shape.silent_tasks) or seen.silent_tasks
-    unresolved = {name: reason or _NO_LINEAGE for name, reason in shape.unresolved.items()}
     reconciled = "its end came from Airflow's database" if shape.reconciled else None
-    seen.unresolved = next(iter(unresolved.values()), seen.unresolved or reconciled)
+    seen.unresolved = next(iter(shape.unresolved.values()), seen.unresolved or reconciled)
     if event.kind == "COMPLETE":
         for output in shape.outputs:
-            evidence.writes[shape.job, output.dataset] = event.run, _columns(output, unresolved, shape.is_sql)
-
-
-def _columns(output: Use, unresolved: dict[str, str], is_sql: bool) -> Columns:
-    """Traced SQL names the columns that it writes. Anything else is taken to write the table's whole schema."""
-    known = output.sources
-    # An alias may have changed the start of the table's name.
-    table, columns = output.dataset.name.rpartition(".")[2], Columns()
-    whole = (None if known else unresolved.get("")) or (None if is_sql else _NO_LINEAGE)
-    for name, reason in unresolved.items():
-        owner, _, last = name.rpartition(".")
-        if owner.rpartition(".")[2] == table and name != output.dataset.name:
-            columns[last] = reason
-        elif last == table:
-            whole = reason
-    if whole:
-        columns = {**{column.name: whole for column in output.columns}, **columns}
-    return {**dict.fromkeys(known), **{name: reason for name, reason in columns.items() if name not in known}}
+            evidence.writes[shape.job, output.dataset] = (
+                event.run,
+                written_columns(output, shape.unresolved, shape.is_sql),
+            )

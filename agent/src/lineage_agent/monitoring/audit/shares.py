@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineage_agent.base.events import Json
+from lineage_agent.graph.columns import Columns
 from lineage_agent.graph.model import Key
-from lineage_agent.monitoring.audit.backend import Columns, Evidence
+from lineage_agent.monitoring.audit.backend import Evidence
 from lineage_agent.monitoring.audit.runs import Judged
 
 OFFENDERS_KEPT = 20

@@ -1,0 +1,111 @@
+"""The graph at one moment. It reads only what is asked for, so an answer's cost follows the answer's size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from lineage_agent.graph.database import Database
+from lineage_agent.graph.jobs import job_at
+from lineage_agent.graph.model import END_OF_TIME, Dataset, Job, Key, Version
+
+
+@dataclass(frozen=True)
+class Step:
+    """A job, with the versions that read each dataset, and those whose write to each is the latest."""
+
+    job: Job
+    reads: dict[Key, list[Version]]
+    writes: dict[Key, list[Version]]
+
+    @classmethod
+    def of(cls, job: Job, versions: list[Version]) -> "Step":
+        """For lineage that has not run."""
+        step = cls(job, {}, {})
+        for version in versions:
+            for uses, side in ((version.read, step.reads), (version.outputs, step.writes)):
+                for use in uses:
+                    side.setdefault(use.dataset, []).append(version)
+        return step
+
+
+class View:
+    """For use within `db.reading()`. The `changes` take the place of their jobs, and None removes one."""
+
+    def __init__(self, db: Database, until: int = END_OF_TIME, changes: dict[Key, Step | None] | None = None) -> None:
+        self.db, self.until = db, until
+        self._changes = {key.id: step for key, step in (changes or {}).items()}
+        self._changed_edges: dict[tuple[Key, bool], list[int]] = {}
+        for key, step in self._changes.items():
+            for writes, side in ((False, step.reads), (True, step.writes)) if step else ():
+                for dataset in side:
+                    self._changed_edges.setdefault((dataset, writes), []).append(key)
+        self._step, self._users = cache(self._read_step), cache(self._read_users)
+        self.dataset, self.names_of = cache(self._read_dataset), cache(self._read_names)
+
+    def step(self, job: Key) -> Step | None:
+        return self._step(job.id)
+
+    def readers(self, dataset: Key) -> list[tuple[Step, Key]]:
+        """Each with the name under which it knows the dataset."""
+        return self._users(dataset, False)
+
+    def writers(self, dataset: Key) -> list[tuple[Step, Key]]:
+        return self._users(dataset, True)
+
+    def ancestors(self, job: Job) -> Iterator[Job]:
+        """Such as a query's task, and then its DAG."""
+        passed = {job.key}
+        while job.parent and job.parent not in passed and (step := self.step(job.parent)):
+            passed.add(job.parent)
+            yield (job := step.job)
+
+    def owners(self, job: Job) -> tuple[str, ...]:
+        return job.owners or next((one.owners for one in self.ancestors(job) if one.owners), ())
+
+    def columns(self, dataset: Key) -> set[str]:
+        """Those of its schema, and those that any job names."""
+        known = self.dataset(dataset) if self.until == END_OF_TIME else None
+        found = {column.name for column in known.columns} if known else set()
+        for step, name in (*self.writers(dataset), *self.readers(dataset)):
+            for version in (*step.writes.get(name, ()), *step.reads.get(name, ())):
+                for use in (*version.inputs, *version.outputs):
+                    if use.dataset == name:
+                        found |= {*use.sources, *(column.name for column in use.columns if not known)}
+                    sources = (one for listed in (*use.sources.values(), use.indirect) for one in listed)
+                    found |= {source.column for source in sources if source.dataset == name}
+        return found
+
+    def _read_step(self, key: int) -> Step | None:
+        if key in self._changes:
+            return self._changes[key]
+        if self.db.value("SELECT deleted FROM jobs WHERE id = %s", key) or not (
+            found := job_at(self.db, key, self.until)
+        ):
+            return None
+        job, current = found
+        reads, writes = (
+            {dataset: [one.version for one in seen] for dataset, seen in side.items()}
+            for side in (current.inputs, current.outputs)
+        )
+        return Step(job, reads, writes)
+
+    def _read_users(self, dataset: Key, writes: bool) -> list[tuple[Step, Key]]:
+        found = []
+        for name in self.names_of(dataset):
+            ever = self.db.column(
+                "SELECT DISTINCT job FROM edges WHERE dataset = %s AND writes = %s", name.id, int(writes)
+            )
+            steps = filter(None, map(self._step, {*ever, *self._changed_edges.get((name, writes), ())}))
+            found += [(step, name) for step in steps if name in (step.writes if writes else step.reads)]
+        return sorted(found, key=lambda user: (user[0].job.key, user[1]))
+
+    def _read_dataset(self, key: Key) -> Dataset | None:
+        return self.db.docs("datasets", Dataset, [key.id]).get(key.id)
+
+    def _read_names(self, key: Key) -> list[Key]:
+        """Its own and its symlinks', such as a Spark table's path and its name in the metastore."""
+        own = self.dataset(key)
+        names = {key, *(own.symlinks if own else ())}
+        linking = self.db.column("SELECT dataset FROM symlinks WHERE link = ANY(%s)", [name.id for name in names])
+        others = self.db.docs("datasets", Dataset, linking).values() if linking else ()
+        return sorted(names.union(*((other.key, *other.symlinks) for other in others)))
