@@ -63,6 +63,8 @@ lineage_monitor_keep_days: 30
 lineage_monitor_metrics_dir: "/var/lib/prometheus/node-exporter"
 lineage_monitor_duckdb: "{{ false }}"
 lineage_alerts: {}
+lineage_datasets: []
+lineage_tags: []
 lineage_checks: []
 lineage_report_path: "lineage-report.html"
 lineage_report_days: 7

@@ -15,4 +15,6 @@ lineage_monitor_keep_days: 30
 lineage_monitor_metrics_dir: "/var/lib/prometheus/node-exporter"
 lineage_monitor_duckdb: "{{ false }}"
 lineage_alerts: {}
+lineage_datasets: []
+lineage_tags: []
 lineage_checks: []

@@ -100,6 +100,38 @@ argument_specs:
                 default: false
                 description: Send the login with C(security) none, beyond loopback.
               ca_cert: {type: path, description: A private CA.}
+      lineage_datasets:
+        type: list
+        elements: dict
+        default: []
+        description: Tags, owners and descriptions of datasets and columns. One list serves the whole stack.
+        options:
+          name:
+            type: str
+            required: true
+            description: A unique ending such as C(raw.users) or C(raw.users.email), or a pattern such as C(raw.*).
+          tags: {type: list, elements: str, default: [], description: A column's tags follow its values downstream.}
+          owners: {type: list, elements: str, default: [], description: Teams or people.}
+          description: {type: str, description: Marquez shows it in place of the producer's.}
+      lineage_tags:
+        type: list
+        elements: dict
+        default: []
+        description: How the tags of C(lineage_datasets) spread, and where they must not. A tag needs no entry.
+        options:
+          name: {type: str, required: true, description: The tag.}
+          description: {type: str, description: Marquez shows it with the tag.}
+          follows:
+            type: bool
+            description: By default it follows from a column, and from a dataset only if it has C(forbidden_in).
+          stops: {type: list, elements: str, default: [], description: "Columns or datasets that do not inherit it."}
+          forbidden_in: {type: list, elements: str, default: [], description: Datasets or columns that must not have it.}
+          allowed_in: {type: list, elements: str, default: [], description: The exceptions to C(forbidden_in).}
+          severity:
+            type: str
+            choices: [warning, critical]
+            default: critical
+            description: Of the alert for a broken rule.
       lineage_checks:
         type: list
         elements: dict

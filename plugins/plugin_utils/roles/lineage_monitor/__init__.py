@@ -8,7 +8,7 @@ from ...inventory.hosts import Host, Stack
 from ...inventory.schema import COLLECTION
 from ...model.role import Document, Environment, File, Role
 from .. import openlineage
-from . import alerts, checks, flow, placement, watched
+from . import alerts, checks, flow, placement, tags, watched
 from .alerts import channel_notice as channel_notice
 from .files import FOLDER
 from .flow import marquez_files as marquez_files
@@ -33,13 +33,14 @@ class Software(TypedDict):
 def check(stack: Stack) -> None:
     checks.check_stack(stack)
     alerts.check_stack(stack)
+    tags.check_stack(stack)
 
 
 def settings(host: Host) -> Settings:
     declared, duty = checks.on(host), flow.duty(host)
     config = watched.config(host, declared)
     wanted = [*alerts.files(host), *(entry for check in declared for entry in check.files)]
-    wanted.append({"path": str(paths.MONITOR_CONFIG), "content": json.dumps(config, indent=2) + "\n"})
+    wanted += [{"path": str(paths.MONITOR_CONFIG), "content": json.dumps(config, indent=2) + "\n"}, tags.file(host)]
     jobs = [_requests(host), _timer("lineage-monitor-pulse", "what cannot wait", ["monitor", "pulse"], _PULSE_MINUTES)]
     jobs.append(_problems())
     if duty.timer:
@@ -70,6 +71,7 @@ def software(host: Host) -> Software:
     """What goes when the monitor is switched off. Its results and baselines stay."""
     metrics = f"{watched.metrics_dir(host)}/lineage-monitor.prom"
     gone = [str(paths.MONITOR_CONFIG), FOLDER, f"{paths.AGENT}/duckdb", f"{paths.MONITOR_STATE}/board", metrics]
+    gone.append(tags.PATH)
     return {"units": list(UNITS), "files": [{"path": path} for path in gone]}
 
 

@@ -22,7 +22,7 @@ def component(host: Host) -> str | None:
 def access(host: Host) -> Document | None:
     if not (name := component(host)):
         return None
-    return _airflow(host) if name == "airflow" else _marquez(host)
+    return _airflow(host) if name == "airflow" else marquez(host)
 
 
 def settings(host: Host) -> Document | None:
@@ -43,7 +43,7 @@ def _airflow(host: Host) -> Document:
     return {"url": checks.url(block, {"sslmode": "prefer"}), "password_file": f"{paths.SECRETS}/airflow_db_password"}
 
 
-def _marquez(host: Host) -> Document:
+def marquez(host: Host) -> Document:
     db = databases.marquez(host)
     if not db["external"]:
         url = f"postgresql://{quote(db['user'], safe='')}@/{quote(db['name'], safe='')}?sslmode=disable"

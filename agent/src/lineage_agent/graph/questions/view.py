@@ -52,6 +52,10 @@ class View:
     def writers(self, dataset: Key) -> list[tuple[Step, Key]]:
         return self._users(dataset, True)
 
+    def changed_datasets(self) -> list[Key]:
+        """Those that the changes read or write. The graph may not have them yet."""
+        return sorted({dataset for dataset, _ in self._changed_edges})
+
     def ancestors(self, job: Job) -> Iterator[Job]:
         """Such as a query's task, and then its DAG."""
         passed = {job.key}

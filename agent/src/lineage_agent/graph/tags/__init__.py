@@ -1,0 +1,1 @@
+"""The tags, owners and descriptions that the inventory declares, and where the tags spread."""
