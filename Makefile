@@ -32,8 +32,8 @@ test: programs ## Run the checks, the unit and contract tests, and the scenario 
 ci: programs ## test, the parser, install and sandbox tests, and five more scenarios. An unlisted skip fails
 	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
-test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle, recovery, team and lineage on Airflow 2
-	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-recovery scenario-team lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
+test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle, marquez, recovery, team and lineage on Airflow 2
+	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-marquez scenario-recovery scenario-team lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check

@@ -29,6 +29,7 @@ jobs:
           - scenario NAME=faults
           - scenario NAME=lifecycle
           - scenario NAME=lineage
+          - scenario NAME=marquez
           - scenario NAME=recovery
           - scenario NAME=upgrade
     env:

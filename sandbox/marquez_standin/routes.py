@@ -1,5 +1,6 @@
 """The routes that the product uses."""
 
+import time
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +10,9 @@ from . import graphs, ingest, validation, views
 from .database import Connection, Json
 from .refusals import Refusal, is_valid, not_found, unreadable
 from .server import Answer, Request, Routes
+
+_STARTED = time.time()
+_last_seconds = {"JobResource_list": 0.0}
 
 
 def _one(db: Connection, kind: str, query: str, *keys: Any) -> Json:
@@ -95,9 +99,12 @@ def put_namespace(request: Request, name: str) -> Answer:
 
 
 def list_jobs(request: Request, namespace: str) -> Answer:
+    start = time.monotonic()
     with request.database.connection() as db:
         rows, total = _page(db, request, "jobs WHERE namespace_name = %s", "updated_at DESC, name", namespace)
-        return 200, {"jobs": [views.listed_job(db, row) for row in rows], "totalCount": total}
+        jobs = [views.listed_job(db, row) for row in rows]
+    _last_seconds["JobResource_list"] = time.monotonic() - start
+    return 200, {"jobs": jobs, "totalCount": total}
 
 
 def get_job(request: Request, namespace: str, name: str) -> Answer:
@@ -195,6 +202,11 @@ def get_column_lineage(request: Request) -> Answer:
         return 200, {"graph": graphs.column_lineage(db, _node_id(request), request.number("depth", 20), downstream)}
 
 
+def metrics(request: Request) -> Answer:
+    lines = [f'marquez_api_{timer}{{quantile="0.5",}} {seconds:f}' for timer, seconds in _last_seconds.items()]
+    return 200, "\n".join([*lines, f"process_start_time_seconds {_STARTED}", ""])
+
+
 def healthcheck(request: Request) -> Answer:
     try:
         with request.database.connection() as db:
@@ -205,6 +217,7 @@ def healthcheck(request: Request) -> Answer:
 
 
 API: Routes = {
+    ("GET", "/metrics"): metrics,
     ("POST", "/api/v1/lineage"): post_event,
     ("GET", "/api/v1/lineage"): get_lineage,
     ("GET", "/api/v1/column-lineage"): get_column_lineage,

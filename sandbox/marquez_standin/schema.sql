@@ -104,7 +104,8 @@ CREATE TABLE IF NOT EXISTS dataset_versions (
     created_at timestamptz NOT NULL,
     run_uuid uuid,
     dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE,
-    fields jsonb
+    fields jsonb,
+    dataset_schema_version_uuid uuid
 );
 CREATE INDEX IF NOT EXISTS dataset_versions_run ON dataset_versions (run_uuid);
 

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from .database import Database, Json
 from .refusals import Refusal, not_found, server_error, unreadable
 
-Answer = tuple[int, Json | None]
+Answer = tuple[int, Json | str | None]
 # Keyed by method and path. Each "*" in the path is one segment, passed on after the request.
 Routes = dict[tuple[str, str], Callable[..., Answer]]
 
@@ -87,7 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("X-Marquez-Stand-In", "true")
         body = b""
-        if document is not None:
+        if isinstance(document, str):
+            body = document.encode()
+            self.send_header("Content-Type", "text/plain")
+        elif document is not None:
             body = json.dumps(document, default=str, separators=(",", ":")).encode()
             self.send_header("Content-Type", "application/json")
         elif status >= 400:

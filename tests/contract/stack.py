@@ -36,8 +36,9 @@ def path(*segments):
 
 
 class Stack:
-    def __init__(self, images):
+    def __init__(self, images, superuser=True):
         self.images = images
+        self.superuser = superuser
         self.containers = []
         self.http = requests.Session()
         self.http.trust_env = False
@@ -62,11 +63,17 @@ class Stack:
         api, admin, self.db_port = (holder.ports[f"{port}/tcp"][0]["HostPort"] for port in (5000, 5001, 5432))
         self.api, self.admin = f"http://127.0.0.1:{api}/api/v1", f"http://127.0.0.1:{admin}"
 
+        first = "marquez" if self.superuser else "postgres"
         self.postgres = self._create(
             self.images.postgres,
             network_mode=self.network,
-            environment={"POSTGRES_USER": "marquez", "POSTGRES_DB": "marquez", "POSTGRES_PASSWORD": PASSWORD},
+            environment={"POSTGRES_USER": first, "POSTGRES_DB": "marquez", "POSTGRES_PASSWORD": PASSWORD},
         )
+        if not self.superuser:
+            self.postgres.start()
+            owner = f"CREATE ROLE marquez LOGIN PASSWORD '{PASSWORD}'; ALTER DATABASE marquez OWNER TO marquez"
+            wait_for(lambda: self.postgres.exec_run("pg_isready -h 127.0.0.1").exit_code == 0, self.postgres)
+            assert self.postgres.exec_run(["psql", "--username=postgres", "--command", owner]).exit_code == 0
         self.start_database()
         self.marquez = self.launch()
         wait_for(lambda: self.health().ok, self.marquez)

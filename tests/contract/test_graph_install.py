@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from lineage_agent.cli import main
+from lineage_agent.upkeep import indexes
 from lineage_agent.upkeep.backup.postgres import Database
 from sandbox.images import marquez_images
 
@@ -64,6 +65,15 @@ def test_what_was_stored_before_is_repaired_once(marquez, pipeline, install):
     assert "Repaired 0 " in install()
     pipeline.send(pipeline.run(5, *untyped, job="untyped"))
     assert (pipeline.schema("in"), pipeline.schema("out")) == ([("v", "UNKNOWN")], [("v", "int")])
+
+
+def test_an_index_whose_build_broke_off_is_built_again(marquez, install):
+    ours = "starts_with(indexrelid::regclass::text, 'lineage_stack_')"
+    install()
+    marquez.sql(f"UPDATE pg_index SET indisvalid = false WHERE {ours}")
+    install()
+    valid = marquez.sql(f"SELECT indexrelid::regclass::text FROM pg_index WHERE {ours} AND indisvalid")
+    assert {name for (name,) in valid} == set(indexes.FOR_EVENTS)
 
 
 def test_backups_with_and_without_the_rules_restore(marquez, pipeline, install, tmp_path):

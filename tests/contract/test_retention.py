@@ -9,6 +9,7 @@ import pytest
 
 from lineage_agent.base.psql import Psql
 from lineage_agent.cli import main
+from lineage_agent.upkeep import indexes
 from lineage_agent.upkeep.retention import steps, sweep
 from sandbox.images import marquez_images
 
@@ -185,7 +186,7 @@ def test_a_second_pass_deletes_nothing(marquez, history, tmp_path):
     before = counts(marquez)
     assert command(marquez, tmp_path) == 0
     assert counts(marquez) == before
-    assert set(steps.INDEXES) <= column(marquez, "SELECT indexrelid::regclass FROM pg_index WHERE indisvalid")
+    assert set(indexes.FOR_RETENTION) <= column(marquez, "SELECT indexrelid::regclass FROM pg_index WHERE indisvalid")
 
 
 def test_a_pass_that_fails_says_why_and_exits_with_an_error(marquez, tmp_path, capsys):

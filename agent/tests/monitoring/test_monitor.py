@@ -298,7 +298,7 @@ def test_a_url_file_verifies_another_host_unless_it_says_otherwise(tmp_path, url
 def test_marquez_down_is_one_alert_and_a_broken_listing_is_unknown(tmp_path, web):
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
     web.broken = {"namespaces"}
-    assert [result.status for result in one.monitor().health()] == ["breach", "unknown", "unknown", "unknown"]
+    assert [result.status for result in one.monitor().health()] == ["breach", *["unknown"] * 4]
     assert one.alerts == [("critical", "marquez@a")]
     web.broken = {"lineage"}
     assert one.command() == 2

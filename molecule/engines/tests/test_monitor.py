@@ -100,7 +100,7 @@ def test_the_canary_and_the_listings_are_checked(stack, received):
     query = "SELECT DISTINCT ON (kind) kind, status FROM monitoring.lineage_health_checks WHERE round = 'health'"
     found = dict(row.split("|") for row in stack.airflow_sql("solo", f"{query} ORDER BY kind, checked_at DESC").split())
     assert found.pop("stale-datasets") != "unknown"
-    assert found == dict.fromkeys(("marquez", "backlog", "jobs", "datasets", "runs", "audit", "canary"), "ok")
+    assert found == dict.fromkeys(("marquez", "backlog", "jobs", "datasets", "runs", "audit", "pages", "canary"), "ok")
 
 
 def test_a_stopped_scheduler_alerts_once_at_each_end(stack, received):

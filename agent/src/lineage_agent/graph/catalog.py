@@ -65,6 +65,12 @@ class Catalog:
         )
         return inputs, outputs
 
+    def metrics(self) -> str:
+        """Marquez's own, for Prometheus. A proxy may keep them back, and then there are none."""
+        path = self._endpoint.path.removesuffix("/api/v1/lineage") + "/metrics"
+        status, body = self._client.request("GET", "?".join(filter(None, (path, self._endpoint.query))))
+        return body.decode(errors="replace") if status == 200 else ""
+
     def get(self, *route: str, **query: str | int) -> Json:
         """One answer from below /api/v1. A 500 is retried: Marquez gives it briefly after its database restarts."""
         path = self._endpoint.path.removesuffix("lineage") + "/".join(quote(part, safe="") for part in route)

@@ -11,7 +11,7 @@ from ..airflow import services
 from . import alerts, audit, checks, flow, placement, store
 from .files import FOLDER
 
-_HEALTH = ["jobs", "datasets", "stale-datasets", "canary"]
+_HEALTH = ["jobs", "datasets", "stale-datasets", "pages:marquez", "canary"]
 _YEAR_HOURS = 366 * 24
 # The stack's own jobs would keep a silent Marquez looking busy, and their datasets go stale between plays.
 _OURS = ["*lineage_canary*", "lineage-stack/*", "*/lineage_monitor*", "*/example_monitor*"]

@@ -18,7 +18,7 @@ from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
 from lineage_agent.monitoring.checks.result import Result, Status, explain
-from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, runs
+from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, pages, runs
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR, guarded, outcome, put_off, result
@@ -81,6 +81,8 @@ class Monitor:
             for wanted, names, probe in parts:
                 if wanted:
                     results += self._put_off(names) if down else _each(names, probe)
+        if config.activity:
+            results += self._put_off([pages.NAME]) if down else [guarded(pages.NAME, self._pages)]
         if config.canary and canary:
             results += self._put_off(["canary"]) if down else [guarded("canary", self._canary)]
         if not results:
@@ -159,7 +161,8 @@ class Monitor:
 
     def _health_names(self) -> list[str]:
         config = self._config
-        parts = ((config.activity, activity.NAMES), (config.audit, runs.NAMES), (config.canary, ["canary"]))
+        listed = [*activity.NAMES, pages.NAME]
+        parts = ((config.activity, listed), (config.audit, runs.NAMES), (config.canary, ["canary"]))
         return [*self._marquez(), *(name for wanted, names in parts if wanted for name in names)]
 
     def _put_off(self, names: Sequence[str]) -> list[Result]:
@@ -177,6 +180,10 @@ class Monitor:
         if "store" in failing:
             return put_off(name, "store", "It was not checked, as the graph's database cannot be used.")
         return guarded(name, probe)
+
+    def _pages(self) -> Result:
+        assert self._config.marquez
+        return pages.check(lineage.catalog(self._config.marquez), self._config.state_dir)
 
     def _canary(self) -> Result:
         config = self._config

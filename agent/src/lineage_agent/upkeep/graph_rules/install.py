@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from lineage_agent.base.psql import Psql
 from lineage_agent.errors import AgentError
+from lineage_agent.upkeep import indexes
 
 _SOURCES = ("state", "runs", "jobs", "datasets", "history")
 # No trigger names a column, which would keep a migration from changing it.
@@ -35,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 def install(database: Psql) -> None:
-    """One transaction. Without its triggers, as after the restore of an older backup, the rules' state is stale."""
+    """Without its triggers, as after the restore of an older backup, the rules' state is stale."""
     functions = "\n".join(files(__package__).joinpath(f"{name}.sql").read_text() for name in _SOURCES)
     triggers = "\n".join(
         f"""DROP TRIGGER IF EXISTS lineage_stack_{function} ON {table};
@@ -60,6 +61,10 @@ def install(database: Psql) -> None:
         COMMIT;
     """
     _run(database, script, "Cannot put the graph's rules into Marquez's database")
+    try:
+        indexes.create(database, indexes.FOR_EVENTS)
+    except AgentError as error:  # the rules are right without them, and the next start tries again
+        log.warning("%s", error)
 
 
 def repair_history(database: Psql) -> int:

@@ -5,13 +5,6 @@ A condition names its table by one fixed alias, so that conditions nest.
 
 from dataclasses import dataclass
 
-# The foreign keys that deletes follow, and that Marquez has no index for.
-INDEXES = {
-    "lineage_stack_input_version": "runs_input_mapping (dataset_version_uuid)",
-    "lineage_stack_run_job_version": "runs (job_version_uuid)",
-    "lineage_stack_run_args": "runs (run_args_uuid)",
-}
-
 
 @dataclass(frozen=True)
 class Step:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from lineage_agent.base.psql import Psql
 from lineage_agent.errors import AgentError
-from lineage_agent.upkeep.retention.steps import DRY_RUN_PRELUDE, INDEXES, Step, steps
+from lineage_agent.upkeep import indexes
+from lineage_agent.upkeep.retention.steps import DRY_RUN_PRELUDE, Step, steps
 
 _BATCH_SECONDS = 300
 _WHOLE_TABLE_SECONDS = 3600
@@ -21,20 +22,9 @@ def sweep(database: Psql, days: int, dry_run: bool) -> Iterator[tuple[str, int]]
     query = "SELECT now() - make_interval(days => :days);"
     (cutoff,) = database.run(query, "Cannot read Marquez's database", _BATCH_SECONDS, days=days)
     if not dry_run:
-        _create_indexes(database)
+        indexes.create(database, indexes.FOR_RETENTION)
     for step in steps(dry_run):
         yield step.name, (_count if dry_run else _delete)(database, step, cutoff)
-
-
-def _create_indexes(database: Psql) -> None:
-    for name, columns in INDEXES.items():
-        # A build that broke off leaves an index that is never used.
-        script = f"""
-            SELECT 'DROP INDEX CONCURRENTLY {name}' FROM pg_index
-            WHERE indexrelid = to_regclass('{name}') AND NOT indisvalid \\gexec
-            SELECT 'CREATE INDEX CONCURRENTLY {name} ON {columns}' WHERE to_regclass('{name}') IS NULL \\gexec
-        """
-        database.run(script, f"Cannot create the index on {columns}", _WHOLE_TABLE_SECONDS)
 
 
 def _count(database: Psql, step: Step, cutoff: str) -> int:

@@ -1,0 +1,2 @@
+---
+stack_environment: marquez

@@ -1,0 +1,4 @@
+---
+marquez:
+  hosts:
+    graph:
