@@ -4,7 +4,6 @@ import json
 import os
 import random
 import string
-import time
 import uuid
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
@@ -112,7 +111,7 @@ def entangled_events(space):
 def stored_graph(space, ids):
     """Without generated ids, and without a table's updatedAt, which Marquez alone moves at any read."""
     run_names = {run: name for name, run in ids.items()}
-    found, versions = {}, {}
+    found, versions, numbers = {}, {}, {}
     for dataset in get(f"/namespaces/db-{space}/datasets?limit=100")["datasets"]:
         path = f"/namespaces/db-{space}/datasets/{dataset['name']}"
         history = get(f"{path}/versions?limit=100")["versions"]
@@ -127,28 +126,30 @@ def stored_graph(space, ids):
         found[dataset["name"]]["edges"] = sorted(str(edge).replace(space, "") for edge in edges)
     for run_id, name in run_names.items():
         run = get(f"/jobs/runs/{run_id}")
-        read = [item["datasetVersionId"] for item in run["inputDatasetVersions"]]
-        found[name] = run["state"], run["startedAt"], run["endedAt"], sorted(item["name"] for item in read), len(read)
+        used = [
+            [numbers.setdefault(item["datasetVersionId"]["version"], len(numbers)) for item in run[side]]
+            for side in ("inputDatasetVersions", "outputDatasetVersions")
+        ]
+        found[name] = run["state"], run["startedAt"], run["endedAt"], used
     for job in get(f"/search?q=%25&filter=job&namespace={space}&limit=1000")["results"]:
         details = get(f"/namespaces/{space}/jobs/{job['name']}")
         found["job", job["name"]] = details["parentJobName"], run_names[details["latestRun"]["id"]]
     return found
 
 
-def test_concurrent_delivery_stores_what_serial_delivery_does(tmp_path, start_relay):
+def test_concurrent_delivery_stores_what_serial_delivery_does(tmp_path, start_relay, eventually):
     graphs = []
     for senders in (1, 16):
         space, spool = f"order-{uuid.uuid4().hex[:8]}", tmp_path / str(senders)
         spool.mkdir()
         events, ids = entangled_events(space)
+        batches = [[event] for event in events] if senders == 1 else [events]
         relay = start_relay(spool, URL, f"--max-senders={senders}")
-        for event in events:
-            write_event(spool, json.dumps(event).encode())
-            # The first side gets each event alone, and so in the order of the list.
-            while senders == 1 and os.listdir(spool / "queue"):
-                time.sleep(0.01)
-        while relay.get()["backlog"]:
-            time.sleep(0.1)
+        for batch in batches:
+            for event in batch:
+                write_event(spool, json.dumps(event).encode())
+            while left := len(os.listdir(spool / "queue")):
+                eventually(lambda spool=spool, left=left: len(os.listdir(spool / "queue")) < left)
         assert "Cannot deliver" not in relay.log.read_text()
         graphs.append(stored_graph(space, ids))
     assert ("job", "dag0.task.query0") in graphs[0]

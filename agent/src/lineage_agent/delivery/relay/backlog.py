@@ -31,6 +31,7 @@ _LISTED_WINDOWS = 10
 _READ_AT_ONCE = 100
 _FRESH_EVENTS = 500
 _SHORT_LINE = 20
+_LONGEST_LISTING_PAUSE = 30
 _RESCAN_SECONDS = 10
 _ABANDONED_SECONDS = 3600
 
@@ -68,9 +69,11 @@ class Backlog:
         self._clock = clock
         self._overflow: Overflow | None = None
         self._unread: deque[str] = deque()
-        self._is_refill = False
+        self._next_in_overflow: deque[str] = deque()
         self._more_to_list = False
-        self._next_listing = 0.0
+        self._listing_began = self._listing_took = 0.0
+        self._cutoff = 0
+        self._is_quiet = False
         self._listed_version: int | None = None
         self._listed_at = 0.0
         self._newest = 0
@@ -83,17 +86,18 @@ class Backlog:
         if not self._unread:
             self._find()
         for _ in range(min(_READ_AT_ONCE, len(self._unread))):
-            name = self._unread.popleft()
-            if self._is_refill and self._overflow:
-                self._overflow.remove_oldest(name)
-                self.admit(name)
-            elif entry := self._entry(name):
-                if len(self.order) < self._room(entry) and not (self._overflow and self._overflow.blocks(entry)):
-                    self.order.add(entry)
-                else:
-                    self._overflow = self._overflow or Overflow()
-                    self._overflow.add(entry)
+            if entry := self._entry(self._unread.popleft()):
+                self._place(entry)
         return bool(self._unread or self._more_to_list)
+
+    def _place(self, entry: Entry) -> None:
+        if len(self.order) < self._room(entry) and not (self._overflow and self._overflow.blocks(entry)):
+            self.order.add(entry)
+            return
+        self._overflow = self._overflow or Overflow()
+        self._overflow.add(entry)
+        if self._next_in_overflow and entry.name < self._next_in_overflow[-1]:
+            self._next_in_overflow.clear()
 
     def admit(self, name: str) -> None:
         """Put an event in order whatever the room. All that it must follow are in memory already."""
@@ -153,36 +157,56 @@ class Backlog:
             # With nothing fed, it is over or the disk is full. Delivering the backlog then makes room.
             if not self.order.is_all_held:
                 return
-        began = self._clock()
-        self._is_refill = bool(self._overflow) and len(self.order) <= self._window * 0.75
-        if self._is_refill or self._more_to_list or (began >= self._next_listing and self._may_have_changed()):
-            self._list_unread()
-            # Listing a long backlog takes a while, which delivery needs too.
-            took = self._clock() - began
-            self._next_listing = began + min(took * 20, max(took * 5, 1))
+        if self._more_to_list or self._is_time_to_list():
+            self._unread = self._list_oldest(in_overflow=False)
+            self._more_to_list = self._more_to_list or len(self._unread) == self._window * _LISTED_WINDOWS
+        if not self._more_to_list:
+            self._refill()
 
-    def _list_unread(self) -> None:
+    def _refill(self) -> None:
+        if self._overflow and len(self.order) < self._window and not self._next_in_overflow:
+            self._next_in_overflow = self._list_oldest(in_overflow=True)
+        for _ in range(min(_READ_AT_ONCE, self._window - len(self.order), len(self._next_in_overflow))):
+            name = self._next_in_overflow.popleft()
+            if self._overflow:
+                self._overflow.remove_oldest(name)
+            self.admit(name)
+
+    def _is_time_to_list(self) -> bool:
+        """Listing a long backlog takes a while, which delivery needs too. So it is rare while no producer writes."""
+        waited = self._clock() - self._listing_began
+        if waited < min(self._listing_took * 20, max(self._listing_took * 5, 1)):
+            return False
+        if self._is_quiet and waited < min(self._listing_took * 200, _LONGEST_LISTING_PAUSE):
+            with self._spool.ledger() as ledger:
+                if ledger.stamp == self._cutoff:
+                    return False
+        return self._may_have_changed()
+
+    def _list_oldest(self, in_overflow: bool) -> deque[str]:
+        self._listing_began, self._more_to_list = self._clock(), False
         # A listing can miss a file that arrives during it and still show a later one. So it
         # takes only what was stamped before it began, and leaves the rest to the next.
         with self._spool.ledger() as ledger:
-            cutoff, used_before = max(ledger.next_stamp(), self._newest), ledger.used_bytes
+            self._is_quiet = ledger.stamp == self._cutoff and not in_overflow
+            self._cutoff, used_before = max(ledger.next_stamp(), self._newest), ledger.used_bytes
         listing = _Listing()
-        wanted = self._window - len(self.order) if self._is_refill else self._window * _LISTED_WINDOWS
-        self._unread = deque(heapq.nsmallest(wanted, self._list(cutoff, listing)))
-        self._more_to_list = self._is_refill or len(self._unread) == wanted
+        found = deque(heapq.nsmallest(self._window * _LISTED_WINDOWS, self._list(in_overflow, listing)))
         self._newest = listing.newest
         with self._spool.ledger() as ledger:
             # This corrects what crashes and deleted files have done to the count.
             ledger.used_bytes += listing.used_bytes - used_before
             ledger.catch_up(listing.newest)
-        if listing.newest > cutoff:
+        if listing.newest > self._cutoff:
             self._listed_version = None
         if self._overflow is not None and not 0 < len(self._overflow) == listing.in_overflow:
             # It is empty, or events were replayed or deleted and what is on disk has to be read again.
-            self._more_to_list = True
-            self._overflow = None
-            self._unread.clear()
+            self._more_to_list, self._overflow = True, None
+            self._next_in_overflow.clear()
+            found.clear()
         self._observe(listing.count, listing.oldest)
+        self._listing_took = self._clock() - self._listing_began
+        return found
 
     def _may_have_changed(self) -> bool:
         self._spool.refresh()
@@ -196,8 +220,8 @@ class Backlog:
         self._listed_version = version if abs(time.time_ns() - version) > 10**9 else None
         return True
 
-    def _list(self, cutoff: int, listing: _Listing) -> Iterator[str]:
-        """The names that are not in memory: for a refill those of the overflow, and otherwise the new ones."""
+    def _list(self, in_overflow: bool, listing: _Listing) -> Iterator[str]:
+        """The names that are not in memory: either those of the overflow, or the new ones."""
         queue = self._spool.folder(QUEUE)
         for name in queue.names():
             if not names.is_event(name):
@@ -206,15 +230,15 @@ class Backlog:
                 continue
             stamp = names.stamp(name)
             listing.newest = max(listing.newest, stamp)
-            if stamp > cutoff:
+            if stamp > self._cutoff:
                 continue
             listing.used_bytes += names.cost(name)
             listing.count += 1
             listing.oldest = min(listing.oldest or name, name)
             if name not in self.order:
-                in_overflow = self._overflow is not None and name in self._overflow
-                listing.in_overflow += in_overflow
-                if in_overflow == self._is_refill:
+                is_known = self._overflow is not None and name in self._overflow
+                listing.in_overflow += is_known
+                if is_known == in_overflow:
                     yield name
 
     def _sweep(self) -> None:
