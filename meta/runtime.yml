@@ -26,6 +26,7 @@ plugin_routing:
     host_memory: *routed
     host_status: *routed
     lineage_audit: *routed
+    lineage_question: *routed
     marquez_resend: *routed
     openlineage_receipts: *routed
     openlineage_test: *routed

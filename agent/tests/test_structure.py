@@ -26,7 +26,7 @@ LAYERS = [
     ["delivery.relay", "emitter", "monitoring.checks", "monitoring.audit", "alerts"],
     ["tables", "monitoring.monitor", "checks"],
     ["airflow_lineage", "monitor"],
-    ["transport", "report", "audit", "dbt"],
+    ["transport", "report", "audit", "question", "dbt"],
     ["reconciling"],
     ["airflow_history"],
     ["commands"],

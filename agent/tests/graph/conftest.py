@@ -1,7 +1,10 @@
+import json
+
 import psycopg
 import pytest
 
 from event_log import EventLog
+from lineage_agent.cli import main
 from lineage_agent.graph import mirror
 from lineage_agent.graph.reader import Graph
 
@@ -39,3 +42,15 @@ def updated(request, marquez, tmp_path):
     yield update
     while opened:
         opened.pop().__exit__(None, None, None)
+
+
+@pytest.fixture
+def ask(marquez, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("lineage_agent.commands._graph.graph_for", lambda _: Graph(marquez, folder=tmp_path))
+
+    def command(*arguments, status=0):
+        assert main(list(arguments)) == status
+        output = capsys.readouterr()
+        return output.err if status else json.loads(output.out) if "--json" in arguments else output.out
+
+    return command

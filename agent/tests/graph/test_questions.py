@@ -1,14 +1,11 @@
 """`lineage-agent impact` and `origin`."""
 
-import json
 from datetime import timedelta
 
 import pytest
 
 from event_log import NOW, run, table
-from lineage_agent.cli import main
 from lineage_agent.graph.model import Key
-from lineage_agent.graph.reader import Graph
 
 SQL = {"sql": {"query": "INSERT"}}
 
@@ -16,18 +13,6 @@ SQL = {"sql": {"query": "INSERT"}}
 def sql(job, reads, *writes, hours=3, owner=None, **more):
     owners = {"ownership": {"owners": [{"name": owner}]}} if owner else {}
     return run(job, hours, reads, list(writes), job_facets=SQL | owners, **more)
-
-
-@pytest.fixture
-def ask(marquez, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("lineage_agent.commands._graph.graph_for", lambda _: Graph(marquez, folder=tmp_path))
-
-    def command(*arguments, status=0):
-        assert main(list(arguments)) == status
-        output = capsys.readouterr()
-        return output.err if status else json.loads(output.out) if "--json" in arguments else output.out
-
-    return command
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import tempfile
 import threading
@@ -202,7 +203,7 @@ def test_without_an_airflow_each_namespace_counts_apart(tmp_path, web):
     assert one.alerts == [("critical", "jobs@a")] * 2
 
 
-def test_each_newly_stale_dataset_alerts_once(tmp_path, web):
+def test_each_new_root_cause_alerts_once(tmp_path, web):
     one = Host(tmp_path / "a", marquez=web.marquez, activity=ACTIVITY)
     web.lineage.store(run("old", 900, writes="retired"), run("etl", 0, writes="busy"))
     counts = []
@@ -213,7 +214,46 @@ def test_each_newly_stale_dataset_alerts_once(tmp_path, web):
         counts.append(len(one.alerts))
     assert counts == [1, 2, 2, 2, 3]
     assert set(one.alerts) == {("warning", "stale-datasets@a")}
-    assert "hours: db/orders, db/retired." in one.log.read_text().splitlines()[1]
+    assert re.search("Root cause: db/orders is not .* Root cause: db/retired", one.log.read_text().splitlines()[1])
+
+
+def broken_chain(web, hours):
+    """`load` has failed since, and the tables after it were each written an hour later."""
+    owned = [{"ownership": {"owners": [{"name": name}]}} for name in ("ops", "finance")]
+    web.lineage.store(
+        run("load", hours, "", "shop.public.t shop.public.other", job_facets=owned[0]), run("busy", 0, "", "x")
+    )
+    web.lineage.store(run("load", 1, end="FAIL", job_facets=owned[0], errorMessage={"message": "No file"}))
+    web.lineage.store(run("clean", hours - 1, "shop.public.t", "shop.public.u"))
+    web.lineage.store(run("sum", hours - 2, "shop.public.u", "shop.public.v", job_facets=owned[1]))
+
+
+def test_one_root_cause_is_one_alert_however_many_tables_turn_stale(tmp_path, web):
+    one = Host(tmp_path / "a", marquez=web.marquez)
+    broken_chain(web, 50.5)
+    for hours, stale in ((50, 2), (49, 3), (48, 4)):
+        one.set(activity=ACTIVITY | {"stale_hours": hours})
+        found = by_name(one.monitor().health())["stale-datasets"]
+        assert (found.values["stale"], found.values["root_causes"]) == (stale, ["ns/load"])
+    (alert,) = map(json.loads, one.log.read_text().splitlines())
+    hit = "shop.public.other, shop.public.t, shop.public.u, shop.public.v"
+    assert f"Root cause: load failed 1 hour ago: No file. It hits {hit}. Owners: ops, finance." in alert["message"]
+
+
+def test_freshness_checks_with_one_root_cause_raise_one_alert(tmp_path, web, db, fresh):
+    db.execute("INSERT INTO t VALUES (now() - interval '1 day'); CREATE TABLE u AS TABLE t")
+    checks = {
+        name: fresh["fresh"] | {"settings": fresh["fresh"]["settings"] | {"name": name, "table": name}} for name in "tu"
+    }
+    one = Host(tmp_path / "a", marquez=web.marquez, graph={"access": None, "kept_up": True}, checks=checks)
+    broken_chain(web, 24)
+    one.command("pulse")
+    results = [one.monitor().tables([name])[0] for name in "tutu"]
+    assert [("Root cause: load failed" in found.message, found.ok) for found in results] == [(True, False)] * 4
+    assert one.alerts == [("critical", "t")]
+    db.execute("INSERT INTO t VALUES (now())")
+    one.monitor().tables(["t", "u"])
+    assert one.alerts[1:] == [("info", "t"), ("critical", "u")]
 
 
 def test_a_test_alert_needs_a_channel(tmp_path, backend, caplog):

@@ -109,3 +109,10 @@ def test_a_dag_cannot_read_the_token(stack):
     readable = stack.run("flow", "cat /srv/lineage/readable")
     assert "--token-file" in readable
     assert token not in readable
+
+
+def test_the_graph_is_on_airflows_host_and_answers_the_controller(stack):
+    assert "OK store" in stack.run("graph", "lineage-agent monitor pulse", check=False)
+    assert "OK graph:marquez" in stack.run("flow", "lineage-agent monitor pulse", check=False)
+    assert "lineage_canary.copy" in stack.airflow_sql("flow", "SELECT name FROM lineage_graph.jobs").split()
+    assert "job lineage_canary.copy" in stack.play("ask", variables={"lineage_impact": "orders.amount"}).output

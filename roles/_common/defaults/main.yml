@@ -43,6 +43,7 @@ housekeeping_log_days: 30
 housekeeping_keep_releases: 3
 housekeeping_schedule: "03:30"
 housekeeping_close_runs: "{{ true }}"
+lineage_ask_format: "tree"
 lineage_examples_enabled: "{{ false }}"
 lineage_examples_database: {"name": "shop", "user": "shop"}
 lineage_examples_run: "{{ false }}"

@@ -11,7 +11,14 @@ from ansible_collections.lineage.stack.plugins.module_utils.host import task
 
 ROOT = Path(__file__).parents[3]
 MODULES = sorted(ROOT.glob("library/*.py"))
-PUBLIC = ("host_status", "openlineage_receipts", "openlineage_test", "openlineage_verify", "validate")
+PUBLIC = (
+    "host_status",
+    "lineage_question",
+    "openlineage_receipts",
+    "openlineage_test",
+    "openlineage_verify",
+    "validate",
+)
 
 
 def documented(module):

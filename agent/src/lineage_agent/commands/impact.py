@@ -2,12 +2,12 @@
 
 import argparse
 
-from lineage_agent.commands._questions import add_question_options, follow
+from lineage_agent.commands._questions import add_question_options, print_answer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_question_options(parser)
+    add_question_options(parser, "impact")
 
 
 def run(args: argparse.Namespace) -> int:
-    return follow("impact", args)
+    return print_answer(args)

@@ -1,6 +1,8 @@
-"""Which columns a run wrote, and whether their sources are known."""
+"""Which columns a run wrote, whether their sources are known, and how a schema has changed."""
 
-from lineage_agent.graph.model import Use
+from typing import NamedTuple
+
+from lineage_agent.graph.model import Column, Use
 
 NO_LINEAGE = "the task names no sources for it"
 
@@ -23,3 +25,19 @@ def written_columns(output: Use, unresolved: dict[str, str], is_sql: bool) -> Co
     if whole:
         columns = {**{column.name: whole for column in output.columns}, **columns}
     return {**dict.fromkeys(known), **{name: reason for name, reason in columns.items() if name not in known}}
+
+
+class Difference(NamedTuple):
+    added: list[tuple[str, str]]
+    removed: list[tuple[str, str]]
+    retyped: list[tuple[str, str, str]]
+
+
+def difference(before: tuple[Column, ...], after: tuple[Column, ...]) -> Difference:
+    """A type that is unknown on either side has not changed."""
+    old, new = ({column.name: column.type.lower() for column in columns} for columns in (before, after))
+    return Difference(
+        added=[(name, kind) for name, kind in new.items() if name not in old],
+        removed=[(name, kind) for name, kind in old.items() if name not in new],
+        retyped=[(name, old[name], kind) for name, kind in new.items() if kind and (old.get(name) or kind) != kind],
+    )

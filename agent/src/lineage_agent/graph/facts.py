@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lineage_agent.base.events import Json, mapping, objects, text
 from lineage_agent.base.masking import mask_text
+from lineage_agent.graph import schedules
 from lineage_agent.graph.columns import NO_LINEAGE
 from lineage_agent.graph.model import Assertion, Column, Details, Event, Key, Shape, Source, Use, micros, parse_time
 
@@ -30,6 +31,7 @@ def of_event(event: Json) -> Event:
         parent=parent_key,
         description=text(job, "documentation", "description") or "",
         owners=tuple(sorted({name for owner in owners if (name := text(owner, "name"))})),
+        schedule=schedules.of_dag(mapping(run, "airflow", "dag") or mapping(run, "airflowDagRun", "dag")),
         code=(code or text(job, "sourceCodeLocation", "version") or "")[:_CODE_CHARACTERS],
         own_code=bool(code),
         streams=(text(job, "jobType", "processingType") or "").upper() == "STREAMING",

@@ -27,7 +27,16 @@ def _ran(db: Database, key: int, until: int) -> Job | None:
     for events in runs.events_of(db, db.ask(f"{runs.EVENTS} WHERE run = ({_LATEST})", key, until)).values():
         run = runs.fold(events)
         error = None if run.state == "completed" else run.error
-        latest = Outcome(run=run.id, state=run.state, at=run.at, error=error, dag_run=run.dag_run)
+        failed = tuple((key, one) for key, made in run.assertions.items() for one in made if not one.passed)
+        latest = Outcome(
+            run=run.id,
+            state=run.state,
+            at=run.at,
+            error=error,
+            parent_run=run.parent_run,
+            dag_run=run.dag_run,
+            failed_assertions=failed,
+        )
         return Job(
             key=run.job,
             updated_at=run.seen,
@@ -35,6 +44,7 @@ def _ran(db: Database, key: int, until: int) -> Job | None:
             parent=run.parent,
             description=run.description,
             owners=run.owners,
+            schedule=run.schedule,
         )
     return None
 

@@ -79,6 +79,12 @@ class Assertion(NamedTuple):
     passed: bool
 
 
+class Schedule(NamedTuple):
+    cron: str = ""
+    zone: str | int = "UTC"  # a name, or seconds east of UTC
+    seconds: float = 0  # between two runs, if there is no cron expression
+
+
 class Stored(msgspec.Struct, omit_defaults=True, kw_only=True):
     """Kept as JSON."""
 
@@ -102,6 +108,7 @@ class Shape(Stored):
     parent: Key | None = None
     description: str = ""
     owners: tuple[str, ...] = ()
+    schedule: Schedule | None = None
     code: str = ""  # the version of the job's code, if the producer names one
     own_code: bool = False  # one of our producers named it, which they do only for a run that did its work
     streams: bool = False
@@ -166,7 +173,9 @@ class Outcome(Stored):
     state: str  # open, completed, failed or aborted
     at: int
     error: str | None = None
+    parent_run: str | None = None
     dag_run: str | None = None
+    failed_assertions: tuple[tuple[Key, Assertion], ...] = ()
 
 
 class Job(Stored):
@@ -175,6 +184,7 @@ class Job(Stored):
     parent: Key | None = None
     description: str = ""
     owners: tuple[str, ...] = ()
+    schedule: Schedule | None = None
     latest: Outcome | None = None
     succeeded: bool = False  # whether a run has shown what it writes
     inputs: tuple[Edge, ...] = ()

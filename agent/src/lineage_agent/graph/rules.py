@@ -37,13 +37,13 @@ class Current:
 
 
 def current(db: Database, job: int, parent: Key | None, until: int = END_OF_TIME) -> Current:
-    recent = _recent(db, job, until)
+    recent = recent_versions(db, job, until)
     success = _success(recent)
     if success:
         recent = [one for one in recent if not one.version.declared]
     # A query that the task's new code no longer makes has no run that could end its edges.
     if success and parent and (code := success.version.code):
-        later = _success(_recent(db, parent.id, until))
+        later = _success(recent_versions(db, parent.id, until))
         shared = "SELECT 1 FROM versions WHERE job = %s AND succeeded = 1 AND code = %s LIMIT 1"
         if later and later.version.code != code and later.started > success.started:
             success = later if db.value(shared, parent.id, code) else success
@@ -54,7 +54,7 @@ def current(db: Database, job: int, parent: Key | None, until: int = END_OF_TIME
     return Current(success, inputs, {key: _latest_round(writes) for key, writes in outputs.items()})
 
 
-def _recent(db: Database, job: int, until: int) -> list[Seen]:
+def recent_versions(db: Database, job: int, until: int) -> list[Seen]:
     rows = db.ask(_RECENT, until, job, job, until, _KEPT + DAY)
     found = (Seen(key, decode(doc, Version), *times) for key, doc, *times in rows)
     return sorted(found, key=lambda one: (one.started, one.at, one.id), reverse=True)

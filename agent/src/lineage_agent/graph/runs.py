@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lineage_agent.graph.database import Database, decode
-from lineage_agent.graph.model import Assertion, Details, Event, Key, Shape, Use, Version
+from lineage_agent.graph.model import Assertion, Details, Event, Key, Schedule, Shape, Use, Version
 
 EVENTS = "SELECT at, run, kind, shape, doc FROM events"
 _ENDS = {"COMPLETE": "completed", "FAIL": "failed", "ABORT": "aborted"}
@@ -24,6 +24,7 @@ class Run:
     dag_run: str | None = None
     description: str = ""
     owners: tuple[str, ...] = ()
+    schedule: Schedule | None = None
     is_sql: bool = False
     unresolved: dict[str, str] = field(default_factory=dict)
     state: str = "open"
@@ -93,6 +94,7 @@ def fold(events: list[Event]) -> Run:
         run.parent_run = run.parent_run or details.parent_run
         run.description = shape.description or run.description
         run.dag_run, run.owners = details.dag_run or run.dag_run, shape.owners or run.owners
+        run.schedule = shape.schedule or run.schedule
         run.is_sql |= shape.is_sql
         run.unresolved = shape.unresolved or run.unresolved
         run.code = shape.code or run.code

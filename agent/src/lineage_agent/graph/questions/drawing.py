@@ -51,7 +51,7 @@ def tree(answer: Answer) -> list[str]:
     return printable([*lines, f"{side.capitalize()}: {sizes}{doubt}." if answer.hops else f"Nothing is known {side}."])
 
 
-def mermaid(answer: Answer) -> list[str]:
+def mermaid(answer: Answer, notes: Iterable[tuple[Node, str]] = ()) -> list[str]:
     """A dotted line is uncertain."""
     ids: dict[Node | Key, str] = {}
     lines = ["flowchart LR"]
@@ -59,7 +59,7 @@ def mermaid(answer: Answer) -> list[str]:
     def box(item: Node | Key) -> str:
         if item not in ids:
             ids[item] = f"n{len(ids)}"
-            label = "".join(c if c.isalnum() or c in " ._-/" else f"#{ord(c)};" for c in item.name)
+            label = _label(item.name)
             lines.append(f'  {ids[item]}["{label}"]' if isinstance(item, Node) else f'  {ids[item]}(["{label}"])')
         return ids[item]
 
@@ -71,7 +71,13 @@ def mermaid(answer: Answer) -> list[str]:
             links.setdefault(
                 pair if answer.question == "impact" else (pair[1], pair[0]), "-.->" if hop.uncertain else "-->"
             )
+    for place, (node, text) in enumerate(notes):
+        links[f'note{place}>"{_label(text)}"]', box(node)] = "---"
     return lines + [f"  {start} {arrow} {end}" for (start, end), arrow in links.items()]
+
+
+def _label(text: str) -> str:
+    return "".join(c if c.isalnum() or c in " ._-/" else f"#{ord(c)};" for c in text)
 
 
 class _Tree:

@@ -63,6 +63,10 @@ class View:
             passed.add(job.parent)
             yield (job := step.job)
 
+    def children(self, job: Job) -> list[Job]:
+        ids = self.db.column("SELECT id FROM jobs WHERE parent = %s ORDER BY name", job.key.id)
+        return [step.job for step in map(self._step, ids) if step]
+
     def owners(self, job: Job) -> tuple[str, ...]:
         return job.owners or next((one.owners for one in self.ancestors(job) if one.owners), ())
 

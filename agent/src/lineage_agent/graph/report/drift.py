@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lineage_agent.graph.columns import difference
 from lineage_agent.graph.model import Column, Key
 from lineage_agent.graph.report.reading import Reading
 
@@ -39,7 +40,7 @@ def find(reading: Reading) -> tuple[list[Change], set[Key]]:
         if not before:
             continue
         compared.add(key)
-        if before == columns or not any((change := _change(key, job, at, before, columns)).names):
+        if before == columns or not any((change := Change(key, job, at, *difference(before, columns))).names):
             continue
         # Every reader sees the writer's change again. It is a new one only when the same job sees it twice.
         seen_by = witnesses.setdefault((key, change.names), set())
@@ -56,15 +57,3 @@ def _sightings(reading: Reading) -> Iterator[tuple[Key, Key, str, int, Columns]]
             for key, use in uses.items():
                 if use.columns and not use.partial and key in reading.datasets:
                     yield key, run.job, side, run.at, use.columns
-
-
-def _change(dataset: Key, job: Key, at: int, before: Columns, after: Columns) -> Change:
-    old, new = ({column.name: column.type.lower() for column in columns} for columns in (before, after))
-    return Change(
-        dataset,
-        job,
-        at,
-        added=[(name, kind) for name, kind in new.items() if name not in old],
-        removed=[(name, kind) for name, kind in old.items() if name not in new],
-        retyped=[(name, old[name], kind) for name, kind in new.items() if kind and (old.get(name) or kind) != kind],
-    )

@@ -1,16 +1,18 @@
 """Whether lineage still reaches Marquez."""
 
-from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from lineage_agent.graph.model import DAY, Job, Key, moment_of, now
+from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.checks.result import Result
+from lineage_agent.monitoring.monitor import root_causes
 from lineage_agent.monitoring.monitor.finding import outcome
+from lineage_agent.monitoring.monitor.root_causes import some
 
 NAMES = ("jobs", "datasets", "stale-datasets")
 _NAMES_KEPT = 20
-_NAMES_SHOWN = 5
+_ROOTS_SHOWN = 3
 _IF_INTENDED = "If that is intended, list them in lineage_monitor_ignore."
 
 Updates = dict[Key, int]
@@ -47,7 +49,7 @@ def measure(
     return [
         _updated("jobs", job_updates, updated_hours),
         _updated("datasets", dataset_updates, updated_hours),
-        _stale(datasets, stale_hours),
+        _stale(graph, every, datasets, stale_hours),
     ]
 
 
@@ -61,26 +63,29 @@ def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:
     message = f"{updated:,} of {len(every):,} {name} were updated in the last {hours} hours."
     quiet, watermark = _older({group: max(updates.values()) for group, updates in groups.items() if updates}, limit)
     if quiet:
-        message += f" These namespaces had no update: {_some(quiet)}. {_IF_INTENDED}"
+        message += f" These namespaces had no update: {some(quiet)}. {_IF_INTENDED}"
     return outcome(name, not quiet, message, "critical", **values, **watermark)
 
 
-def _stale(datasets: Updates, hours: int) -> Result:
+def _stale(graph: Graph, jobs: list[Job], datasets: Updates, hours: int) -> Result:
+    """Only a new root cause raises the watermark, and not each table that it turns stale."""
     limit = now() - hours * DAY // 24
-    stale, watermark = _older({"/".join(key): moment for key, moment in datasets.items()}, limit)
-    message = f"{len(stale):,} of {len(datasets):,} datasets had no update for {hours} hours"
-    message += f": {_some(stale)}. {_IF_INTENDED}" if stale else "."
-    values = {"total": len(datasets), "stale": len(stale), "hours": hours, "names": stale[:_NAMES_KEPT]}
-    return outcome("stale-datasets", not stale, message, "warning", **values, **watermark)
+    stale = {key: at for key, at in datasets.items() if at < limit}
+    names, _ = _older({"/".join(key): at for key, at in stale.items()}, limit)
+    message = f"{len(stale):,} of {len(datasets):,} datasets had no update for {hours} hours."
+    with graph.db.reading():
+        view = View(graph.db)
+        roots = root_causes.of_stale(view, jobs, stale)
+        message += "".join(f" Root cause: {root_causes.describe(view, root)}" for root in roots[:_ROOTS_SHOWN])
+    if older := roots[_ROOTS_SHOWN:]:
+        message += f" Older root causes: {some([root.name for root in older])}."
+    _, watermark = _older({root.name: root.since for root in roots}, limit)
+    values = {"total": len(datasets), "stale": len(stale), "hours": hours, "names": names[:_NAMES_KEPT]}
+    values |= {"root_causes": [root.name for root in roots[:_NAMES_KEPT]], **watermark}
+    return outcome("stale-datasets", not stale, message + f" {_IF_INTENDED}" * bool(stale), "warning", **values)
 
 
 def _older(updates: dict[str, int], limit: int) -> tuple[list[str], dict[str, str]]:
     """Those that went quiet last are the news: they come first, and raise the watermark of an open alert."""
     names = sorted((name for name in updates if updates[name] < limit), key=lambda name: (limit - updates[name], name))
     return names, {"watermark": moment_of(updates[names[0]]).isoformat(timespec="microseconds")} if names else {}
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + (
-        f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-    )

@@ -31,11 +31,13 @@ def post(config: Config, records: Sequence[Record], known: Collection[str] | Non
             _export(config, latest, Path(config.metrics_dir, "lineage-monitor.prom"))
 
 
-def critical_problems(config: Config) -> list[Record]:
+def problems(config: Config) -> list[Record]:
     """Raises StateError if the board is damaged."""
-    return [
-        record for record in _read(_file(config)) if record.status is not Status.OK and record.severity == "critical"
-    ]
+    return [record for record in _read(_file(config)) if record.status is not Status.OK]
+
+
+def critical_problems(config: Config) -> list[Record]:
+    return [record for record in problems(config) if record.severity == "critical"]
 
 
 def _file(config: Config) -> StateFile:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, partial
@@ -12,13 +12,14 @@ from pathlib import Path
 from lineage_agent.base.shapes import ConfigError
 from lineage_agent.base.state_file import StateError
 from lineage_agent.errors import AgentError
+from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.reader import Graph
 from lineage_agent.monitoring.alerts.alerter import Alerter
 from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
 from lineage_agent.monitoring.checks.result import Result, Status, explain
-from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, pages, runs
+from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, pages, root_causes, runs
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR, guarded, outcome, put_off, result
@@ -98,10 +99,13 @@ class Monitor:
                 raise ConfigError(f"{self._config.host} has no check {name!r}. {others}")
             if name in accept and not declared.definition(entries[name]).has_baseline:
                 raise ConfigError(f"{name} has nothing to accept. Only schema drift, and volume without a column, do.")
-        results, records = [], []
+        results, records = [], list[Record]()
         for name in dict.fromkeys((*names, *accept)):
-            results.append(declared.run(entries[name], self._config.state_dir, name in accept))
-            records.append(self._record(results[-1], "table", declared.definition(entries[name]).subject))
+            found = declared.run(entries[name], self._config.state_dir, name in accept)
+            subject = declared.definition(entries[name]).subject
+            is_stale = found.kind == "freshness" and found.status is Status.BREACH
+            results.append(self._with_root_cause(found, subject, records) if is_stale else found)
+            records.append(self._record(results[-1], "table", subject))
         self._conclude(records)
         return results
 
@@ -173,6 +177,14 @@ class Monitor:
         """A round's checks share it. The first one opens it, so that a failure to do so is a result."""
         with ExitStack() as stack:
             yield cache(lambda: stack.enter_context(lineage.graph(self._config)))
+
+    def _with_root_cause(self, found: Result, subject: str, earlier: list[Record]) -> Result:
+        """From the graph as the last pulse left it. Without that, the table's own alert goes out."""
+        if self._config.graph:
+            with suppress(AgentError), self._graph() as graph, graph().db.reading():
+                latest = {record.name: record for record in (*board.problems(self._config), *earlier)}
+                return root_causes.of_freshness(View(graph().db), found, subject, latest.values())
+        return found
 
     def _unless(self, failing: set[str], name: str, probe: Callable[[], Result]) -> Result:
         if "marquez" in failing:
