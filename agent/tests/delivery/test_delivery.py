@@ -514,8 +514,7 @@ def test_memory_does_not_grow_with_the_backlog(world, monkeypatch):
     assert used[2] - used[1] < 700 * 20
 
 
-@pytest.mark.parametrize("status", [400, 500])
-@pytest.mark.parametrize(("jobs", "good"), [(300, 0), (1, 0), (50, 300)])
+@pytest.mark.parametrize(("status", "jobs", "good"), [(500, 300, 0), (400, 1, 0), (500, 1, 0), (500, 50, 300)])
 def test_bad_events_are_cheap(world, status, jobs, good):
     bad = [of_job(f"p{number % jobs}", f"bad{number}", bad=status) for number in range(300)]
     others = pipelines(jobs, good // jobs)

@@ -111,7 +111,7 @@ def entangled_events(space):
 def stored_graph(space, ids):
     """Without generated ids, and without a table's updatedAt, which Marquez alone moves at any read."""
     run_names = {run: name for name, run in ids.items()}
-    found, versions, numbers = {}, {}, {}
+    found, versions, writers = {}, {}, {}
     for dataset in get(f"/namespaces/db-{space}/datasets?limit=100")["datasets"]:
         path = f"/namespaces/db-{space}/datasets/{dataset['name']}"
         history = get(f"{path}/versions?limit=100")["versions"]
@@ -121,19 +121,17 @@ def stored_graph(space, ids):
             "current": versions[dataset["currentVersion"]],
             "columns": sorted((field["name"], field["type"]) for field in dataset["fields"]),
         }
-        graph = get(f"/lineage?nodeId=dataset:db-{space}:{dataset['name']}&depth=1")["graph"]
-        edges = {(edge["origin"], edge["destination"]) for node in graph for edge in node["outEdges"]}
-        found[dataset["name"]]["edges"] = sorted(str(edge).replace(space, "") for edge in edges)
-    for run_id, name in run_names.items():
-        run = get(f"/jobs/runs/{run_id}")
-        used = [
-            [numbers.setdefault(item["datasetVersionId"]["version"], len(numbers)) for item in run[side]]
-            for side in ("inputDatasetVersions", "outputDatasetVersions")
-        ]
-        found[name] = run["state"], run["startedAt"], run["endedAt"], used
+    runs = {name: get(f"/jobs/runs/{run_id}") for run_id, name in run_names.items()}
+    for name, run in runs.items():
+        writers |= {item["datasetVersionId"]["version"]: str(name) for item in run["outputDatasetVersions"]}
+    for name, run in runs.items():
+        read = [item["datasetVersionId"] for item in run["inputDatasetVersions"]]
+        origins = sorted((version["name"], writers.get(version["version"], "")) for version in read)
+        found[name] = run["state"], run["startedAt"], run["endedAt"], origins
     for job in get(f"/search?q=%25&filter=job&namespace={space}&limit=1000")["results"]:
         details = get(f"/namespaces/{space}/jobs/{job['name']}")
-        found["job", job["name"]] = details["parentJobName"], run_names[details["latestRun"]["id"]]
+        edges = [sorted(dataset["name"] for dataset in details[side]) for side in ("inputs", "outputs")]
+        found["job", job["name"]] = details["parentJobName"], run_names[details["latestRun"]["id"]], edges
     return found
 
 
