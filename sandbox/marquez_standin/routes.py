@@ -156,17 +156,25 @@ def list_versions(request: Request, namespace: str, name: str) -> Answer:
         return 200, {"versions": [views.dataset_version(db, row) for row in rows], "totalCount": total}
 
 
+def _tag(db: Connection, name: str) -> UUID:
+    insert = "INSERT INTO tags VALUES (gen_random_uuid(), now(), now(), %s)"
+    (row,) = db.execute(f"{insert} ON CONFLICT (name) DO UPDATE SET updated_at = now() RETURNING uuid", (name,))
+    uuid: UUID = row["uuid"]
+    return uuid
+
+
 def tag_job(request: Request, namespace: str, name: str, tag: str) -> Answer:
     with request.database.connection() as db:
         row = _job(db, namespace, name)
-        db.execute("INSERT INTO jobs_tag_mapping VALUES (%s, %s)", (row["uuid"], tag))
+        db.execute("INSERT INTO jobs_tag_mapping VALUES (%s, %s)", (row["uuid"], _tag(db, tag)))
         return 200, views.job(db, row)
 
 
 def tag_dataset(request: Request, namespace: str, name: str, tag: str) -> Answer:
     with request.database.connection() as db:
         row = _dataset(db, namespace, name)
-        db.execute("INSERT INTO datasets_tag_mapping VALUES (%s, %s)", (row["uuid"], tag))
+        insert = "INSERT INTO datasets_tag_mapping VALUES (%s, %s, now()) ON CONFLICT DO NOTHING"
+        db.execute(insert, (row["uuid"], _tag(db, tag)))
         return 200, views.dataset(db, row)
 
 

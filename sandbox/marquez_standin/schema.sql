@@ -170,10 +170,27 @@ CREATE INDEX IF NOT EXISTS job_facets_run ON job_facets (run_uuid);
 CREATE INDEX IF NOT EXISTS job_facets_version ON job_facets (job_version_uuid);
 CREATE INDEX IF NOT EXISTS dataset_facets_version ON dataset_facets (dataset_version_uuid);
 
-CREATE TABLE IF NOT EXISTS jobs_tag_mapping (job_uuid uuid REFERENCES jobs (uuid), tag text);
-CREATE TABLE IF NOT EXISTS datasets_tag_mapping (dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE, tag text);
--- The stand-in has no tags on columns, no symlinks and no versions of schemas.
-CREATE TABLE IF NOT EXISTS dataset_fields_tag_mapping (dataset_field_uuid uuid, tag_uuid uuid, tagged_at timestamp);
+CREATE TABLE IF NOT EXISTS tags (
+    uuid uuid PRIMARY KEY,
+    created_at timestamptz NOT NULL,
+    updated_at timestamptz NOT NULL,
+    name text NOT NULL UNIQUE,
+    description text
+);
+CREATE TABLE IF NOT EXISTS jobs_tag_mapping (job_uuid uuid REFERENCES jobs (uuid), tag_uuid uuid REFERENCES tags);
+CREATE TABLE IF NOT EXISTS datasets_tag_mapping (
+    dataset_uuid uuid REFERENCES datasets (uuid) ON DELETE CASCADE,
+    tag_uuid uuid REFERENCES tags ON DELETE CASCADE,
+    tagged_at timestamp NOT NULL,
+    PRIMARY KEY (tag_uuid, dataset_uuid)
+);
+CREATE TABLE IF NOT EXISTS dataset_fields_tag_mapping (
+    dataset_field_uuid uuid REFERENCES dataset_fields ON DELETE CASCADE,
+    tag_uuid uuid REFERENCES tags ON DELETE CASCADE,
+    tagged_at timestamp NOT NULL,
+    PRIMARY KEY (tag_uuid, dataset_field_uuid)
+);
+-- The stand-in has no symlinks and no versions of schemas.
 CREATE TABLE IF NOT EXISTS dataset_symlinks (dataset_uuid uuid);
 CREATE TABLE IF NOT EXISTS dataset_schema_versions_field_mapping (
     dataset_schema_version_uuid uuid,

@@ -187,11 +187,14 @@ def listed_job(db: Connection, row: Json) -> Json:
 
 
 def _field(field: Json) -> Json:
-    return {**field, "type": "UNKNOWN" if field["type"] is None else field["type"], "tags": []}
+    return {**field, "type": "UNKNOWN" if field["type"] is None else field["type"], "tags": field.get("tags", [])}
 
 
 def _fields(db: Connection, version: UUID | None) -> list[Json]:
-    query = """SELECT name, type, description FROM dataset_fields
+    query = """SELECT name, type, description, ARRAY(
+                   SELECT tags.name FROM dataset_fields_tag_mapping JOIN tags ON tags.uuid = tag_uuid
+                   WHERE dataset_field_uuid = dataset_fields.uuid
+               ) AS tags FROM dataset_fields
                JOIN dataset_versions_field_mapping ON dataset_field_uuid = uuid
                WHERE dataset_version_uuid = %s ORDER BY position"""
     return [_field(field) for field in db.execute(query, (version,))]
@@ -247,8 +250,10 @@ def dataset(db: Connection, row: Json) -> Json:
         name = edge["output_field"]
         column = columns.setdefault(name, {"name": name, "inputFields": [], **transformation(edge)})
         column["inputFields"].append(input_field(edge))
+    tags = "SELECT name FROM datasets_tag_mapping JOIN tags ON uuid = tag_uuid WHERE dataset_uuid = %s"
     return {
         **dataset_node(db, row),
+        "tags": [tag["name"] for tag in db.execute(tags, (row["uuid"],))],
         "fields": _fields(db, row["current_version_uuid"]),
         "currentVersion": row["current_version_uuid"],
         "columnLineage": list(columns.values()) or None,

@@ -97,6 +97,9 @@ def history(marquez, rules, tmp_path_factory):
     marquez.store(*reader)
     for kind, name in (("jobs", "tagged"), ("datasets", "pii")):
         assert marquez.http.post(marquez.api + path("namespaces", NS, kind, name, "tags", "PII"), json={}).ok
+    # As the inventory's tags are marked. They keep nothing.
+    gone = "FROM datasets d, tags t WHERE (d.namespace_name, d.name, t.name) = (%s, 'gone', 'PII')"
+    marquez.sql(f"INSERT INTO datasets_tag_mapping SELECT d.uuid, t.uuid, 'epoch' {gone}", NS)
     # Marquez stamps these with the time of arrival.
     for name in ("jobs", "datasets"):
         marquez.sql(f"UPDATE {name} SET updated_at = created_at")

@@ -17,6 +17,7 @@ from lineage_agent.graph.questions.names import resolve
 from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.questions.why import why
 from lineage_agent.graph.reader import Graph
+from lineage_agent.graph.tags.declarations import Declarations, load
 from lineage_agent.monitor import history
 from lineage_agent.monitoring.checks.result import Status
 from lineage_agent.monitoring.monitor.lineage import graph_for
@@ -39,7 +40,7 @@ def respond(graph: Graph, question: Question | Literal["why"], name: str, at: st
         view = View(graph.db, until)
         subject = resolve(view, name)
         if question != "why":
-            found = ask(view, question, subject)
+            found = ask(view, question, subject, _declared(warnings))
             return Response(found.as_json(), drawing.tree(found), drawing.mermaid(found), warnings)
         kept = history.read(days=_CHECK_DAYS + max(now() - until, 0) / DAY)
         causes = why(view, subject, _failed_checks(kept.records, until))
@@ -50,6 +51,14 @@ def answer(question: Question, name: str, at: str | None, marquez: Json | None) 
     os.environ.update((marquez or {}).get("proxy") or {})
     with graph_for(of_connection(marquez) if marquez else None) as graph:
         return vars(respond(graph, question, name, at))
+
+
+def _declared(warnings: list[str]) -> Declarations:
+    try:
+        return load()
+    except AgentError as error:  # only root reads them, and anyone may ask with --url
+        warnings.append(f"The answer has no tags and no owners of datasets. {error}")
+        return Declarations()
 
 
 def _failed_checks(records: list[history.Record], until: int) -> list[FailedCheck]:

@@ -120,7 +120,7 @@ def test_owners_add_up_and_a_names_description_comes_before_a_patterns(tagging):
         {"name": "mart.*", "owners": ["bi"], "description": "A mart."},
         {"name": "people", "owners": ["crm", "bi"], "description": "People."},
     )
-    assert (found.owners(node("w.mart.people")), found.description(node("w.mart.people"))) == (["bi", "crm"], "People.")
+    assert (found.owners(node("w.mart.people")), found.description(node("w.mart.people"))) == (["crm", "bi"], "People.")
     assert found.owners(node("w.raw.users")) == found.owners(node("w.mart.people", "id")) == []
 
 

@@ -219,3 +219,14 @@ def test_the_events_are_valid(stack):
     standard = {"schema", "dataSource", "lifecycleStateChange", "columnLineage", "outputStatistics"}
     standard |= {"dataQualityAssertions", "dataQualityMetrics"}
     assert set().union(*map(event_schemas.validate, sent)) >= custom | standard
+
+
+def test_marquez_shows_the_declared_tags_where_their_values_went(stack):
+    pulse = stack.run("solo", "lineage-agent monitor pulse", check=False)
+    customers, summary = dataset(stack, CUSTOMERS), dataset(stack, SUMMARY)
+    assert {field["name"]: field["tags"] for field in summary["fields"] if field["tags"]} == {"full_name": ["PII"]}, (
+        pulse
+    )
+    assert (sorted(customers["tags"]), customers["description"]) == (["PII", "owner:crm"], "One row for each customer.")
+    found = json.loads(stack.run("solo", "lineage-agent tags --json"))
+    assert (f"{BEST}.name" in [one["name"] for one in found["tags"]], found["violations"]) == (True, [])

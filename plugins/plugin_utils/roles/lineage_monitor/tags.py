@@ -50,11 +50,11 @@ def file(host: Host) -> File:
     return {"path": PATH, "state": "absent"}
 
 
-def marquez(host: Host) -> Document | None:
-    """Also with nothing declared, as Marquez may still show what once was."""
-    if not _shows(host):
-        return None
-    return {"access": store.marquez(host), "url": connections.local_marquez(host)["url"]}
+def settings(host: Host) -> Document | None:
+    """The same whether or not anything is declared, as Marquez may still show what once was."""
+    if _shows(host):
+        return {"file": PATH, "marquez": {"access": store.marquez(host), "url": connections.local_marquez(host)["url"]}}
+    return {"file": PATH, "marquez": None} if flow.duty(host).timer else None
 
 
 def _shows(host: Host) -> bool:

@@ -8,7 +8,7 @@ from ...model.producers import ATTACHED
 from ...model.role import Document
 from .. import backup, gateway, housekeeping, tls
 from ..airflow import services
-from . import alerts, audit, checks, flow, placement, store
+from . import alerts, audit, checks, flow, placement, store, tags
 from .files import FOLDER
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "pages:marquez", "canary"]
@@ -29,6 +29,7 @@ def config(host: Host, declared: list[checks.Declared]) -> Document:
         "proxy": _proxy(host, duty),
         "store": store.settings(host),
         **_flow(host, duty),
+        "tags": tags.settings(host),
         "scheduler_url": services.health_url(host, "scheduler")
         if host.name in host.stack.topology.schedulers
         else None,

@@ -1,6 +1,7 @@
 """What is downstream or upstream of a name, as JSON."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from lineage_agent.base.events import Json
@@ -8,6 +9,8 @@ from lineage_agent.graph.model import Job, Key, moment_of
 from lineage_agent.graph.questions.names import Node
 from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.questions.walk import Hop, downstream, upstream, values, walk
+from lineage_agent.graph.tags.declarations import Declarations
+from lineage_agent.graph.tags.tagging import Tagging
 
 Question = Literal["impact", "origin"]
 # A long chain would otherwise make an answer of its length squared.
@@ -22,6 +25,11 @@ class Answer:
     hops: list[Hop]
     column_hops: list[Hop]  # for a dataset: where its columns' values flow
     writers: list[Job]  # for impact: they break too, if it goes
+    declared: Declarations | None = None
+
+    @cached_property
+    def tagging(self) -> Tagging:
+        return Tagging(self.view, self.declared or Declarations())
 
     def as_json(self) -> Json:
         datasets: dict[Key, Json] = {}
@@ -33,29 +41,33 @@ class Answer:
                     jobs[job.key] = self.job(job) | _reached(hop)
             if hop.end and hop.end != self.subject:
                 if hop.end.dataset not in datasets and hop.end.dataset != self.subject.dataset:
-                    datasets[hop.end.dataset] = hop.end.dataset._asdict() | _reached(hop)
+                    datasets[hop.end.dataset] = self._labelled(Node(hop.end.dataset)) | _reached(hop)
                 if hop.end.column is not None and hop.end not in columns:
-                    columns[hop.end] = named(hop.end) | _reached(hop)
+                    columns[hop.end] = self._labelled(hop.end) | _reached(hop)
         found = {"datasets": [*datasets.values()], "columns": [*columns.values()], "jobs": [*jobs.values()]}
         writers = {job.key: job for writer in self.writers for job in self._with_tasks(writer)}
         more = {"writers": [*map(self.job, writers.values())]} if self.question == "impact" else {}
-        return {"question": self.question, "subject": named(self.subject), **found, **more}
+        return {"question": self.question, "subject": self._labelled(self.subject), **found, **more}
 
     def job(self, job: Job) -> Json:
         last = job.latest and {"state": job.latest.state, "at": moment_of(job.latest.at).isoformat(timespec="seconds")}
         return job.key._asdict() | {"owners": [*self.view.owners(job)], "last_run": last}
+
+    def _labelled(self, node: Node) -> Json:
+        tags = [one.as_json() for one in self.tagging.of(node)]
+        return named(node) | {"tags": tags, "owners": self.tagging.owners(node)}
 
     def _with_tasks(self, job: Job) -> list[Job]:
         """A query or a dbt model fails its task."""
         return [job, *(one for one in self.view.ancestors(job) if one.parent)]
 
 
-def ask(view: View, question: Question, subject: Node) -> Answer:
+def ask(view: View, question: Question, subject: Node, declared: Declarations | None = None) -> Answer:
     neighbours = downstream if question == "impact" else upstream
     columns = sorted(view.columns(subject.dataset)) if subject.column is None else []
     writers = [step.job for step, _ in view.writers(subject.dataset)] if question == "impact" else []
     flows = walk(view, (Node(subject.dataset, column) for column in columns), values(neighbours))
-    return Answer(view, question, subject, walk(view, [subject], neighbours), flows, writers)
+    return Answer(view, question, subject, walk(view, [subject], neighbours), flows, writers, declared)
 
 
 def named(node: Node) -> Json:

@@ -42,7 +42,7 @@ def about(view: View, job: Job) -> str:
 
 def tree(answer: Answer) -> list[str]:
     found, subject = answer.as_json(), answer.subject
-    lines = [f"{subject.name} ({subject.dataset.namespace})", *_Tree(answer).lines()]
+    lines = [f"{subject.name} ({subject.dataset.namespace}){_labels(answer, subject)}", *_Tree(answer).lines()]
     lines += [f"Written by {about(answer.view, job)}" for job in answer.writers]
     side = "downstream" if answer.question == "impact" else "upstream"
     sizes = ", ".join(counted(len(found[f"{noun}s"]), noun) for noun in ("dataset", "column", "job"))
@@ -82,7 +82,7 @@ def _label(text: str) -> str:
 
 class _Tree:
     def __init__(self, answer: Answer) -> None:
-        self._view = answer.view
+        self._answer, self._view = answer, answer.view
         self._after = defaultdict[Hop | None, dict[Key, list[Hop]]](dict)
         for hop in answer.hops:
             self._after[hop.previous].setdefault(hop.job.key, []).append(hop)
@@ -110,13 +110,19 @@ class _Tree:
         columns = sorted(self._columns[hop.end.dataset])
         shown = ", ".join(columns[:_COLUMNS_SHOWN]) + (", ..." if columns[_COLUMNS_SHOWN:] else "")
         again = " (followed elsewhere)" if hop.end in self._followed and not self._after[hop] else ""
-        return hop.end.name + (f": {shown}" if shown else "") + _note(hop) + again
+        return hop.end.name + (f": {shown}" if shown else "") + _labels(self._answer, hop.end) + _note(hop) + again
 
     @staticmethod
     def _branches(indent: str, items: list[Hop] | list[list[Hop]]) -> list[tuple[str, str, Hop | list[Hop]]]:
         indent, last = indent[:_MOST_INDENT], len(items) - 1
         marks = [("└─ ", "   ") if place == last else ("├─ ", "│  ") for place in range(len(items))]
         return [(indent + marks[place][0], indent + marks[place][1], items[place]) for place in range(last, -1, -1)]
+
+
+def _labels(answer: Answer, node: Node) -> str:
+    owners = answer.tagging.owners(node) or answer.tagging.owners(Node(node.dataset))
+    parts = [", ".join(one.label for one in answer.tagging.of(node)), "owned by " * bool(owners) + ", ".join(owners)]
+    return f" {{{'; '.join(filter(None, parts))}}}" if any(parts) else ""
 
 
 def _note(hop: Hop) -> str:

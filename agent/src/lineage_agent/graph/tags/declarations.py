@@ -92,8 +92,9 @@ def parse(datasets: Sequence[Any] = (), tags: Sequence[Any] = ()) -> Declaration
     return found
 
 
-def load(path: Path = PATH) -> Declarations:
+def load(path: Path | None = None) -> Declarations:
     """site.yml writes the file only if something is declared."""
+    path = path or PATH
     return read_config(path, parse) if path.exists() else Declarations()
 
 

@@ -11,11 +11,15 @@ from lineage_agent.graph.questions.names import Node, matching
 from lineage_agent.graph.questions.view import View
 
 
+def unquoted(name: str) -> str:
+    return re.sub(r'["`]', "", name.strip())
+
+
 class Pattern:
     """The ending of a name, in any letter case, where `*` stands for any text."""
 
     def __init__(self, text: str) -> None:
-        plain = re.sub(r'["`]', "", text.strip())
+        plain = unquoted(text)
         table, _, column = plain.rpartition(".")
         self._dataset, self._table, self._column = _ending(plain), _ending(table or "*"), _glob(column)
         # Otherwise `*mail*` would fit every table on a server named mail.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from lineage_agent.base.events import Json
-from lineage_agent.graph.model import Key
+from lineage_agent.graph.model import Key, name_id
 from lineage_agent.graph.questions.names import Node
 from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.questions.walk import Hop, downstream, upstream, walk
-from lineage_agent.graph.tags.declarations import Declarations, Entry, Tag
-from lineage_agent.graph.tags.selecting import Selector
+from lineage_agent.graph.tags.declarations import MAYBE, Declarations, Entry, Tag
+from lineage_agent.graph.tags.selecting import Selector, unquoted
 
 # Stands for the columns of a dataset that nobody has named.
 _UNNAMED = "\0"
@@ -28,6 +28,10 @@ class Carried:
     def certain(self) -> bool:
         """Otherwise the node may carry it: a job on the path does not tell where its columns come from."""
         return not (self.hop and self.hop.uncertain)
+
+    @property
+    def label(self) -> str:
+        return self.tag if self.certain else MAYBE + self.tag
 
     @property
     def path(self) -> list[str]:
@@ -85,26 +89,27 @@ class Tagging:
 
     def of(self, node: Node) -> list[Carried]:
         """One for each tag. A dataset has its own and its columns', and each names the `node` that has it."""
-        if not self._by_dataset:
-            return []
         found: dict[str, Carried] = {}
-        listed = self._by_dataset.get(self._selector.own(node).dataset, ())
-        for one in sorted(listed, key=lambda one: (one.tag, not one.certain, bool(one.hop))):
-            if node.column in (None, one.node.column):
-                found.setdefault(one.tag, one)
+        for one in sorted(self.within(node), key=lambda one: (one.tag, not one.certain, bool(one.hop))):
+            found.setdefault(one.tag, one)
         return list(found.values())
+
+    def within(self, node: Node) -> list[Carried]:
+        """Those of a column, or of a dataset and each of its columns."""
+        listed = self._by_dataset.get(self._selector.own(node).dataset, ()) if self._by_dataset else ()
+        return [one for one in listed if node.column in (None, one.node.column)]
 
     def owners(self, node: Node) -> list[str]:
         return list(dict.fromkeys(owner for entry in self._about(node) for owner in entry.owners))
 
     def description(self, node: Node) -> str:
         """A name's comes before a pattern's, and then the first."""
-        entries = sorted(self._about(node), key=lambda entry: "*" in entry.name)
-        return next((entry.description for entry in entries if entry.description), "")
+        return next((entry.description for entry in self._about(node) if entry.description), "")
 
     def described(self) -> list[Node]:
         """Those that may have owners or a description."""
-        return list(dict.fromkeys(node for entry in self._describing for node in self._selector.nodes(entry.name)))
+        names = (entry.name for entries in self._describing.values() for entry in entries)
+        return list(dict.fromkeys(node for name in names for node in self._selector.nodes(name)))
 
     def violations(self) -> list[Violation]:
         """The certain ones first."""
@@ -133,12 +138,20 @@ class Tagging:
         return found
 
     @cached_property
-    def _describing(self) -> list[Entry]:
-        entries = (entry for entry in self.declared.datasets if entry.owners or entry.description)
-        return [entry for entry in entries if not self._selector.is_ambiguous(entry.name)]
+    def _describing(self) -> dict[int | None, list[Entry]]:
+        """By their names' last parts, so that an answer looks up only its own. The patterns are under None."""
+        found: dict[int | None, list[Entry]] = {}
+        for entry in self.declared.datasets:
+            if entry.owners or entry.description:
+                found.setdefault(None if "*" in entry.name else name_id(unquoted(entry.name)), []).append(entry)
+        return found
 
     def _about(self, node: Node) -> list[Entry]:
-        return [entry for entry in self._describing if self._selector.selects(entry.name, node)]
+        keys = self.view.names_of(node.dataset) if self._describing else ()
+        endings = dict.fromkeys(name_id(Node(key, node.column).name) for key in keys)
+        entries = (entry for ending in (*endings, None) for entry in self._describing.get(ending, ()))
+        fitting = (entry for entry in entries if self._selector.selects(entry.name, node))
+        return [entry for entry in fitting if not self._selector.is_ambiguous(entry.name)]
 
     def _is_excepted(self, names: Sequence[str], node: Node) -> bool:
         """An ambiguous name tags all that it fits and excepts none, so a new table of the same name hides nothing."""

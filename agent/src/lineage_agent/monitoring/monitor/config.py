@@ -26,6 +26,7 @@ class Config:
     store: Block | None = None
     marquez: Block | None = None
     graph: Block | None = None
+    tags: Block | None = None
     activity: Block | None = None
     audit: Block | None = None
     reconciler: Block | None = None

@@ -19,7 +19,7 @@ from lineage_agent.monitoring.alerts.channels import ping
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem
 from lineage_agent.monitoring.alerts.config import load_alert_config
 from lineage_agent.monitoring.checks.result import Result, Status, explain
-from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, pages, root_causes, runs
+from lineage_agent.monitoring.monitor import activity, board, declared, host, lineage, pages, root_causes, runs, tags
 from lineage_agent.monitoring.monitor.canary import prove
 from lineage_agent.monitoring.monitor.config import Config
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR, guarded, outcome, put_off, result
@@ -61,6 +61,7 @@ class Monitor:
                 results.append(self._unless(failing, lineage.GRAPH, lambda: lineage.keep_up(graph())))
             if config.audit:
                 results.append(self._unless(failing, "runs", lambda: runs.catch_up(config, graph())))
+            results += [self._unless(failing, name, probe) for name, probe in tags.probes(config, graph)]
         known = {result.name for result in results} | {*config.checks, *self._health_names()}
         self._conclude([self._record(result, "pulse") for result in results], known)
         # Silence is the one alert that needs no working channel.

@@ -93,8 +93,11 @@ def steps(dry_run: bool) -> list[Step]:
         users = f"""job_versions_io_mapping io JOIN job_versions jv ON jv.uuid = io.job_version_uuid
             JOIN jobs j ON j.uuid = jv.job_uuid WHERE io.dataset_uuid = {d}.uuid"""
         fields = "dataset_fields field JOIN dataset_fields_tag_mapping ON dataset_field_uuid = field.uuid"
-        return f"""{d}.updated_at < :'cutoff' AND {_none(f"datasets_tag_mapping WHERE dataset_uuid = {d}.uuid")}
-            AND {_none(f"{fields} WHERE field.dataset_uuid = {d}.uuid")}
+        # The inventory's tags have that time. One pattern there would otherwise keep every dataset for ever.
+        by_hand = "tagged_at > 'epoch'"
+        return f"""{d}.updated_at < :'cutoff'
+            AND {_none(f"datasets_tag_mapping WHERE dataset_uuid = {d}.uuid AND {by_hand}")}
+            AND {_none(f"{fields} WHERE field.dataset_uuid = {d}.uuid AND {by_hand}")}
             AND {no_other(users, f"({job_version}) OR ({job})")}
             AND {_none(f"dataset_versions own WHERE own.dataset_uuid = {d}.uuid AND NOT ({idle_version('own')})")}"""
 
