@@ -1,7 +1,7 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -euo pipefail -c
 .PHONY: help tools programs demo clean lint unit sanity sanity-offline install-test parsers contract sandbox-test
-.PHONY: scenario lineage-airflow-2 test ci test-all bench lock
+.PHONY: scenario lineage-airflow-2 test ci test-all bench bench-scale lock
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Ansible starts only in a UTF-8 locale.
@@ -74,6 +74,9 @@ scenario-%:
 
 bench: tools ## Measure the plays on a sandbox host
 	SANDBOX_IMAGES=$${SANDBOX_IMAGES:-local} python -m benchmarks.plays </dev/null
+
+bench-scale: tools ## Measure the readers and the relay on a real Marquez with a million events; ARGS=--help
+	SANDBOX_IMAGES=$${SANDBOX_IMAGES:-auto} PYTHONPATH=agent/src python -m benchmarks.scale $(ARGS) </dev/null
 
 lock: tools ## Refresh every pin in the lock files, or only UPGRADE=name
 	$(COMPILE) requirements/dev.in -o requirements/dev.txt

@@ -1,5 +1,6 @@
 """Fills a Marquez: one day through its API, and the days before it as copies in SQL."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -13,18 +14,21 @@ from sandbox.common import say
 
 # The readers look back from now, so an older fill would give them little to read.
 _KEEPS = timedelta(days=2)
+_IDENTITY = "SELECT system_identifier || current_database() FROM pg_control_system()"
 
 
-def fill(sizes: dict[Marquez, int]) -> None:
+def fill(sizes: Sequence[tuple[Marquez, int]]) -> None:
     """Gives each Marquez that number of events, with the same last days. What an earlier fill left is used again."""
-    held = {marquez: _days_held(marquez, events) for marquez, events in sizes.items()}
-    ends = {_end(marquez) for marquez in sizes if held[marquez]} or {datetime.now(UTC).replace(microsecond=0)}
+    held = {marquez: _days_held(marquez, events) for marquez, events in sizes}
+    if len({marquez.value(_IDENTITY) for marquez in held}) < len(sizes):
+        raise AgentError("--small and --large name the same database. Each needs its own.")
+    ends = {_end(marquez) for marquez in held if held[marquez]} or {datetime.now(UTC).replace(microsecond=0)}
     if len(ends) > 1:
         raise AgentError("The two databases were filled apart, so their last weeks differ. Empty one of them.")
     end = ends.pop()
     if datetime.now(UTC) - end > _KEEPS:
         raise AgentError(f"The fill ends on {end:%Y-%m-%d}, over {_KEEPS.days} days ago. Start with empty databases.")
-    for marquez, events in sizes.items():
+    for marquez, events in sizes:
         install(marquez.psql)
         if not held[marquez]:
             say(f"posting {pipelines.EVENTS:,} events to {marquez.url}")
@@ -34,14 +38,20 @@ def fill(sizes: dict[Marquez, int]) -> None:
                 history.extend(database, have, days, say)
 
 
-def _days_held(marquez: Marquez, wanted: int) -> int:
-    """Refuses a database with events of anyone else, before anything is written."""
+def need_own(marquez: Marquez) -> None:
+    """Refuses a database with jobs of anyone else, before anything is written."""
     if marquez.value("SELECT to_regclass('run_facets') IS NULL OR to_regclass('flyway_schema_history') IS NULL"):
         raise AgentError(f"The database given for {marquez.url} lacks the tables of a real Marquez.")
     if not marquez.value("SELECT rolsuper FROM pg_roles WHERE rolname = current_user"):
         raise AgentError(f"The database of {marquez.url} must be given with a superuser.")
     if marquez.value("SELECT EXISTS (SELECT FROM jobs WHERE namespace_name <> %s)", pipelines.NAMESPACE):
         raise AgentError(f"The database of {marquez.url} has jobs that are not the benchmark's. Give an empty one.")
+
+
+def _days_held(marquez: Marquez, wanted: int) -> int:
+    need_own(marquez)
+    with marquez.connect() as database:
+        history.remove_fresh_runs(database)
     events: int = marquez.value("SELECT count(*) FROM lineage_events")
     if events % pipelines.EVENTS or events > wanted:
         raise AgentError(

@@ -1,7 +1,7 @@
 """Copies the day that Marquez stored to the days before it, in its own tables.
 
-A copy has other run ids and earlier times, inside the JSON too. Column edges are not copied, since the graph's rules
-keep only those of the latest write.
+A copy has other run ids and earlier times, inside the JSON too, and each month has its own version of the DAGs' code.
+Column edges are not copied, since the graph's rules keep only those of the latest write.
 """
 
 from collections.abc import Callable
@@ -9,10 +9,10 @@ from typing import Any
 
 import psycopg
 
-from benchmarks.scale.pipelines import EVENTS, ID_PREFIX
+from benchmarks.scale.pipelines import EVENTS, ID_PREFIX, dag_name
 
 _PREFIX = f"{ID_PREFIX:08x}"
-_POSTED = f"BETWEEN '{_PREFIX}{'0' * 24}' AND '{_PREFIX}{'f' * 24}'"
+_POSTED, _FRESH = (f"BETWEEN '{at:08x}{'0' * 24}' AND '{at:08x}{'f' * 24}'" for at in (ID_PREFIX, ID_PREFIX + 1))
 _OF_RUN = f"run_uuid {_POSTED}"
 # A table that is only read keeps its one version.
 _WRITTEN = f"dataset_version_uuid IN (SELECT uuid FROM dataset_versions WHERE {_OF_RUN})"
@@ -30,6 +30,7 @@ _TABLES = {
     "runs_input_mapping": (_OF_RUN, "run_uuid"),
 }
 _JSON = {"lineage_events": "event", "run_facets": "facet"}
+_CODE = '"lineageStack_code": {"version": "'
 _CREATED_ON_THE_FIRST_DAY = {
     "jobs": "true",
     "job_versions": "true",
@@ -49,6 +50,7 @@ def extend(database: psycopg.Connection[Any], held: int, days: int, progress: Ca
         database.execute(f"""
             CREATE TEMPORARY TABLE days ON COMMIT DROP AS
             SELECT day * interval '1 day' AS back, lpad(to_hex({ID_PREFIX} - day), 8, '0') AS prefix,
+                   coalesce(nullif(day / 30, 0) || '-', '') AS month,
                    (last - 1)::text AS old_first, (last - 1 - day)::text AS new_first,
                    last::text AS old_last, (last - day)::text AS new_last
             FROM (SELECT max(event_time)::date AS last FROM lineage_events) posted,
@@ -60,6 +62,21 @@ def extend(database: psycopg.Connection[Any], held: int, days: int, progress: Ca
             database.execute(f"UPDATE {table} SET created_at = created_at - interval '{days - held} days' WHERE {rows}")
     progress("vacuuming")
     database.execute("VACUUM (ANALYZE)")
+
+
+def add_fresh_run(database: psycopg.Connection[Any], number: int) -> None:
+    """The events of one more run of that DAG, which ends now. They go only into the log that the graph reads."""
+    database.execute(f"""
+        WITH posted AS (
+            SELECT *, event_time + (now() - max(event_time) OVER ()) AS at, '{ID_PREFIX + 1:08x}' AS prefix
+            FROM lineage_events WHERE {_OF_RUN} AND starts_with(job_name, '{dag_name(number)}'))
+        INSERT INTO lineage_events (event_time, event, event_type, job_name, job_namespace, producer, run_uuid)
+        SELECT at, replace(event::text, '{_PREFIX}-', prefix || '-')::jsonb || jsonb_build_object('eventTime', at),
+               event_type, job_name, job_namespace, producer, {_moved("run_uuid")} FROM posted""")
+
+
+def remove_fresh_runs(database: psycopg.Connection[Any]) -> None:
+    database.execute(f"DELETE FROM lineage_events WHERE run_uuid {_FRESH}")
 
 
 def _copy(database: psycopg.Connection[Any], table: str) -> None:
@@ -78,10 +95,12 @@ def _copy(database: psycopg.Connection[Any], table: str) -> None:
         extras += f", {_WRITTEN} AS written"
         values[version] = f"CASE WHEN written THEN {_moved(version)} ELSE {version} END"
     if json := _JSON.get(table):
-        # Most facets name no run and no time, and so need not be parsed again.
-        extras += rf", CASE WHEN {json}::text ~ '{_PREFIX}-|\d-\d\d-\d\dT' THEN {json}::text END AS json_text"
+        # Most facets name no run, time or code, and so need not be parsed again.
+        changes = rf"{_PREFIX}-|\d-\d\d-\d\dT|lineageStack_code"
+        extras += f", CASE WHEN {json}::text ~ '{changes}' THEN {json}::text END AS json_text"
         dated = "replace(replace(json_text, old_first, new_first), old_last, new_last)"
-        values[json] = f"coalesce(replace({dated}, '{_PREFIX}-', prefix || '-')::jsonb, {json})"
+        coded = f"replace({dated}, '{_CODE}', '{_CODE}' || month)"
+        values[json] = f"coalesce(replace({coded}, '{_PREFIX}-', prefix || '-')::jsonb, {json})"
 
     indexes = database.execute(
         "SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid) FROM pg_index"

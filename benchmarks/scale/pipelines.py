@@ -25,7 +25,8 @@ ID_PREFIX = 0x10000000
 
 _WRITERS = 8
 _TASK_SECONDS = 40
-EVENTS = DAGS * 2 * (_WRITERS + 2)
+JOBS = DAGS * (_WRITERS + 2)
+EVENTS = 2 * JOBS
 
 _RECORDED = ROOT / "tests/data/airflow-events.jsonl"
 _RECORDED_DAG_START, _RECORDED_TASK_START, _RECORDED_DAG_END = 0, 1, 4
@@ -55,9 +56,16 @@ class Task:
     fails: bool = False
 
 
-def dag_run(number: int, end: datetime) -> list[Json]:
-    """The events of one DAG's run, in order. The DAGs start one after another, in the 24 hours before `end`."""
-    dag, tasks = f"pipeline_{number:03}", list(_tasks(number))
+def dag_name(number: int) -> str:
+    return f"pipeline_{number:03}"
+
+
+def dag_run(number: int, end: datetime, all_wide: bool = False) -> list[Json]:
+    """The events of one DAG's run, in order. The DAGs start one after another, in the 24 hours before `end`.
+
+    With `all_wide`, every table that a task writes is a wide one.
+    """
+    dag, tasks = dag_name(number), list(_tasks(number, all_wide))
     start = end - timedelta(days=1) * (1 - number / DAGS)
     seconds = _TASK_SECONDS * len(tasks) + 1
     failed = any(task.fails for task in tasks)
@@ -76,24 +84,24 @@ def dag_run(number: int, end: datetime) -> list[Json]:
     return [first, *(event for place, task in enumerate(tasks) for event in _task_run(dag, task, start, place)), last]
 
 
-def _tasks(number: int) -> Iterator[Task]:
+def _tasks(number: int, all_wide: bool) -> Iterator[Task]:
     """A chain of SQL tasks, each of which joins raw tables to the one before, and then a test of the last table."""
     wide = number % 10 == 3
     before = [_table(f"raw.lookup_{number:03}")]
     if rank := number // LANES:
-        before.append(_step(number % LANES + rank // 2 * LANES, _WRITERS - 1))
+        before.append(_step(number % LANES + rank // 2 * LANES, _WRITERS - 1, all_wide))
     for step in range(_WRITERS):
         raw = [
             _table(f"raw.{kind}_{number:03}_{step}", wide and (kind, step) == ("facts", 0))
             for kind in ("facts", "dims")
         ]
-        output = _step(number, step, wide and step < 2)
+        output = _step(number, step, all_wide or (wide and step < 2))
         yield Task(f"build_{step}", raw + before, output)
         before = [output]
     yield Task("check", before, fails=number % 20 == 7)
 
 
-def _step(number: int, step: int, wide: bool = False) -> Table:
+def _step(number: int, step: int, wide: bool) -> Table:
     return _table(f"{'marts' if step == _WRITERS - 1 else 'staging'}.model_{number:03}_{step}", wide)
 
 

@@ -9,7 +9,7 @@ import pytest
 from event_log import EventLog, run, table
 from lineage_agent.errors import AgentError
 from lineage_agent.graph import updating
-from lineage_agent.graph.model import Key
+from lineage_agent.graph.model import END_OF_TIME, Key
 from lineage_agent.graph.reader import Graph
 
 TABLES = ("events", "shapes", "runs", "versions", "edges", "jobs", "datasets", "names", "symlinks", "pending")
@@ -171,3 +171,15 @@ def test_several_hosts_may_update_it_at_once(marquez, access, tmp_path):
         list(pool.map(update, range(3)))
     with Graph(marquez, access) as graph, graph.db.reading():
         assert content(graph) == at_once(marquez, tmp_path)
+
+
+def test_reading_a_week_touches_no_older_event(marquez, access):
+    marquez.store(*(run("etl", hours) for hours in [*range(1, 41), *range(500, 700)]))
+    with Graph(marquez, access) as graph:
+        graph.update()
+        with graph.db.writing():
+            graph.db.ask("ANALYZE events")
+    touched = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relid = 'events'::regclass"
+    with Graph(marquez, access) as graph, graph.db.reading():
+        assert len(graph.events(updating.recent(), END_OF_TIME)) == 40
+        assert graph.db.value(touched) < 200  # the 80 events, once by their time and once by their run

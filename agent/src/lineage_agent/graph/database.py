@@ -21,10 +21,13 @@ SCHEMA = "lineage_graph"
 _TABLES = files(__package__).joinpath("schema.sql").read_text()
 _LAYOUT = digest(_TABLES.encode() + files(__package__).joinpath("model.py").read_bytes())
 _LOCK_SECONDS = 600
-# The graph can be built again, so it need not wait for the disk. Its tables grow faster than their statistics.
+# The graph can be built again, so it need not wait for the disk. Every statement finds its rows by their keys:
+# left to itself, the planner reads a whole table of history to join it to a week.
 _SETTINGS = (
     f"SET LOCAL search_path = {SCHEMA}; SET LOCAL synchronous_commit = off; SET LOCAL jit = off; "
-    f"SET LOCAL enable_seqscan = off; SET LOCAL statement_timeout = '{_LOCK_SECONDS}s'"
+    "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; "
+    "SET LOCAL enable_material = off; SET LOCAL max_parallel_workers_per_gather = 0; "
+    f"SET LOCAL statement_timeout = '{_LOCK_SECONDS}s'"
 )
 
 

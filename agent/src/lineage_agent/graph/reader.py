@@ -1,5 +1,6 @@
 """The graph, for those who read it."""
 
+import gc
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,8 +11,11 @@ from lineage_agent.graph.catalog import Catalog, CatalogError
 from lineage_agent.graph.database import Database, InFile, InPostgres, decode, file_for
 from lineage_agent.graph.model import END_OF_TIME, Column, Dataset, Event, Job, Key, Version
 
+# Events and docs are many small objects with no cycles. At its usual rate, the collector takes a third of the time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 _EARLIER = """
-SELECT e.dataset, e.version, (SELECT max(at) FROM runs WHERE version = v.id AND at < %s)
+SELECT e.dataset, e.version,
+    CASE WHEN v.last_seen < %s THEN v.last_seen ELSE (SELECT max(at) FROM runs WHERE version = v.id AND at < %s) END
 FROM versions v JOIN edges e ON e.version = v.id WHERE v.first_seen < %s AND v.declared = 0 AND e.writes = 1"""
 
 
@@ -28,11 +32,14 @@ class Graph:
         """Without `access` to PostgreSQL, it is a file in `folder`."""
         self.marquez, self._access, self._folder = marquez, access, folder
         self._updated: tuple[int, updating.Progress] | None = None
+        self._usual_collections = gc.get_threshold()
 
     def __enter__(self) -> Self:
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         return self
 
     def __exit__(self, *_: object) -> None:
+        gc.set_threshold(*self._usual_collections)
         if "db" in vars(self):
             self.db.close()
 
@@ -84,7 +91,7 @@ class Graph:
 
     def last_writes(self, before: int) -> dict[Key, Write]:
         latest: dict[int, tuple[int, int]] = {}
-        for dataset, version, at in self.db.ask(_EARLIER, before, before):
+        for dataset, version, at in self.db.ask(_EARLIER, before, before, before):
             if at is not None:
                 latest[dataset] = max((at, version), latest.get(dataset, (at, version)))
         found = {}
