@@ -64,6 +64,16 @@ def test_a_rule_is_broken_with_its_path_unless_the_tag_stops_or_is_allowed(taggi
     assert "w.public.list.key" in carriers(allowed)
 
 
+def test_on_request_it_stops_at_a_column_whose_sources_are_all_masked(tagging, marquez):
+    out = table("w.public.out", "hash mixed", hash="w.raw.users.email", mixed="w.raw.users.id w.raw.users.email")
+    for column in out["facets"]["columnLineage"]["fields"].values():
+        column["inputFields"][0]["transformations"] = [{"type": "DIRECT", "masking": True}, {"type": "INDIRECT"}]
+    marquez.store(run("spark", 4, [USERS], [out]))
+    for stops, broken in ((False, ["hash", "mixed"]), (True, ["mixed"])):
+        found = tagging(EMAIL, tags=[RULE | {"stops_at_masking": stops}]).violations()
+        assert [one.carried.node.column for one in found] == broken
+
+
 def test_behind_a_job_with_unknown_columns_it_may_be_carried(tagging, marquez):
     marquez.store(
         run("script", 4, "w.mart.people", "file"),

@@ -125,6 +125,10 @@ argument_specs:
             type: bool
             description: By default it follows from a column, and from a dataset only if it has C(forbidden_in).
           stops: {type: list, elements: str, default: [], description: "Columns or datasets that do not inherit it."}
+          stops_at_masking:
+            type: bool
+            default: false
+            description: Whether it also stops at a column that its producer reports as masked, such as Spark's hashes.
           forbidden_in: {type: list, elements: str, default: [], description: Datasets or columns that must not have it.}
           allowed_in: {type: list, elements: str, default: [], description: The exceptions to C(forbidden_in).}
           severity:

@@ -113,6 +113,7 @@ def _use(key: Key, facets: Json) -> Use:
         partial=bool(columns) and text(facets, "schema", "_producer") == _RELAY,
         sources={name: _sources(objects(fields[name], "inputFields"), True) for name in sorted(fields)},
         indirect=_sources(objects(facets, "columnLineage", "dataset"), False),
+        masked=tuple(name for name in sorted(fields) if _is_masked(objects(fields[name], "inputFields"))),
         description=text(facets, "documentation", "description") or "",
         symlinks=tuple(sorted(filter(None, map(_key, objects(facets, "symlinks", "identifiers"))))),
     )
@@ -130,6 +131,12 @@ def _sources(items: list[Json], may_be_direct: bool) -> tuple[Source, ...]:
             kinds = {text(step, "type") for step in objects(item, "transformations")}
             found.add(Source(key, column, may_be_direct and kinds != {"INDIRECT"}))
     return tuple(sorted(found))
+
+
+def _is_masked(items: list[Json]) -> bool:
+    steps = [step for item in items for step in objects(item, "transformations") or [{}]]
+    direct = [step for step in steps if text(step, "type") != "INDIRECT"]
+    return bool(direct) and all(step.get("masking") is True for step in direct)
 
 
 def _assertions(facets: Json) -> tuple[Assertion, ...]:

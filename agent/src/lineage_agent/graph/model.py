@@ -97,6 +97,7 @@ class Use(Stored):
     partial: bool = False  # the relay made the schema, of only the columns that column lineage names
     sources: dict[str, tuple[Source, ...]] = {}  # by column
     indirect: tuple[Source, ...] = ()  # those that shape every row
+    masked: tuple[str, ...] = ()  # the columns that hide the values of all their sources, as a hash does
     description: str = ""
     symlinks: tuple[Key, ...] = ()
 

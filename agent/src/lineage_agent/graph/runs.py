@@ -125,6 +125,7 @@ def _merged(old: Use, new: Use) -> Use:
         partial=schema.partial,
         sources=dict(sorted((old.sources | new.sources).items())),
         indirect=new.indirect or old.indirect,
+        masked=tuple(sorted({*old.masked}.difference(new.sources).union(new.masked))),
         description=new.description or old.description,
         symlinks=new.symlinks or old.symlinks,
     )

@@ -45,6 +45,7 @@ class Tag:
     description: str = ""
     follows: bool | None = None
     stops: Sequence[str] = ()
+    stops_at_masking: bool = False
     forbidden_in: Sequence[str] = ()
     allowed_in: Sequence[str] = ()
     severity: Literal["warning", "critical"] = "critical"

@@ -181,9 +181,15 @@ class Tagging:
 
     def _onward(self, tag: Tag, node: Node) -> Iterator[Hop]:
         for hop in downstream(self.view, Node(node.dataset, node.column or _UNNAMED)):
-            if hop.end and hop.how != "filter":
+            if hop.end and hop.how != "filter" and not (tag.stops_at_masking and self._masks(hop.job.key, hop.end)):
                 ends = [hop.end] if hop.how == "values" else self._unexplained(hop.end.dataset, hop.job.key)
                 yield from (replace(hop, start=node, end=end) for end in ends if not self._is_excepted(tag.stops, end))
+
+    def _masks(self, job: Key, end: Node) -> bool:
+        step = self.view.step(job)
+        versions = step.writes.get(end.dataset, ()) if step else ()
+        uses = [use for version in versions for use in version.outputs if use.dataset == end.dataset]
+        return bool(uses) and all(end.column in use.masked for use in uses)
 
     def _read_unexplained(self, dataset: Key, job: Key) -> list[Node]:
         """The columns that the job writes from unknown sources or, if none has a name, the dataset."""
