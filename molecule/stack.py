@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -46,6 +47,16 @@ def settles(probe, right, seconds=90):
     while (found := probe()) != right and time.monotonic() < deadline:
         time.sleep(1)
     assert found == right
+
+
+def clone(folder):
+    """Copies the collection, for a play's `root`."""
+    listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
+    for name in listed.decode().strip("\0").split("\0"):
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
+    return folder
 
 
 @dataclass

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -55,4 +56,30 @@ def release(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release") / request.param.stem.removeprefix("airflow-")
     subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, folder], check=True)
     subprocess.run([uv, "pip", "sync", "--quiet", "--python", folder, request.param], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def dbt_release(tmp_path_factory):
+    """A folder with dbt-env and dbt-bin, as a release of the code has them."""
+    folder, uv, files = (
+        tmp_path_factory.mktemp("dbt"),
+        Path(sys.executable).with_name("uv"),
+        ROOT / "roles/airflow/files",
+    )
+    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, folder / "dbt-env"], check=True)
+    install = [
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        folder / "dbt-env",
+        "--requirement",
+        files / "locks/dbt.txt",
+    ]
+    subprocess.run([*install, "dbt-postgres==1.11.0"], check=True)
+    (folder / "dbt-bin").mkdir()
+    for name in ("dbt", "dbt-ol"):
+        Path(shutil.copyfile(files / "dbt-launcher.sh", folder / "dbt-bin" / name)).chmod(0o755)
     return folder

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,6 @@ import pytest
 from lineage_agent.tracing import dbt_report
 
 ROOT = Path(__file__).parents[2]
-FILES = ROOT / "roles/airflow/files"
 SECRETS = {"API_TOKEN": "MADEUP-token", "DBT_ENV_SECRET_LOGIN": "MADEUP-login"}
 WAREHOUSE = """
 CREATE SCHEMA raw;
@@ -104,15 +102,10 @@ class Dbt:
 
 
 @pytest.fixture(scope="module")
-def dbt(postgresql_socket, tmp_path_factory):
-    home, uv = tmp_path_factory.mktemp("dbt"), Path(sys.executable).with_name("uv")
-    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, home / "dbt-env"], check=True)
-    install = [uv, "pip", "install", "--quiet", "--python", home / "dbt-env", "--requirement", FILES / "locks/dbt.txt"]
-    subprocess.run([*install, "dbt-postgres==1.11.0"], check=True)
-    for name in ("dbt-bin", "tmp"):
-        (home / name).mkdir()
-    for name in ("dbt", "dbt-ol"):
-        Path(shutil.copyfile(FILES / "dbt-launcher.sh", home / "dbt-bin" / name)).chmod(0o755)
+def dbt(dbt_release, postgresql_socket, tmp_path_factory):
+    home = tmp_path_factory.mktemp("dbt")
+    (home / "tmp").mkdir()
+    (home / "dbt-bin").symlink_to(dbt_release / "dbt-bin")
     for name, text in PROJECT.items():
         (home / "code" / name).parent.mkdir(parents=True, exist_ok=True)
         (home / "code" / name).write_text(text)

@@ -1,12 +1,11 @@
 """Later plays on the same host."""
 
 import shutil
-import subprocess
 from functools import partial
 
 import pytest
 
-from stack import ROOT, SECRETS, Airflow, wait_for
+from stack import SECRETS, Airflow, clone, wait_for
 
 _WATCH_ARGUMENTS = """
 import glob, time
@@ -48,11 +47,7 @@ def test_status_fits_a_terminal(stack):
 
 
 def test_second_clone_changes_nothing_and_shows_no_secret(stack, secrets, tmp_path):
-    listed = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
-    for name in listed.decode().strip("\0").split("\0"):
-        if (ROOT / name).exists():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, tmp_path / name, follow_symlinks=False)
+    clone(tmp_path)
     before = stack.invocations("solo")
     stack.run("solo", ["systemd-run", "--unit=watch-arguments", "python3", "-c", _WATCH_ARGUMENTS])
     try:

@@ -44,10 +44,9 @@ def ask_candidate(
 ) -> dict[str, Any]:
     """Runs a program as if the release and the code were live."""
     with tempfile.TemporaryDirectory() as home:
-        places = {str(paths.AIRFLOW_CODE): code, str(paths.AIRFLOW_RELEASE): release}
+        places = moved(release, code)
         for name in live_code.folders(Path(code)):
             Path(home, name).symlink_to(Path(code, name))
-            places[f"{paths.AIRFLOW_HOME}/{name}"] = f"{code}/{name}"
         shutil.chown(home, USER, USER)
         live = re.compile(rf"({'|'.join(map(re.escape, places))})(?![\w.-])")
         env = {name: live.sub(lambda found: places[found[0]], value) for name, value in environment.items()}
@@ -59,6 +58,12 @@ def ask_candidate(
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": home,
         }
         return agent.ask(program, request, Path(release), USER, env)
+
+
+def moved(release: str, code: str) -> dict[str, str]:
+    """Where each live folder is in the release and the code."""
+    in_home = {f"{paths.AIRFLOW_HOME}/{name}": f"{code}/{name}" for name in live_code.folders(Path(code))}
+    return {str(paths.AIRFLOW_CODE): code, str(paths.AIRFLOW_RELEASE): release, **in_home}
 
 
 def database(

@@ -6,10 +6,8 @@ undoes a play that has pinned another version.
 
 from __future__ import annotations
 
-import configparser
 import json
 import os
-import re
 import sys
 import time
 from pathlib import Path
@@ -18,7 +16,7 @@ from typing import Any
 from ..host import files, paths, systemd
 from ..host.masking import mask_text
 from ..host.task import TaskError, locked
-from . import airflow, folder_release, git_snapshot, live_code
+from . import airflow, folder_release, git_snapshot, live_code, plan
 
 SETTINGS_NOTE = ".follows"  # in a release of the code
 # An import can fail for a reason outside the commit, such as a missing Variable. It is too costly to try each time.
@@ -42,7 +40,7 @@ def follow(config: Json, last: Json, now: float) -> Json:
     """Returns the new status. Anyone can read that, so the details of a problem go only to the journal."""
     status: Json = {"branch": config["source"]["version"], "attempt": None, "problem": None}
     status |= {"checked": now, "tried": now}
-    live = _live()
+    live = live_code.current()
     try:
         if files.read(Path(live[1], SETTINGS_NOTE)) != config["note"]:
             raise TaskError("The live DAGs were not deployed from this branch, so it is not followed. Run site.yml.")
@@ -53,7 +51,7 @@ def follow(config: Json, last: Json, now: float) -> Json:
         if status["attempt"] == last.get("attempt") and last["problem"] and 0 <= now - last["tried"] < _RETRY_SECONDS:
             print(last["problem"], file=sys.stderr)
             return last | {"checked": now}
-        _take(commit, *live)
+        _take(commit, config.get("plan"), *live)
     except (TaskError, OSError) as error:
         start = f"Commit {status['attempt'][0][:12]} is not live. " if status["attempt"] else ""
         text = mask_text(f"{start}{error}")
@@ -62,11 +60,7 @@ def follow(config: Json, last: Json, now: float) -> Json:
     return status | {"since": last["since"] if status["problem"] and last.get("problem") else now}
 
 
-def _live() -> tuple[str, str]:
-    return os.readlink(paths.AIRFLOW_RELEASE), os.readlink(paths.AIRFLOW_CODE)
-
-
-def _take(commit: Json, release: str, live: str) -> None:
+def _take(commit: Json, enforced: Json | None, release: str, live: str) -> None:
     source = files.read_json(Path(live, paths.MANIFEST))["dags/"]
     if source == commit["path"]:
         return
@@ -79,9 +73,15 @@ def _take(commit: Json, release: str, live: str) -> None:
     )
     if parts := [part for part in _RESTARTING if f"{live}/.digests/{part}" in staged["paths"]]:
         raise TaskError(f"It changes {' and '.join(parts)}, and only a play restarts Airflow. Run site.yml.")
-    airflow.import_test(release, staged["path"], _environment(), {"variables": {}, "connections": []}, False)
+    candidate = release, staged["path"], live_code.environment(), plan.NO_CONTENT
+    airflow.import_test(*candidate, check_mode=False)
+    if enforced:
+        made = plan.check(*candidate, enforced, enforce=True, check_mode=False)
+        if made.get("failed"):
+            raise TaskError("\n".join([made["msg"], *made["lines"]]))
+        print(*made["lines"], sep="\n")
     with locked(paths.AIRFLOW_CODE.parent):
-        if _live() != (release, live):
+        if live_code.current() != (release, live):
             raise TaskError("A play switched the code meanwhile. The next turn starts from that.")
         warnings = live_code.switch_locked(release, staged["path"])["warnings"]
     print(f"Commit {commit['commit'][:12]} is live.", *warnings, sep="\n")
@@ -89,20 +89,6 @@ def _take(commit: Json, release: str, live: str) -> None:
 
 def _in_repository(folder: str) -> tuple[str, ...]:
     return Path(folder).relative_to(paths.AIRFLOW_GIT).parts[1:]
-
-
-def _environment() -> dict[str, str]:
-    """The live options and variables. They are only read here: a user's variable must not reach root's process."""
-    parser = configparser.ConfigParser(delimiters=["="])
-    parser.read_string(paths.AIRFLOW_CFG.read_text(encoding="utf-8"))
-    options = {
-        f"AIRFLOW__{section.replace('.', '_')}__{option}".upper(): value
-        for section in parser.sections()
-        for option, value in parser.items(section)
-    }
-    text = (paths.AIRFLOW_CONFIG / "airflow.env").read_bytes().decode()
-    quoted = re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"\n', text, re.DOTALL)
-    return options | {name: re.sub(r"\\(.)", r"\1", value) for name, value in quoted}
 
 
 if __name__ == "__main__":

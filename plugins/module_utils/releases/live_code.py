@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import configparser
 import os
+import re
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,6 +13,25 @@ from typing import Any
 from ..host import files, paths
 from ..host.task import locked
 from . import project
+
+
+def current() -> tuple[str, str]:
+    """The live release and code."""
+    return os.readlink(paths.AIRFLOW_RELEASE), os.readlink(paths.AIRFLOW_CODE)
+
+
+def environment() -> dict[str, str]:
+    """The live options and variables. They are only read here: a user's variable must not reach root's process."""
+    parser = configparser.ConfigParser(delimiters=["="])
+    parser.read_string(paths.AIRFLOW_CFG.read_text(encoding="utf-8"))
+    options = {
+        f"AIRFLOW__{section.replace('.', '_')}__{option}".upper(): value
+        for section in parser.sections()
+        for option, value in parser.items(section)
+    }
+    text = (paths.AIRFLOW_CONFIG / "airflow.env").read_bytes().decode()
+    quoted = re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"\n', text, re.DOTALL)
+    return options | {name: re.sub(r"\\(.)", r"\1", value) for name, value in quoted}
 
 
 def switch(release: str, code: str, check_mode: bool) -> dict[str, Any]:

@@ -67,6 +67,8 @@ lineage_alerts: {}
 lineage_datasets: []
 lineage_tags: []
 lineage_checks: []
+lineage_plan: "show"
+lineage_plan_accept: []
 lineage_report_path: "lineage-report.html"
 lineage_report_days: 7
 lineage_report_stale_hours: 48

@@ -1,7 +1,8 @@
 ---
 - name: The host has a live release
   lineage.stack.fail:
-    msg: The tags dags and config change a running Airflow, and this host has none. Run site.yml without tags first.
+    msg: >-
+      The plan and the tags dags and config need a running Airflow, and this host has none. Run site.yml without tags first.
   when: _common_host.airflow_release is none
 
 - name: Airflow's secrets are known
@@ -16,5 +17,5 @@
   lineage.stack.fail:
     msg: >-
       airflow_version is {{ __airflow_config.release.version }}, and {{ _common_host.airflow_release | basename }}
-      is live. An upgrade takes more than the tags dags and config: run site.yml without tags.
+      is live. An upgrade takes more than the plan and the tags dags and config: run site.yml without tags.
   when: not (_common_host.airflow_release | basename).startswith(__airflow_config.release.version ~ '-')

@@ -11,7 +11,7 @@
       - path: /etc/lineage-stack/follow.json
         content: >-
           {{ {'note': __airflow_follower.note, 'source': __airflow_follower.source | combine({'network': _common_network})}
-             | to_json(sort_keys=true) }}
+             | combine(lookup('lineage.stack.settings', 'lineage_plan', 'enforced')) | to_json(sort_keys=true) }}
         mode: "0600"
         secret: true
       - path: /etc/systemd/system/lineage-follow.service

@@ -19,12 +19,11 @@
   when: __airflow_staged.paths | select('search', '/[.]digests/(plugins|modules|config|dbt-bin|[.]packages)$') | length > 0
 
 # Declared connections and variables are not applied here, so the test sees only the stored ones.
-- name: The new DAGs import under the live release
-  lineage.stack.airflow_import_test:
-    release: "{{ __airflow_release }}"
-    code: "{{ __airflow_staged.code.path }}"
-    environment: "{{ __airflow_run.candidate_environment }}"
-    content: {variables: {}, connections: []}
+- name: New DAGs are tested before they go live
+  ansible.builtin.include_tasks: tested.yml
+  vars:
+    __airflow_tested_content: {variables: {}, connections: []}
+  when: __airflow_is_new
 
 - name: The new DAGs are switched in
   ansible.builtin.import_tasks: switch.yml

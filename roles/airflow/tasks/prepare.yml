@@ -25,10 +25,6 @@
         content: "{{ lookup('lineage.stack.settings', 'airflow', 'canary_manifest') }}"
   register: __airflow_staged
 
-- name: The new DAGs and plugins import under the new release
-  lineage.stack.airflow_import_test:
-    release: "{{ __airflow_release }}"
-    code: "{{ __airflow_staged.code.path }}"
-    environment: "{{ __airflow_run.candidate_environment }}"
-    content: "{{ __airflow_run.content }}"
+- name: New DAGs are tested before they go live
+  ansible.builtin.include_tasks: tested.yml
   when: __airflow_is_new

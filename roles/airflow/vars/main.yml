@@ -7,6 +7,12 @@ __airflow_run: >-
 __airflow_locks: "{{ __airflow_asked.locks | default({}) | combine(__airflow_resolved.locks | default({})) }}"
 __airflow_release: "{{ __airflow_staged.environment.path | default(_common_host.airflow_release) }}"
 __airflow_is_new: "{{ __airflow_release != _common_host.airflow_release or __airflow_staged.code.files | length > 0 }}"
+__airflow_plan: "{{ lookup('lineage.stack.settings', 'lineage_plan') }}"
+# Those whose live code is about to change.
+__airflow_planners: >-
+  {{ __airflow_plan.hosts | select('in', ansible_play_hosts) | map('extract', hostvars)
+     | selectattr('__airflow_staged', 'defined') | selectattr('__airflow_staged.code.files')
+     | selectattr('_common_host.airflow_release') | map(attribute='inventory_hostname') | list }}
 __airflow_project_packages: "{{ (__airflow_git if __airflow_config.code.git else __airflow_config.code).system_packages }}"
 __airflow_system_packages: "{{ __airflow_config.release.system_packages + __airflow_project_packages }}"
 __airflow_code:

@@ -117,6 +117,18 @@ def test_a_broken_push_is_reported_and_tried_again_only_now_and_then(host, capsy
     assert (host.follow(now=810), host.dag) == (None, "a = 3")
 
 
+def test_under_enforce_a_push_needs_a_plan_without_breaks(host, monkeypatch, capsys):
+    host.config["plan"] = {"aliases": []}
+    host.push({"dags/a.py": "a = 2"})
+    monkeypatch.setattr(follower.plan.agent, "is_ready", lambda program: False)
+    assert "No lineage plan could be made" in host.follow()
+    monkeypatch.setattr(follower.plan, "_make", lambda *_: {"lines": ["BREAKS: t.c"], "refused": ["t.c"]})
+    assert host.follow(now=1000).endswith('lineage_plan_accept: ["t.c"]')
+    assert (host.dag, "BREAKS: t.c" in capsys.readouterr().err) == ("a = 1", True)
+    monkeypatch.setattr(follower.plan, "_make", lambda *_: {"lines": [], "refused": []})
+    assert (host.follow(now=2000), host.dag) == (None, "a = 2")
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [

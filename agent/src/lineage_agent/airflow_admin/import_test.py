@@ -12,6 +12,7 @@ from lineage_agent.airflow_admin.garbage import collect_seldom
 from lineage_agent.airflow_admin.scratch_metadata import Connections
 from lineage_agent.base import paths
 from lineage_agent.base.answer import serve
+from lineage_agent.base.masking import secrets_in
 from lineage_agent.errors import AgentError
 
 
@@ -24,7 +25,7 @@ def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any)
     else:  # before Airflow 3.2
         plugins_manager.ensure_plugins_loaded()
         errors = dict(plugins_manager.import_errors)
-    bag = _dag_bag()
+    bag = dag_bag()
     if errors := errors | bag.import_errors:
         errors |= remote_stores.backend_errors()
     return {
@@ -33,7 +34,7 @@ def main(variables: dict[str, str], connections: list[dict[str, Any]], **_: Any)
     }
 
 
-def _dag_bag() -> Any:
+def dag_bag() -> Any:
     import airflow
     from airflow import settings
 
@@ -50,14 +51,18 @@ def _dag_bag() -> Any:
     return DagBag(folder, include_examples=False, bundle_path=Path(folder))
 
 
-def offer(variables: dict[str, str], connections: Connections) -> None:
-    """DAGs may read these as they import. The new release may be unable to read the database before its migration."""
+def offer(variables: dict[str, str], connections: Connections) -> list[str]:
+    """DAGs may read these as they import. The new release may be unable to read the database before its migration.
+
+    Returns the secrets among them.
+    """
     with suppress(OSError, AgentError, psycopg.Error):  # nothing is live yet
         secrets = store.Secrets((paths.AIRFLOW_SECRETS / "fernet_key").read_text().split(","))
         with store.connect_live() as database:
             variables = store.variables(database, secrets) | variables
             connections = store.connections(database, secrets) | connections
     scratch_metadata.use(variables, connections)
+    return list(secrets_in([variables, connections]))
 
 
 if __name__ == "__main__":

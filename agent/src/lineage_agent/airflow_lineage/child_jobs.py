@@ -54,7 +54,7 @@ def trace_queries(scripts: list[Script], into: dict[int, Query]) -> None:
                         stack.enter_context(closing(opened))
                 if database := known[script.hook_key]:
                     traced = database.trace(script.texts, changed)
-                    changed |= _reshaped(traced)
+                    changed |= reshaped(traced)
                     found = sql_datasets.lineage(traced)
                     found.run_facets = facets.of_unresolved(sql_datasets.unresolved(traced))
                     if script.job_id:
@@ -120,7 +120,7 @@ def _job_type(kind: str) -> dict[str, Any]:
     return {"jobType": job_type_job.JobTypeJobFacet(processingType="BATCH", integration="AIRFLOW", jobType=kind)}
 
 
-def _reshaped(traced: Traced) -> set[tuple[str, str]]:
+def reshaped(traced: Traced) -> set[tuple[str, str]]:
     effects = (e for statement in traced.lineage.statements for e in statement.effects if e.action in _RESHAPING)
     return {(traced.namespace, traced.name(name)) for e in effects for name in (e.table, e.previous) if name}
 

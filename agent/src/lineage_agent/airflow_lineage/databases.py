@@ -32,20 +32,31 @@ class Database:
         """`changed` has the namespace and the name of each table that has been changed since the script ran."""
         if not self.namespace:
             return Traced(texts, Lineage(unresolved=[Unresolved(None, "", "the database is in memory")]), "")
-        own = self._session.database
-        traced = Traced(texts, Lineage(), self.namespace, self.name, own)
+        traced = self.naming()
 
         def tables(names: Sequence[Name]) -> list[Table]:
-            with self._catalog() as catalog:
-                found = catalog.tables(names)
+            found = self.tables(names)
             return [Table(t.name) if (traced.namespace, traced.name(t.name)) in changed else t for t in found]
 
-        def functions(names: Sequence[str]) -> Sequence[str]:
-            with self._catalog() as catalog:
-                return catalog.functions(names)
+        asked: Any = SimpleNamespace(session=self.session, tables=tables, functions=self.functions)
+        lineage = tracer_process.trace(texts, self.dialect, asked, scope.current().deadline)
+        return traced._replace(texts=texts, lineage=lineage)
 
-        asked: Any = SimpleNamespace(session=lambda: self._session, tables=tables, functions=functions)
-        return traced._replace(lineage=tracer_process.trace(texts, self.dialect, asked, scope.current().deadline))
+    def naming(self) -> Traced:
+        """An empty script, which names this database's tables."""
+        namespace, own = self.namespace, self._session.database
+        return Traced([], Lineage(), namespace, self.name, own)
+
+    def session(self) -> Session:
+        return self._session
+
+    def tables(self, names: Sequence[Name]) -> Sequence[Table]:
+        with self._catalog() as catalog:
+            return catalog.tables(names)
+
+    def functions(self, names: Sequence[str]) -> Sequence[str]:
+        with self._catalog() as catalog:
+            return catalog.functions(names)
 
     def close(self) -> None:
         if "_connection" in vars(self):

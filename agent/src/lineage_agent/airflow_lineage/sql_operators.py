@@ -27,12 +27,16 @@ def prepare(task: Any) -> None:
     if SQLParser not in _wrapped:
         _wrapped.add(SQLParser)
         wrap(SQLParser, "parse", _parse)
-    for owner in type(task).__mro__:
-        if owner.__module__ == _COMMON and _METHOD in vars(owner):
-            if owner not in _wrapped:
-                _wrapped.add(owner)
-                wrap(owner, _METHOD, _from_operator)
-            tracer_process.prepare()
+    for owner in traced_classes(task):
+        if owner not in _wrapped:
+            _wrapped.add(owner)
+            wrap(owner, _METHOD, _from_operator)
+        tracer_process.prepare()
+
+
+def traced_classes(task: Any) -> list[type]:
+    """Those of the task's classes whose lineage is that of their `sql`."""
+    return [owner for owner in type(task).__mro__ if owner.__module__ == _COMMON and _METHOD in vars(owner)]
 
 
 def from_parser(
@@ -52,7 +56,7 @@ def from_parser(
         found.default_schema, found.may_connect = lambda: parser.default_schema, use_connection
         return found
 
-    return _lineage(_texts(sql), connect)
+    return _lineage(texts_of(sql), connect)
 
 
 def retrace(found: Any, dialect: str, sql: Any) -> None:
@@ -63,7 +67,7 @@ def retrace(found: Any, dialect: str, sql: Any) -> None:
     outputs = [output for output in found.outputs if (output.facets or {}).pop("columnLineage", None)]
     if not outputs:
         return
-    namespace, texts, within = outputs[0].namespace, _texts(sql), scope.current()
+    namespace, texts, within = outputs[0].namespace, texts_of(sql), scope.current()
     tables = {d.name: _table(d) for d in (*found.inputs, *found.outputs) if d.namespace == namespace}
     target = tables[outputs[0].name].name
     catalog = catalogs.Recorded(Session(target.database, [target.schema]), tables.values())
@@ -86,7 +90,7 @@ def retrace(found: Any, dialect: str, sql: Any) -> None:
 
 def _from_operator(original: Callable[..., Any], operator: Any) -> Any:
     """The operator's own method would connect once more, and gives up on DuckDB."""
-    texts = _texts(getattr(operator, "sql", None))
+    texts = texts_of(getattr(operator, "sql", None))
     if not texts:
         return original(operator)
     return _lineage(texts, lambda: databases.of_hook(operator.get_db_hook(), operator.database))
@@ -115,7 +119,7 @@ def _parse(original: Callable[..., Any], parser: Any, sql: Any) -> Any:
     return original(parser, sql)
 
 
-def _texts(sql: Any) -> list[str]:
+def texts_of(sql: Any) -> list[str]:
     given = sql if isinstance(sql, list | tuple) else [sql]
     return [text for text in given if text.strip()] if all(isinstance(text, str) for text in given) else []
 

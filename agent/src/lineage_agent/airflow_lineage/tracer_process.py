@@ -32,8 +32,7 @@ def dismiss() -> None:
             pipe.write("\n")
 
 
-def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float) -> Lineage:
-    """The lineage of a script that has run already."""
+def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float, has_run: bool = True) -> Lineage:
     if sum(map(len, texts)) > MAX_CHARACTERS:
         return _failure(f"the SQL has more than {MAX_CHARACTERS:,} characters")
     while (seconds := (deadline - time.monotonic()) * _SHARE_OF_TIME) > 0:
@@ -44,7 +43,7 @@ def trace(texts: list[str], dialect: str, catalog: Catalog, deadline: float) -> 
             return _failure(f"the tracer could not start: {error}")
         started = time.monotonic()
         with suppress(BrokenPipeError, json.JSONDecodeError):
-            found = _converse(process, [texts, dialect, seconds], catalog)
+            found = _converse(process, [texts, dialect, seconds, *([] if has_run else ["before"])], catalog)
             _idle.append(process)
             return found
         with suppress(BrokenPipeError), process:

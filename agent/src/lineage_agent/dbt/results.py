@@ -8,14 +8,12 @@ from functools import partial
 from typing import Any
 
 from lineage_agent.dbt.warehouse import Warehouse
-from lineage_agent.tracing.dbt_report import Assertion, Job
+from lineage_agent.tracing.dbt_report import Assertion, Job, as_new_table
 from lineage_agent.tracing.sql.model import Lineage, Name, Output, Source, Table, Unresolved
 
-_BUILDS = ("model", "seed", "snapshot")
+BUILDS = ("model", "seed", "snapshot")
 _VERDICTS = {"pass": True, "warn": False, "fail": False}
 _IDLE = ("skipped", "no-op", "reused")
-# A model is traced as a new table. Under its own name, an incremental one would read what it has yet to make.
-_NEW = "lineage_stack_new.model"
 
 
 class Results:
@@ -48,10 +46,10 @@ class Results:
     def _steps(self) -> Iterator[tuple[Any, Callable[[], Job]]]:
         tests: dict[str, list[Any]] = {}
         for result in self._results:
-            if result.node.resource_type in _BUILDS:
+            if result.node.resource_type in BUILDS:
                 yield result.node, partial(self._build, result)
             elif result.node.resource_type in ("test", "source"):
-                for node in self._tested(result.node):
+                for node in self.tested(result.node):
                     tests.setdefault(node.unique_id, []).append(result)
         for key, results in tests.items():
             yield self._node(key), partial(self._tests, self._node(key), results)
@@ -60,7 +58,7 @@ class Results:
         node, succeeded = result.node, str(result.status) == "success"
         sql = getattr(node, "compiled_code", None) if getattr(node, "language", "sql") == "sql" else None
         target = self._table(node, is_there=True) if succeeded else self._table(node)
-        traced = self.warehouse.trace(f"CREATE TABLE {_NEW} AS\n{sql}") if sql else Lineage()
+        traced = self.warehouse.trace(as_new_table(sql)) if sql else Lineage()
         made = traced.outputs[0] if traced.outputs else None
         name = target.name if target else None
         unresolved = [u._replace(table=name) if made and u.table == made.table.name else u for u in traced.unresolved]
@@ -69,7 +67,7 @@ class Results:
 
         # A model may have failed because a table that it names does not exist.
         inputs = {table.name: table for table in traced.inputs if table.columns or succeeded}
-        for parent in self._parents(node):
+        for parent in self.parents(node):
             if (table := self._table(parent)) and (table.name in inputs or unresolved or not made):
                 inputs[table.name] = table
         outputs = [self._output(node, target, made)] if succeeded and target else []
@@ -126,7 +124,7 @@ class Results:
             assertions=assertions,
         )
 
-    def _tested(self, test: Any) -> list[Any]:
+    def tested(self, test: Any) -> list[Any]:
         """What a test is about. One that is written as a query is about all that it reads."""
         if test.resource_type == "source":
             return [test]
@@ -140,7 +138,7 @@ class Results:
             nodes = [node for node in sources if f"source('{node.source_name}', '{node.name}')" in subject]
         return [node for node in nodes if node and node.relation_name and not node.is_ephemeral_model]
 
-    def _parents(self, node: Any) -> list[Any]:
+    def parents(self, node: Any) -> list[Any]:
         """The tables that it refers to, also through ephemeral models."""
         found, seen, waiting = [], set(), list(node.depends_on_nodes)
         while waiting:

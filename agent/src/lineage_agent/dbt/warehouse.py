@@ -28,11 +28,13 @@ class Warehouse:
         self._adapter, self._credentials, self._deadline = get_adapter(config), config.credentials, deadline
         self._kind: str = self._credentials.type
         self._tables: dict[Name, list[Table]] = {}
+        self._functions: set[str] = set()
         self._built = {
             _key(Name(node.database or "", node.schema, node.alias))
             for node in manifest.nodes.values()
             if node.is_refable and not node.is_ephemeral_model
         }
+        self.dialect = _DIALECTS.get(self._kind, self._kind)
         self.namespace = _namespace(self._kind, self._credentials.to_dict())
 
     @contextmanager
@@ -46,7 +48,7 @@ class Warehouse:
 
     def trace(self, sql: str) -> Lineage:
         deadline = min(self._deadline, time.monotonic() + _SECONDS_A_MODEL)
-        return tracer_process.trace([sql], _DIALECTS.get(self._kind, self._kind), self, deadline)
+        return tracer_process.trace([sql], self.dialect, self, deadline)
 
     def session(self) -> Session:
         return self._session
@@ -62,7 +64,13 @@ class Warehouse:
 
     def functions(self, names: Sequence[str]) -> Sequence[str]:
         with self._catalog() as catalog:
-            return catalog.functions(names)
+            found = catalog.functions(names)
+        self._functions.update(found)
+        return found
+
+    def known(self) -> tuple[list[Table], list[str]]:
+        """The tables and functions that the catalog has told of so far."""
+        return list({table.name: table for table in self.tables(list(self._tables))}.values()), sorted(self._functions)
 
     @cached_property
     def _session(self) -> Session:

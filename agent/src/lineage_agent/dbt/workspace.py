@@ -49,6 +49,11 @@ def writable(words: list[str], folder: Path | None, stack: ExitStack) -> list[st
     return rest
 
 
+def is_read_only(words: list[str]) -> bool:
+    project = _project(arguments.take(words, "--project-dir")[1])
+    return project is not None and not os.access(project, os.W_OK)
+
+
 def _setting(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 

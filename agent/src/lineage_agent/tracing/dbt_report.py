@@ -53,6 +53,11 @@ class Report(NamedTuple):
     faults: Sequence[str] = ()
 
 
+def as_new_table(sql: str) -> str:
+    """A model, to be traced. Under its own name, an incremental one would read what it has yet to make."""
+    return f"CREATE TABLE lineage_stack_new.model AS\n{sql}"
+
+
 def scratch() -> Path:
     """Holds the folders of this user's tasks."""
     return Path(tempfile.gettempdir(), f"lineage-dbt-{os.getuid()}")

@@ -48,9 +48,9 @@ def main() -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(_IDLE_SECONDS)
     while line := sys.stdin.readline().strip():
-        texts, dialect, seconds = json.loads(line)
+        texts, dialect, seconds, *options = json.loads(line)
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        found = trace(texts, dialect, _ParentsCatalog(), after=True, seconds=seconds * _SOFT_LIMIT)
+        found = trace(texts, dialect, _ParentsCatalog(), after="before" not in options, seconds=seconds * _SOFT_LIMIT)
         signal.alarm(_IDLE_SECONDS)
         print(json.dumps(["done", found]), flush=True)
     os._exit(0)

@@ -26,6 +26,7 @@ class Evaluation:
         self.database, self.rules, self.deadline = database, database.rules, deadline
         self.writes: list[Write] = []
         self.views: dict[Relation, Rows] = {}
+        self.missing: set[str] = set()
         self._through_views = through_views
         self._as_cataloged: Evaluation | None = None
 

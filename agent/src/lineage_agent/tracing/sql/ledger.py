@@ -84,6 +84,7 @@ class Ledger:
                 target.flow |= {(table, "", READ) for table, _, _ in item.flow if table}
             elif target.columns is not None and key(item.name) not in spellings:
                 self.note(None if target.hidden else target.name, f"{target.name.table} has no such column", item.name)
+                self.evaluation.missing.add(item.name)
             elif write.verb == "insert":
                 target.put(spellings.get(key(item.name), item.name), item.flow)
             else:

@@ -111,13 +111,17 @@ class Unresolved(NamedTuple):
 
 
 class Lineage(NamedTuple):
-    """`views` are the lasting views that the script reads, each traced down to tables."""
+    """`views` are the lasting views that the script reads, each traced down to tables.
+
+    `missing` has the columns that the script names and its tables lack, also where their values go nowhere.
+    """
 
     inputs: Sequence[Table] = ()
     outputs: Sequence[Output] = ()
     views: Sequence[Output] = ()
     statements: Sequence[Statement] = ()
     unresolved: Sequence[Unresolved] = ()
+    missing: Sequence[str] = ()
 
 
 def load(shape: Any, value: Any) -> Any:

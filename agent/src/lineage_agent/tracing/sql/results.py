@@ -7,6 +7,7 @@ from lineage_agent.tracing.sql.evaluation import Evaluation
 from lineage_agent.tracing.sql.flows import READ, Edge
 from lineage_agent.tracing.sql.model import DIRECT, INDIRECT, Lineage, Name, Output, Source, Table, Unresolved
 from lineage_agent.tracing.sql.relations import Relation
+from lineage_agent.tracing.sql.scopes import missing_in
 from lineage_agent.tracing.sql.script import Script
 
 
@@ -30,7 +31,9 @@ def lineage_of(script: Script) -> Lineage:
     views = [
         _view(known[table.name], through, notes) for table in inputs if table.kind == "view" and table.name in known
     ]
-    return Lineage(inputs, sorted(outputs, key=lambda output: output.table.name), views, script.statements, notes)
+    missing = sorted(script.evaluation.missing.union(missing_in(note.reason for note in notes)))
+    outputs.sort(key=lambda output: output.table.name)
+    return Lineage(inputs, outputs, views, script.statements, notes, missing)
 
 
 def _input(name: Name, relation: Relation | None, script: Script) -> Table:

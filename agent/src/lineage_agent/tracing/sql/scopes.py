@@ -13,12 +13,14 @@ from lineage_agent.tracing.sql.parsing import Deadline
 
 _KEYWORDS = {"user", "current_role", "current_user", "current_schema", "current_catalog", "system_user", "sysdate"}
 _KEYWORDS |= {"localtime", "localtimestamp", "systimestamp", "rownum", "level"}
+_MISSING = "no table is known to have a column "
 _SYSTEM_COLUMNS = {"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "rowid", "_partitiontime", "_partitiondate"}
 
 
 class Context(Protocol):
     rules: Rules
     deadline: Deadline
+    missing: set[str]
 
     def query(self, node: exp.Expr, scope: "Scope") -> Rows: ...
 
@@ -122,6 +124,7 @@ class Scope:
             if self.rules.is_postgres and len(parts) > 1:
                 return Field(parts[-1], flows.unknown(f"FROM has nothing called {parts[-2]}"))
             found, rest = self._bare(parts[0]), parts[1:]
+        self.context.missing.update(missing_in(reason for table, reason, _ in found.flow if table is None))
         for part in rest:
             found = member(found, part, self.rules)
         return found
@@ -158,4 +161,9 @@ def _from_gaps(name: str, gaps: Sequence[Field]) -> Field:
     if len(gaps) == 1:
         return flows.asked(gaps[0], name)
     reasons = frozenset(edge for edge in flows.whole(gaps) if edge[0] is None)
-    return Field(name, reasons or flows.unknown(f"no table is known to have a column {name}"))
+    return Field(name, reasons or flows.unknown(_MISSING + name))
+
+
+def missing_in(reasons: Iterable[str]) -> Iterator[str]:
+    """The columns whose absence is among the reasons."""
+    return (reason.removeprefix(_MISSING) for reason in reasons if reason.startswith(_MISSING))
