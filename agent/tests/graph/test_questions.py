@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from event_log import NOW, run, table
+from lineage_agent.graph.database import Database
 from lineage_agent.graph.model import Key
 
 SQL = {"sql": {"query": "INSERT"}}
@@ -217,3 +218,12 @@ def test_it_answers_while_marquez_is_away_if_it_has_the_whole_graph(shop, marque
     before = ask("impact", "amount")
     marquez.broken = {"events": 503}
     assert ask("impact", "amount") == before
+
+
+def test_a_name_is_found_without_reading_the_other_tables_that_have_such_a_column(marquez, ask, monkeypatch):
+    marquez.store(run("job", 1, [table(f"t{n}", "id") for n in range(50)]), run("other", 1, [table("s", "id")]))
+    ask("impact", "s.id")
+    read, docs = [], Database.docs
+    monkeypatch.setattr(Database, "docs", lambda *given: read.extend(found := docs(*given)) or found)
+    assert names(ask("impact", "s.id", "--json"))[2] == "other?"
+    assert len(read) < 10

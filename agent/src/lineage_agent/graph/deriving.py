@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lineage_agent.graph.database import Database, encode
 from lineage_agent.graph.jobs import SEEN, job_at
-from lineage_agent.graph.model import Column, Dataset, Job, Key, Source, Use, Version, name_id
+from lineage_agent.graph.model import Column, Dataset, Job, Key, Source, Use, Version, column_id, name_id
 from lineage_agent.graph.recording import FULL_SCHEMA
 
 _JOBS_AT_ONCE = 200
@@ -62,8 +62,9 @@ def save_dataset(db: Database, dataset: Dataset) -> None:
 
 def _index(db: Database, key: int, dataset: Dataset | None) -> None:
     links = dataset.symlinks if dataset else ()
-    named: tuple[Key | Column, ...] = (dataset.key, *links, *dataset.columns) if dataset else ()
-    tables = (("names", "name", {name_id(one.name) for one in named}), ("symlinks", "link", {one.id for one in links}))
+    names = {name_id(one.name) for one in (dataset.key, *links)} if dataset else set()
+    names |= {column_id(one.name) for one in dataset.columns} if dataset else set()
+    tables = (("names", "name", names), ("symlinks", "link", {one.id for one in links}))
     for table, column, wanted in tables:
         there = set(db.column(f"SELECT {column} FROM {table} WHERE dataset = %s", key))
         db.each(f"DELETE FROM {table} WHERE dataset = %s AND {column} = %s", ((key, one) for one in there - wanted))

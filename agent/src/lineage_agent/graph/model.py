@@ -35,6 +35,10 @@ def name_id(name: str) -> int:
     return digest(re.split(r"[./]", name.rstrip("/").lower())[-1].encode())
 
 
+def column_id(name: str) -> int:
+    return digest(f".{name.lower()}".encode())
+
+
 def now() -> int:
     return time.time_ns() // 1000
 

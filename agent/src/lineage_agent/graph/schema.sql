@@ -41,7 +41,7 @@ CREATE TABLE datasets (
     id bigint PRIMARY KEY, namespace text NOT NULL, name text NOT NULL, doc text NOT NULL,
     written_at bigint, deleted integer NOT NULL DEFAULT 0, listed_at bigint
 );
--- The last parts of each dataset's names and columns, by which a question finds it.
+-- The last part of each dataset's names, and its columns' names, by which a question finds it.
 CREATE TABLE names (dataset bigint, name bigint, PRIMARY KEY (dataset, name));
 CREATE INDEX names_name ON names (name);
 CREATE TABLE symlinks (dataset bigint, link bigint, PRIMARY KEY (dataset, link));

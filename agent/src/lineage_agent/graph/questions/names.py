@@ -4,7 +4,7 @@ import difflib
 from typing import NamedTuple
 
 from lineage_agent.errors import AgentError
-from lineage_agent.graph.model import Dataset, Key, name_id
+from lineage_agent.graph.model import Dataset, Key, column_id, name_id
 from lineage_agent.graph.questions.view import View
 
 _MOST_CANDIDATES = 20
@@ -53,7 +53,7 @@ def matching(view: View, name: str) -> list[Node]:
         for key in _datasets(view, plain[:place]):
             if _ends(Node(key), plain[:place], fold=True):
                 nodes |= {Node(key, column) for column in view.columns(key)}
-    for dataset in _indexed(view, plain):
+    for dataset in _indexed(view, column_id(plain)):
         nodes |= {Node(dataset.key, column.name) for column in dataset.columns}
     for ending, fold in ((name, False), (plain, False), (plain, True)):
         # Of a dataset's several names, one is enough.
@@ -64,14 +64,14 @@ def matching(view: View, name: str) -> list[Node]:
     return []
 
 
-def _indexed(view: View, name: str) -> list[Dataset]:
+def _indexed(view: View, name: int) -> list[Dataset]:
     query = "SELECT id FROM names n JOIN datasets ON id = n.dataset WHERE n.name = %s AND deleted = 0"
-    found = view.db.docs("datasets", Dataset, view.db.column(query, name_id(name))).values()
+    found = view.db.docs("datasets", Dataset, view.db.column(query, name)).values()
     return [dataset for dataset in found if dataset.first_seen <= view.until]
 
 
 def _datasets(view: View, name: str) -> set[Key]:
-    keys = (key for dataset in _indexed(view, name) for key in (dataset.key, *dataset.symlinks))
+    keys = (key for dataset in _indexed(view, name_id(name)) for key in (dataset.key, *dataset.symlinks))
     return {key for key in keys if name_id(key.name) == name_id(name)}
 
 

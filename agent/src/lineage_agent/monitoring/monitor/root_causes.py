@@ -8,6 +8,7 @@ from lineage_agent.graph.questions.answers import ask
 from lineage_agent.graph.questions.names import Node, matching
 from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.questions.why import why
+from lineage_agent.graph.tags.declarations import load
 from lineage_agent.monitoring.checks.result import Result
 from lineage_agent.monitoring.monitor.finding import WAITS_FOR
 from lineage_agent.monitoring.monitor.record import Record
@@ -41,9 +42,10 @@ def of_stale(view: View, jobs: list[Job], stale: dict[Key, int]) -> list[Root]:
 
 
 def describe(view: View, root: Root) -> str:
-    answers = [ask(view, "impact", Node(head)).as_json() for head in root.heads]
+    answers = [ask(view, "impact", Node(head), load()).as_json() for head in root.heads]
     hit = [*(head.name for head in root.heads), *(item["name"] for answer in answers for item in answer["datasets"])]
-    owners = [name for answer in answers for job in answer["writers"] + answer["jobs"] for name in job["owners"]]
+    owned = (item for one in answers for item in (*one["writers"], one["subject"], *one["jobs"], *one["datasets"]))
+    owners = [name for item in owned for name in item["owners"]]
     return f"{root.message.rstrip('.')}. It hits {some(hit)}." + (f" Owners: {some(owners, 10)}." if owners else "")
 
 
