@@ -117,6 +117,10 @@ class Stack:
     def psql(self):
         return ["docker", "exec", "--interactive", self.postgres.id, "psql", "--username=marquez"]
 
+    @property
+    def is_fork(self):
+        return self.get("/search/simple", q="x").ok
+
     def health(self):
         return self.http.get(f"{self.admin}/healthcheck", timeout=60)
 

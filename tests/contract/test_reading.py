@@ -144,7 +144,7 @@ def test_column_lineage_goes_downstream_when_asked_but_never_from_a_source(marqu
 )
 def test_not_found(marquez, route, message):
     answer = marquez.get(route)
-    assert (answer.status_code, answer.json()) == (404, {"code": 404, "message": message})
+    assert (answer.status_code, answer.json()["message"]) == (404, message)
 
 
 def test_unknown_namespace_has_an_empty_job_listing(marquez):

@@ -8,6 +8,7 @@ from .events import recorded
 
 ANSWERS = {answer["get"].removeprefix("/api/v1"): answer for answer in map(json.loads, recorded("marquez-answers"))}
 GENERATED = {"version", "currentVersion", "datasetVersion", "parentJobUuid"}
+ADDED_BY_THE_FORK = ("outputFields", [])
 UNORDERED = {"inputs", "outputs", "inputDatasetVersions", "outputDatasetVersions", "columnLineage", "inputFields"}
 
 
@@ -15,7 +16,8 @@ def comparable(value, key=None):
     """Leave out what differs between two real servers: generated ids, the clock, and the order of sets."""
     if isinstance(value, dict):
         generated = GENERATED | ({"updatedAt"} if value.get("type") == "DB_TABLE" else set())
-        return {k: type(v).__name__ if k in generated else comparable(v, k) for k, v in value.items()}
+        kept = (item for item in value.items() if item != ADDED_BY_THE_FORK)
+        return {k: type(v).__name__ if k in generated else comparable(v, k) for k, v in kept}
     if isinstance(value, list):
         items = [comparable(item) for item in value]
         return sorted(items, key=lambda item: json.dumps(item, sort_keys=True)) if key in UNORDERED else items

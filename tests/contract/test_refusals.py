@@ -39,9 +39,9 @@ def test_known_facet_without_its_producer(marquez, namespace):
     [b'{"eventType": ', b"[]", NAN, event("unread", eventTime="noon"), event("unread", inputs="table")],
     ids=["broken", "array", "NaN", "time", "type"],
 )
-def test_unreadable_body_is_a_500_that_says_400(marquez, body):
+def test_unreadable_body_has_another_code_than_its_status(marquez, body):
     answer = marquez.post(body)
-    assert (answer.status_code, answer.json()["code"]) == (500, 400)
+    assert (answer.status_code, answer.json()["code"]) == ((400, 500) if marquez.is_fork else (500, 400))
 
 
 def test_run_facets_need_an_event_type(marquez, namespace):
@@ -130,4 +130,4 @@ def test_blank_job_name_breaks_the_job_listing(marquez, namespace):
 
 def test_put_namespace_needs_an_owner(marquez, namespace):
     answer = marquez.put_namespace(namespace)
-    assert (answer.status_code, answer.json()["code"]) == (500, 400)
+    assert (answer.status_code, answer.json()["code"]) == ((400, 500) if marquez.is_fork else (500, 400))

@@ -16,6 +16,7 @@ from lineage_agent.upkeep.reopened.progress import ATTEMPTS, Progress
 from .events import child_of, event, table, then
 from .stack import path
 
+WITHOUT_JOB = "run_uuid IS NOT NULL AND event -> 'job' IS NULL"
 HOUR = 3600
 
 pytestmark = pytest.mark.usefixtures("rules")
@@ -128,7 +129,9 @@ def test_a_run_that_starts_again_during_the_pass_stays_open(marquez, namespace, 
     assert state(marquez, start) == "RUNNING"
 
 
-def test_a_refused_event_is_given_up_and_blocks_no_other(marquez, namespace, sweep, caplog):
+def test_a_refused_event_is_given_up_and_blocks_no_other(marquez, namespace, sweep, caplog, request):
+    # Marquez itself never logs an event without a job, and later tests read the whole log.
+    request.addfinalizer(lambda: marquez.sql(f"DELETE FROM lineage_events WHERE {WITHOUT_JOB}"))
     start = reopened(marquez, namespace, job="refused")
     marquez.sql("UPDATE lineage_events SET event = event - 'job' WHERE run_uuid = %s", start["run"]["runId"])
     other = reopened(marquez, namespace)

@@ -1,6 +1,8 @@
 ---
 __marquez_config: "{{ lookup('lineage.stack.settings', 'marquez') }}"
-__marquez_size: "{{ lookup('lineage.stack.settings', 'marquez', 'size', **_common_host.hardware) }}"
+__marquez_size: >-
+  {{ lookup('lineage.stack.settings', 'marquez', 'size',
+            memory_mb=_common_host.hardware.memory_mb, cores=_common_host.hardware.cores) }}
 __marquez_access: "{{ lookup('lineage.stack.settings', 'marquez', 'firewall') }}"
 __marquez_firewall:
   ports: "{{ __marquez_access.ports }}"
