@@ -10,7 +10,7 @@ from benchmarks.scale.marquez import Marquez
 from benchmarks.scale.table import Row
 from lineage_agent.errors import AgentError
 
-_TURNS = 7
+_TURNS = 11
 # Posting so many wide tables would take an hour. The graph reads only Marquez's log of events and its lists of names.
 _NAMES = f"""
 INSERT INTO namespaces (uuid, created_at, updated_at, name)
@@ -32,29 +32,33 @@ _EMPTY = (
 
 
 def row(marquez: Marquez) -> Row:
-    """Asks with the last tenth of the DAGs, and again with all. Afterwards the Marquez is as empty as before."""
+    """Asks with the last tenth of the DAGs, and again with all. Afterwards the Marquez is as empty as before.
+
+    The sizes cannot take turns. So each takes turns with a process that only starts, which cancels the machine's drift.
+    """
     need_own(marquez)
     if marquez.value(
         "SELECT EXISTS (SELECT FROM lineage_events UNION ALL SELECT FROM jobs UNION ALL SELECT FROM datasets)"
     ):
         raise AgentError(f"The row impact needs an empty Marquez, and {marquez.url} is not one.")
-    split, edges, seconds, answers = pipelines.DAGS * 9 // 10, 0, [], set()
+    split, edges, starts, answers = pipelines.DAGS * 9 // 10, 0, [], set()
     try:
         for dags in (range(split, pipelines.DAGS), range(split)):
             edges += _insert(marquez, dags)
             cost.of_program(marquez, "update")
-            costs = [cost.of_program(marquez, "impact") for _ in range(_TURNS)]
-            seconds.append(median(one.seconds for one in costs))
-            answers |= {int(one.output) for one in costs}
+            turns = [(cost.of_program(marquez, "impact"), cost.of_program(marquez, "idle")) for _ in range(_TURNS)]
+            starts.append(median(asked.seconds / idle.seconds for asked, idle in turns))
+            answers |= {int(asked.output) for asked, _ in turns}
         datasets = marquez.value("SELECT count(*) FROM datasets")
     finally:
         with marquez.connect() as database:
             database.execute(_EMPTY)
     if len(answers) != 1 or not all(answers):
         raise AgentError(f"The answers have {sorted(answers)} steps, so there is no figure.")
-    tenth, whole = seconds
+    tenth, whole = starts
     measure = f"`impact` with {datasets:,} datasets and {edges:,} column edges, against a tenth of that"
-    return Row(measure, "at most", 2, whole / tenth, f"{whole:.2f} and {tenth:.2f} s, for {answers.pop():,} steps")
+    sides = f"{whole:.2f} and {tenth:.2f} times the agent's start, for {answers.pop():,} steps"
+    return Row(measure, "at most", 2, whole / tenth, sides)
 
 
 def _insert(marquez: Marquez, dags: range) -> int:

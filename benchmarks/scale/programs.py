@@ -15,6 +15,10 @@ from lineage_agent.monitoring.monitor.config import Config, load
 _IMPACT_OF = "raw.facts_190_0"
 
 
+def idle(_: Config) -> int:
+    return 0
+
+
 def update(config: Config) -> int:
     with lineage.graph(config) as graph:
         graph.update(since=0)
