@@ -71,6 +71,14 @@ options:
       secret: {description: Hide the diff and refuse a mode that is open to others., type: bool}
       quiet: {description: Hide the diff., type: bool}
       keep: {description: Leave it as it is if it exists., type: bool}
+  logins:
+    description: nginx's file of readers.
+    type: dict
+    suboptions:
+      path: {description: The file., type: str, required: true}
+      group: {description: The group that may read it., type: str, required: true}
+      passwords: {description: Passwords by name., type: dict, default: {}}
+      admin_file: {description: Holds the given or generated password of C(admin)., type: str, required: true}
   trust: {description: A file of CAs with which the system's trust store is updated., type: str}
   firewall:
     description: The accounts that may connect to Marquez.
@@ -164,6 +172,7 @@ _FIREWALL = {
     "ports": {"type": "list", "elements": "int", "required": True},
     "login": _TEXT,
 }
+_LOGINS = {**dict.fromkeys(("path", "group", "admin_file"), _NEEDED), "passwords": _MAPPING | _SECRET}
 _UNIT = {"name": _NEEDED, "watch": _WORDS, "digest": _TEXT, "reload_on": _WORDS, "url": _TEXT}
 _DATABASE = {"name": _NEEDED, "user": _NEEDED, "password": _NEEDED | _SECRET}
 _POSTGRESQL = {
@@ -180,6 +189,7 @@ ARGUMENTS = {
     "users": _ENTRIES | {"options": {"name": _NEEDED, "home": _TEXT, "groups": _LIST}},
     "code": {"type": "dict", "options": _CODE},
     "files": _ENTRIES | {"options": _FILE},
+    "logins": {"type": "dict", "options": _LOGINS},
     "firewall": {"type": "dict", "options": _FIREWALL},
     "units": _ENTRIES | {"options": _UNIT},
     "restart": _SWITCH | {"default": True},

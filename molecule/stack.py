@@ -30,6 +30,22 @@ except urllib.error.HTTPError as error:
     answer = error
 print(json.dumps([answer.status, answer.read().decode()]))
 """
+_REPORT = """
+import base64, ssl, sys, urllib.error, urllib.request
+url, ca, login = sys.argv[1:]
+request = urllib.request.Request(url, headers={"Authorization": "Basic " + base64.b64encode(login.encode()).decode()})
+tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca or None))
+try:
+    print(urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(request, timeout=300).read().decode())
+except urllib.error.HTTPError as error:
+    print(error.status)
+"""
+
+
+def report_data(page):
+    found = re.search(r'<script id="data"[^>]*>(.*?)</script>', page)
+    assert found, page[:200]
+    return json.loads(found[1])
 
 
 def wait_for(what, probe, seconds=180):
@@ -109,6 +125,10 @@ class Stack:
 
     def secret(self, host, name):
         return self.run(host, ["cat", f"{SECRETS}/{name}"])
+
+    def report(self, host, login, url="http://127.0.0.1:8444", ca=""):
+        """The served page as that host gets it, or the status of a refusal."""
+        return self.run(host, ["python3", "-c", _REPORT, url, ca, login])
 
     def play(self, playbook, *arguments, variables=None, fails=False, root=ROOT, groups=None):
         """Runs a playbook as after a pip install: by its name in the collection, and with no ansible.cfg."""

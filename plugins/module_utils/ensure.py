@@ -48,6 +48,10 @@ def _reconcile(wanted: Options, paths: list[str], check_mode: bool) -> Iterator[
         for link in wanted.get(kind, {}).get("switch", ())
     ]
     yield "files", files.reconcile(links + wanted["files"], check_mode)
+    if "logins" in wanted:
+        from .host import htpasswd
+
+        yield "logins", htpasswd.with_admin(**wanted["logins"], check_mode=check_mode)
     if "trust" in wanted:
         from .host import system_trust
 

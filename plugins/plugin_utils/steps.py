@@ -152,7 +152,7 @@ STAGES: dict[str, list[Step]] = {
         Step("backup", "deploy", ("backups",), needs=_AGENT),
         Step("backup", "copies", ("backups",), _has_copies, on=("airflow", "marquez", "backup"), needs=_AGENT),
         Step("lineage_monitor", "read_gateway", ("monitor",), _has_gateway),
-        Step("lineage_monitor", "deploy", ("monitor",), needs=_AGENT),
+        Step("lineage_monitor", "deploy", ("monitor",), needs=("tls", *_AGENT)),
         Step("lineage_monitor", "remove", ("monitor",), _had_monitor, on=_ANY),
     ],
     "proof": [

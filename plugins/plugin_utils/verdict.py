@@ -11,6 +11,7 @@ from .inventory.hosts import Host, Stack
 from .model import components, lineage
 from .roles import backup, gateway, lineage_monitor
 from .roles.airflow import config
+from .roles.lineage_monitor import report
 
 
 class Note(TypedDict):
@@ -79,6 +80,10 @@ def _urls(stack: Stack) -> list[str]:
             port = server["marquez_web_port" if server["marquez_web_enabled"] else "marquez_port"]
             url = addresses.url("http", addresses.LOOPBACK, port)
             lines.append(f"Marquez{'' if server['marquez_web_enabled'] else ' API'}: {url}{_tunnel(server, url)}")
+    for server in filter(report.is_served, stack.members()):
+        url = report.url(server)
+        place = _tunnel(server, url) or f" on {server.name}"
+        lines.append(f"Report: {url}{place}. As admin: sudo cat {report.ADMIN_PASSWORD}")
     return lines
 
 

@@ -9,8 +9,9 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -109,6 +110,53 @@ def test_nginx_knows_each_password(nginx):
     for index, password in enumerate(PASSWORDS):
         logins = (base64.b64encode(f"r{index}:{text}".encode()).decode() for text in (password, f"{password}x"))
         assert [nginx("/reader", f"Basic {login}")[0] for login in logins] == [200, 401], password
+
+
+def test_the_report_is_only_for_logins_and_its_maker_hears_nothing_of_theirs(render):
+    user, group = pwd.getpwuid(os.getuid()).pw_name, grp.getgrgid(os.getgid()).gr_name
+    variables = {"gateway_readers": {"ada": "pass: wörd"}, "own_group": group}
+    variables["openlineage_connections"] = {"marquez": {"url": "http://127.0.0.1:5160"}}
+    folder, heard = render("report.yml", "airflow", variables), []
+    admin = (folder / "admin.password").read_text().strip()
+
+    def make(listener):
+        with suppress(OSError):
+            while True:
+                with listener.accept()[0] as connection:
+                    heard.append(connection.recv(4096))
+                    connection.sendall(b"HTTP/1.0 200 OK\r\nContent-Length: 4\r\n\r\npage")
+
+    def command(path):
+        text = (folder / "nginx.conf").read_text()
+        moved = {
+            "listen 127.0.0.1:8444;": f"listen unix:{path};",
+            "user lineage-report;": f"user {user} {group}; daemon off;",
+            "syslog:server=unix:/dev/log,tag=lineage_gateway,nohostname": f"{folder}/log",
+            "/run/lineage-monitor-report.sock": str(path.with_name("maker")),
+            **dict.fromkeys(("/run/lineage-report", "/etc/lineage-report"), str(folder)),
+        }
+        for there, here in moved.items():
+            assert there in text
+            text = text.replace(there, here)
+        (folder / "nginx.conf").write_text(text)
+        return [program("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"]
+
+    def ask(login, route="/", method="GET", body=None):
+        authorization = f"Basic {base64.b64encode(login.encode()).decode()}" if ":" in login else login
+        with closing(http.client.HTTPConnection("gateway")) as connection:
+            connection.sock = connect(path)
+            connection.request(method, route, body, {"Authorization": authorization, "Cookie": "mine"})
+            answer = connection.getresponse()
+            return answer.read() if answer.status == 200 else answer.status
+
+    with server(command) as path, socket.create_server(str(path.with_name("maker")), family=socket.AF_UNIX) as maker:
+        threading.Thread(target=make, args=[maker], daemon=True).start()
+        strangers = ["", "admin:", "ada:wrong", f"ada:{admin}", "lineage-verify:", "Bearer 0123456789abcdef"]
+        assert [ask(login) for login in strangers] == [401] * 6
+        assert [ask(f"admin:{admin}", "/readers"), ask(f"admin:{admin}", method="POST"), heard] == [404, 403, []]
+        assert [ask(f"admin:{admin}"), ask("ada:pass: wörd", "/?mine", body="mine")] == [b"page"] * 2
+    assert heard == [b"GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"] * 2
+    assert '"reader":"ada"' in (folder / "log").read_text()
 
 
 @pytest.mark.parametrize("password", ["".join(texts(0)), *texts(4)[-4:]], ids=range(5))

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from stack import Airflow, settles, wait_for
+from stack import Airflow, report_data, settles, wait_for
 
 WORKER = {"airflow-worker.service", "airflow-lineage-runs.service"}
 QUICK = {"lineage_verify_timeout": 45, "lineage_verify_event_timeout": 8}
@@ -77,6 +77,16 @@ def test_runs_go_on_with_one_scheduler_killed_and_their_logs_are_readable(stack,
     finally:
         stack.run("main", "systemctl start airflow-scheduler")
     assert "written on a worker" in airflow.log("short", run_id, "speak")
+
+
+def test_another_host_reads_the_report_over_tls_with_a_login(stack):
+    stack.write("small", "/root/main-ca.pem", stack.run("main", "cat /etc/lineage-stack/tls/ca.pem"))
+    main = f"https://{stack.address('main')}"
+    ask = partial(stack.report, "small", url=f"{main}:8444", ca="/root/main-ca.pem")
+    assert ask("") == "401"
+    data = report_data(ask(f"admin:{stack.run('main', 'cat /etc/lineage-report/admin.password')}"))
+    assert (data["gaps"], data["links"]["airflow"]["url"]) == ([], f"{main}:8443")
+    assert "lineage_canary.copy" in [job["name"] for job in data["jobs"]]
 
 
 def test_a_workers_try_that_no_listener_ended_is_reconciled_once_and_no_other(stack):

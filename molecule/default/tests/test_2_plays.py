@@ -36,7 +36,7 @@ def test_a_play_with_nothing_to_change_is_short_and_ends_with_the_verdict_and_th
     assert play.changed == 0
     assert len(play.output.splitlines()) <= 150, play.output
     last_task = play.output.rpartition("\nTASK [")[2].partition("\nPLAY RECAP")[0]
-    starts = ("Lineage works", "Airflow: http://127.0.0.1:8080", "Marquez")
+    starts = ("Lineage works", "Airflow: http://127.0.0.1:8080", "Marquez", "Report: http://127.0.0.1:8444")
     assert [start for line in last_task.splitlines() for start in starts if line.startswith(start)] == list(starts)
 
 

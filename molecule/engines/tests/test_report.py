@@ -1,7 +1,8 @@
-"""report.yml on a stack that has run pipelines."""
+"""The report of a stack that has run pipelines."""
 
-import json
-import re
+import time
+
+from stack import report_data
 
 
 def test_the_page_shows_what_marquez_holds(stack, tmp_path):
@@ -13,12 +14,26 @@ def test_the_page_shows_what_marquez_holds(stack, tmp_path):
 
     assert "<!doctype" not in play.output
     assert path.stat().st_mode & 0o777 == 0o600
-    data = json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', path.read_text())[1])
+    data = report_data(path.read_text())
     assert data["gaps"] == []
     (canary,) = (job for job in data["jobs"] if job["name"] == "lineage_canary.copy")
     assert 0 < before <= canary["runs"]["completed"]
     (source,), (target,) = ([data["datasets"][place] for place in canary[side]] for side in ("inputs", "outputs"))
     assert (source["name"].rpartition(".")[2], target["freshness"]) == ("orders", "fresh")
-    assert [one["column"] for column in target["columns"] for one in column["sources"]] == ["customer_id", "amount"]
+    columns = [column["name"] for dataset in data["datasets"] for column in dataset["columns"]]
+    rows = [row for flow in canary["flows"] for output in flow["outputs"] for row in output["sources"]]
+    assert {columns[source] for _, *sources in rows for source in sources if source >= 0} == {"customer_id", "amount"}
     assert "shop.analytics.customer_segments" in [dataset["name"] for dataset in data["datasets"]]
     assert "marquez" in [check["kind"] for check in data["checks"]]
+
+
+def test_the_gateway_serves_a_current_page_to_a_login_and_on_loopback(stack):
+    password = stack.run("solo", "cat /etc/lineage-report/admin.password")
+    assert [stack.report("solo", login) for login in ("", "admin:wrong")] == ["401", "401"]
+    asked = time.time()
+    data = report_data(stack.report("solo", f"admin:{password}"))
+    assert (data["served"], data["gaps"], data["end"] > asked - 60) == (True, [], True)
+    assert (data["links"]["airflow"]["major"], any(job["dag_run"] for job in data["jobs"])) == (3, True)
+    assert stack.run("solo", "ss -Hltn sport = :8444").split()[3::5] == ["127.0.0.1:8444"]
+    direct = "import socket; socket.socket(socket.AF_UNIX).connect('/run/lineage-monitor-report.sock')"
+    assert "PermissionError" in stack.run("solo", f'runuser -u airflow -- python3 -c "{direct}" 2>&1', check=False)

@@ -21,7 +21,8 @@ def install(names: list[str], mask: list[str], network: dict[str, str], check_mo
     missing = [name for name in dict.fromkeys(names) if name not in present]
     if missing and not check_mode:
         env = {**network, "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
-        if mask:
+        # A unit that is there already may be somebody's, such as an nginx in front of Airflow.
+        if mask := [unit for unit in mask if unit not in systemd.unit_files([unit])]:
             systemd.control("mask", *mask, failure=f"Cannot mask {', '.join(mask)}:")
         # A killed play can leave dpkg half-way. If it is still at work, this fails, and apt waits for its lock.
         run(["dpkg", "--configure", "--pending"], env=env)

@@ -70,6 +70,7 @@ MARQUEZ_RESTORED = STATE / "marquez-restored.json"
 CLOSE_RUNS_STATE = Path("/var/lib/lineage-close-runs")
 GATEWAY_CONFIG = Path("/etc/lineage-gateway")
 GATEWAY_CERTIFICATE = GATEWAY_CONFIG / "site.pem"
+REPORT_CONFIG = Path("/etc/lineage-report")
 
 RELAYS = SETTINGS / "relays"
 TRINO_CATALOGS = SETTINGS / "trino-catalogs.json"

@@ -17,6 +17,7 @@ from . import memory
 _KEPT_SETTINGS = (paths.TLS.name, "docker-proxy.env")
 _SOFTWARE = (
     paths.GATEWAY_CONFIG,
+    paths.REPORT_CONFIG,
     paths.SETTINGS / "*",
     paths.AGENT,
     paths.TOOLS,

@@ -9,7 +9,7 @@ from ..inventory.schema import shown
 from ..model import connections, lineage, network
 from ..model.role import Document, Role
 from . import lineage_monitor
-from .lineage_monitor import flow
+from .lineage_monitor import flow, report
 
 
 class Settings(TypedDict):
@@ -26,11 +26,11 @@ class Settings(TypedDict):
 
 def check(stack: Stack) -> None:
     for host in stack.members():
-        _numbers(host)
+        report.numbers(host)
 
 
 def settings(host: Host) -> Settings | None:
-    days, stale_hours = _numbers(host)
+    days, stale_hours = report.numbers(host)
     if not (source := _source(host)):
         return None
     reader, connection = source
@@ -48,10 +48,6 @@ def settings(host: Host) -> Settings | None:
         "stale_hours": stale_hours,
         "environment": host.environment,
     }
-
-
-def _numbers(host: Host) -> tuple[int, int]:
-    return host.within("lineage_report_days", 1, 31), host.within("lineage_report_stale_hours", 1, 100_000)
 
 
 def _source(host: Host) -> tuple[Host, connections.Connection] | None:

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from ...module_utils.host import paths
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
 from ..model import connections
@@ -16,7 +17,8 @@ class Settings(TypedDict):
 
 def applies(host: Host) -> bool:
     serves_airflow = host.stack.topology.multi_host and (postgresql.applies(host) or redis.applies(host))
-    return serves_airflow or (gateway.serves_tls(host) and not host["gateway_tls"]["cert"])
+    serves_people = gateway.serves_tls(host) or gateway.fronts_report(host)
+    return serves_airflow or (serves_people and gateway.certificate(host) == str(paths.HOST_CERTIFICATE))
 
 
 def settings(host: Host) -> Settings:

@@ -38,6 +38,7 @@ bundle_systems: ["debian-12", "debian-13"]
 bundle_architecture: "x86_64"
 gateway_airflow_port: 8443
 gateway_marquez_port: 5443
+gateway_report_port: 8444
 gateway_token_generation: 1
 housekeeping_log_days: 30
 housekeeping_keep_releases: 3

@@ -17,6 +17,13 @@ argument_specs:
         type: int
         default: 5443
         description: HTTPS port of Marquez's API and UI.
+      gateway_report_enabled:
+        type: bool
+        description: Serve the lineage report from the host that keeps the graph. Unset, it is on without C(stack_bundle).
+      gateway_report_port:
+        type: int
+        default: 8444
+        description: Port of the report. It is HTTPS on a host with a gateway and in a cluster, and else on loopback.
       gateway_tls:
         type: dict
         default: {}
@@ -40,4 +47,4 @@ argument_specs:
       gateway_readers:
         type: dict
         default: {}
-        description: Names and passwords of those who may read Marquez. C(admin) exists, with a generated password.
+        description: Names and passwords of those who may read Marquez and the report. C(admin) exists, with a generated password.

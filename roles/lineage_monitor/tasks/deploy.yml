@@ -1,7 +1,12 @@
 ---
-- name: The monitor's timers run, and its socket listens
+- name: The monitor's timers run, and its sockets listen
   lineage.stack.ensure:
     network: "{{ _common_network }}"
+    packages: "{{ ['nginx', 'openssl', 'libjs-chart.js', 'python3-xstatic-dagre'] if __lineage_monitor_report else [] }}"
+    mask: [nginx.service]
+    users:
+      - home: /nonexistent
+        each: "{{ ['lineage-report'] if __lineage_monitor_report else [] }}"
     environment: "{{ __lineage_monitor_duckdb if __lineage_monitor_settings.duckdb else omit }}"
     files:
       - path: /etc/lineage-stack
@@ -30,5 +35,26 @@
       - path: /etc/systemd/system/{name}.{trigger}
         each: "{{ __lineage_monitor_settings.jobs }}"
         template: trigger.j2
-    units: "{{ __lineage_monitor_settings.triggers }}"
-    exclusive: [lineage-monitor.timer, lineage-check-*.timer]
+      - path: /etc/lineage-report
+        state: "{{ 'directory' if __lineage_monitor_report else 'absent' }}"
+      - path: /var/lib/lineage-monitor/report.html
+        if: "{{ not __lineage_monitor_report }}"
+        state: absent
+      - path: /run/{name}
+        each: "{{ __lineage_monitor_report }}"
+        state: directory
+        keep: true
+      - path: /etc/{name}/nginx.conf
+        each: "{{ __lineage_monitor_report }}"
+        template: "{{ role_path }}/../gateway/templates/nginx.conf.j2"
+        validate: [nginx, -t, -q, -e, stderr, -c, "%s"]
+      - path: /etc/systemd/system/{name}.service
+        each: "{{ __lineage_monitor_report }}"
+        template: "{{ role_path }}/../gateway/templates/lineage-gateway.service.j2"
+    logins: "{{ __lineage_monitor_settings.report.logins if __lineage_monitor_report else omit }}"
+    units:
+      - each: "{{ __lineage_monitor_settings.triggers }}"
+      - each: "{{ __lineage_monitor_report | map('combine', {'name': 'lineage-report.service'}) }}"
+    exclusive: >-
+      {{ ['lineage-monitor.timer', 'lineage-check-*.timer']
+         + ([] if __lineage_monitor_report else ['lineage-report.service', 'lineage-monitor-report.*']) }}

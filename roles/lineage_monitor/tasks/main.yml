@@ -11,6 +11,12 @@
     name: lineage.stack.lineage_agent
     tasks_from: install
 
+- name: The host has a certificate
+  ansible.builtin.include_role:
+    name: lineage.stack.tls
+    tasks_from: deploy
+  when: "'tls' in lookup('lineage.stack.settings', 'stack_host').roles"
+
 - name: The gateway's login is known
   ansible.builtin.import_tasks: read_gateway.yml
 

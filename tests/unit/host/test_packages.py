@@ -31,10 +31,17 @@ def test_only_the_missing_are_installed_after_the_mask_and_an_interrupted_dpkg(c
     assert packages.install(["nginx", "redis-server"], ["redis.service"], {}, True)["installed"] == ["redis-server"]
     assert len(commands) == 1
     packages.install(["nginx", "redis-server"], ["redis.service"], {}, False)
-    mask, configure, update, install = commands[2:]
+    mask, configure, update, install = commands[3:]
     assert (mask, configure) == ("systemctl mask -- redis.service", "dpkg --configure --pending")
     assert update.endswith(" update") and install.endswith(" -- redis-server")
     assert "DPkg::Lock::Timeout" in install, "what a killed play left running must be waited for"
+
+
+def test_a_unit_that_the_host_has_already_is_not_masked(commands, monkeypatch):
+    monkeypatch.setattr(systemd, "unit_files", lambda patterns: ["nginx.service"])
+    packages.install(["nginx", "libjs-chart.js"], ["nginx.service"], {}, False)
+    assert [command for command in commands if "mask" in command] == []
+    assert commands[-1].endswith(" -- libjs-chart.js")
 
 
 def test_fresh_lists_are_read_again_only_if_the_install_fails(commands):

@@ -50,7 +50,7 @@ def test_notices_come_first_and_then_the_verdict_the_urls_and_critical_problems(
     critical = {"one": [{"name": "backlog:marquez", "message": "Events were dropped."}]}
     lines, _ = summary(accept({}).stack, [PROVEN | {"notices": ["Mind this."]}], critical, [], [])
     assert lines[0] == "Mind this."
-    assert [line.split()[0] for line in lines[-5:]] == ["Lineage", "Airflow:", "Log", "Marquez:", "CRITICAL"]
+    assert [line.split()[0] for line in lines[-6:]] == ["Lineage", "Airflow:", "Log", "Marquez:", "Report:", "CRITICAL"]
     assert lines[-1] == "CRITICAL on one: backlog:marquez: Events were dropped."
 
 

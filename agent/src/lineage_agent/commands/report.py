@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import socket
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,12 +12,16 @@ from lineage_agent.base.shapes import need_number
 from lineage_agent.commands._graph import add_graph_options, chosen_graph
 from lineage_agent.errors import AgentError
 from lineage_agent.graph.report.period import Period
-from lineage_agent.report import build, monitor_summary
+from lineage_agent.report import build, monitor_summary, serve_gateway
+
+_SYSTEMD_SOCKET = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--output", required=True, type=Path, metavar="FILE", help="the page to write, readable only by you")
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--output", type=Path, metavar="FILE", help="the page to write, readable only by you")
+    target.add_argument("--serve", action="store_true", help="make the page for the gateway, as a service")
     add_graph_options(parser)
     add("--days", type=int, default=7, metavar="N", help="the last N days of UTC to cover (default: %(default)s)")
     stale = "a dataset is stale after this long without a write (default: %(default)s)"
@@ -25,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.serve:
+        serve_gateway(socket.socket(fileno=_SYSTEMD_SOCKET))
+        return 0
     need_number("--days", args.days, 1, 31, whole=True)
     need_number("--stale-hours", args.stale_hours, 1, 100_000, whole=True)
     output: Path = args.output

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from lineage_agent.errors import AgentError
-from lineage_agent.monitoring.monitor.config import PATH, load
+from lineage_agent.monitoring.monitor.config import PATH, Config, load
 from lineage_agent.monitoring.monitor.journal import Journal
 from lineage_agent.monitoring.monitor.record import Record
 from lineage_agent.monitoring.monitor.store import Store
@@ -27,9 +27,14 @@ def read(days: float = 7, config: Path = PATH) -> History:
         settings = load(config)
     except AgentError as error:
         return History([], [str(error)])
+    return of_monitor(settings, days)
+
+
+def of_monitor(settings: Config, days: float, all_hosts: bool = False) -> History:
+    """With `all_hosts`, it has the results of every host that shares its store."""
     sources: dict[str, Journal | Store] = {"journal": Journal(settings.state_dir)}
     if settings.store:
-        sources["store"] = Store(settings.store, settings.host)
+        sources["store"] = Store(settings.store | ({"others": []} if all_hosts else {}), settings.host)
     found: dict[str, Record] = {}
     warnings = []
     for name, source in sources.items():

@@ -52,6 +52,25 @@ def serves_tls(host: Host) -> bool:
     return fronts_marquez(host) or fronts_airflow(host)
 
 
+def wants_report(host: Host) -> bool:
+    """Should it keep a graph. A host without a network may lack the packages."""
+    wanted = host["gateway_report_enabled"]
+    return host["lineage_monitor_enabled"] is not False and (not host["stack_bundle"] if wanted is None else wanted)
+
+
+def fronts_report(host: Host) -> bool:
+    """Whether other hosts reach its report. They do where they reach Airflow's UI or Marquez without a tunnel."""
+    topology = host.stack.topology
+    in_cluster = len(topology.airflow) > 1 and host is topology.first_scheduler
+    return wants_report(host) and (serves_tls(host) or (in_cluster and host["gateway_enabled"] is not False))
+
+
+def certificate(host: Host) -> str:
+    return str(
+        paths.GATEWAY_CERTIFICATE if serves_tls(host) and host["gateway_tls"]["cert"] else paths.HOST_CERTIFICATE
+    )
+
+
 def has_intake(host: Host) -> bool:
     """Whether a producer on Marquez's host posts without a relay. The firewall keeps its account from Marquez."""
     blocks = lineage.on(host).values() if host.is_in("marquez") else ()
@@ -75,8 +94,7 @@ def needs(host: Host) -> Needs:
 def settings(host: Host) -> Settings:
     found = Settings(marquez=None, airflow=None, intake=None, own_certificate=None, certificate=None)
     if serves_tls(host):
-        own = found["own_certificate"] = site_certificate.pem(host)
-        found["certificate"] = str(paths.GATEWAY_CERTIFICATE) if own else str(paths.HOST_CERTIFICATE)
+        found["own_certificate"], found["certificate"] = site_certificate.pem(host), certificate(host)
     if has_intake(host):
         found["intake"] = {"port": host["marquez_intake_port"], "api": host["marquez_port"]}
     if fronts_marquez(host):
@@ -109,13 +127,21 @@ def access(host: Host, values: dict[str, str]) -> Access:
             host.fault(f"{where} is also the token of {producers[token]}. Give each producer its own.")
     if own := values.get(secrets.token_name(first)):
         producers[own] = host.environment
-    readers = {"admin": values.get("gateway_admin_password"), secrets.VERIFIER: values.get("gateway_verify_password")}
+    generated = {"admin": values.get("gateway_admin_password"), secrets.VERIFIER: values.get("gateway_verify_password")}
+    return {
+        "producers": [{"token": token, "name": name} for token, name in producers.items()],
+        "readers": {**generated, **readers(host)},
+    }
+
+
+def readers(host: Host) -> dict[str, str]:
+    found = {}
     for name, password in host["gateway_readers"].items():
         host.require("A name in gateway_readers", str(name), _NAME, _NAME_ADVICE)
-        readers[name] = password = host.convert(f"gateway_readers.{name}", password, _SECRET)
+        found[name] = password = host.convert(f"gateway_readers.{name}", password, _SECRET)
         if "\n" in password or len(password.encode()) > 250:
             host.fault(f"gateway_readers.{name} is no usable password. Write one line of up to 250 bytes.")
-    return {"producers": [{"token": token, "name": name} for token, name in producers.items()], "readers": readers}
+    return found
 
 
 ROLE = Role(applies, settings, needs, units=(_UNIT,))

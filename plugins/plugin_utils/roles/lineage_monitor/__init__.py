@@ -8,13 +8,13 @@ from ...inventory.hosts import Host, Stack
 from ...inventory.schema import COLLECTION
 from ...model.role import Document, Environment, File, Role
 from .. import openlineage
-from . import alerts, checks, flow, placement, tags, watched
+from . import alerts, checks, flow, placement, report, tags, watched
 from .alerts import channel_notice as channel_notice
 from .files import FOLDER
 from .flow import marquez_files as marquez_files
 from .placement import applies as applies
 
-UNITS = ("lineage-monitor*", "lineage-check-*")
+UNITS = ("lineage-monitor*", "lineage-check-*", report.UNIT)
 _PULSE_MINUTES = 5
 
 
@@ -23,6 +23,7 @@ class Settings(TypedDict):
     jobs: list[Document]
     triggers: list[dict[str, str]]
     duckdb: bool
+    report: Document | None
 
 
 class Software(TypedDict):
@@ -43,6 +44,8 @@ def settings(host: Host) -> Settings:
     wanted += [{"path": str(paths.MONITOR_CONFIG), "content": json.dumps(config, indent=2) + "\n"}, tags.file(host)]
     jobs = [_requests(host), _timer("lineage-monitor-pulse", "what cannot wait", ["monitor", "pulse"], _PULSE_MINUTES)]
     jobs.append(_problems())
+    if served := report.is_served(host):
+        jobs.append(report.maker())
     if duty.timer:
         health = _timer("lineage-monitor", "that lineage flows", ["monitor", "health"], watched.health_minutes(host))
         jobs.append(health | {"first_minutes": 15, "timeout": "3h"})
@@ -57,6 +60,7 @@ def settings(host: Host) -> Settings:
         "jobs": jobs,
         "triggers": [{"name": f"{job['name']}.{job['trigger']}"} for job in jobs],
         "duckdb": bool(environments(host)),
+        "report": {"server": report.server(host), "logins": report.logins(host)} if served else None,
     }
 
 
@@ -71,7 +75,7 @@ def software(host: Host) -> Software:
     """What goes when the monitor is switched off. Its results and baselines stay."""
     metrics = f"{watched.metrics_dir(host)}/lineage-monitor.prom"
     gone = [str(paths.MONITOR_CONFIG), FOLDER, f"{paths.AGENT}/duckdb", f"{paths.MONITOR_STATE}/board", metrics]
-    gone.append(tags.PATH)
+    gone += [tags.PATH, str(paths.REPORT_CONFIG), f"{paths.MONITOR_STATE}/report.html"]
     return {"units": list(UNITS), "files": [{"path": path} for path in gone]}
 
 
@@ -105,8 +109,9 @@ def _requests(host: Host) -> Document:
         "trigger": "socket",
         "description": "Run checks for Airflow's tasks",
         "command": [str(paths.AGENT_COMMAND), "monitor", "serve"],
+        "socket": "/run/lineage-monitor.sock",
         "group": "airflow" if host.name in host.stack.topology.airflow else producers,
     }
 
 
-ROLE = Role(applies, settings, environments=environments, check=check, units=UNITS)
+ROLE = Role(applies, settings, report.needs, environments=environments, check=check, units=UNITS)

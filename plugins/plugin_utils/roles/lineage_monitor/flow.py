@@ -22,6 +22,11 @@ class Duty:
     timer: bool = False
     has_airflow: bool = False  # whether this host's Airflow sends to that Marquez
 
+    @property
+    def graph(self) -> connections.Connection | None:
+        """The Marquez whose graph it keeps up to date."""
+        return self.marquez if self.lists and self.timer else None
+
 
 @lru_cache
 def duty(host: Host) -> Duty:
@@ -73,6 +78,5 @@ def _stored(host: Host) -> connections.Connection | None:
 def graph_homes(stack: Stack) -> Iterator[tuple[Host, connections.Connection]]:
     """The hosts whose monitor keeps a graph up to date, each with the Marquez that it reads."""
     for host in placement.monitored(stack):
-        found = duty(host)
-        if found.marquez and found.lists and found.timer:
-            yield host, found.marquez
+        if marquez := duty(host).graph:
+            yield host, marquez

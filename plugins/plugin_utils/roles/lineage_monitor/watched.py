@@ -8,7 +8,7 @@ from ...model.producers import ATTACHED
 from ...model.role import Document
 from .. import backup, gateway, housekeeping, tls
 from ..airflow import services
-from . import alerts, audit, checks, flow, placement, store, tags
+from . import alerts, audit, checks, flow, placement, report, store, tags
 from .files import FOLDER
 
 _HEALTH = ["jobs", "datasets", "stale-datasets", "pages:marquez", "canary"]
@@ -82,6 +82,7 @@ def _flow(host: Host, duty: flow.Duty) -> Document:
     return {
         "marquez": {"folder": FOLDER, "watched": duty.watches_marquez} if duty.marquez else None,
         "graph": _graph(host, duty) if duty.lists else None,
+        "report": report.settings(host, duty) if duty.graph else None,
         "activity": activity if duty.lists else None,
         "audit": audit.settings(host, audited) if audited else None,
         "reconciler": _reconciler(host),

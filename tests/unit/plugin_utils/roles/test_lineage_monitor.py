@@ -63,7 +63,7 @@ def test_each_host_of_a_cluster_watches_what_it_has(accept):
         "db": ["airflow"],
         "lineage": ["marquez"],
     }
-    assert {host for host in found if found[host].certificates["files"]} == {"db", "web", "lineage"}
+    assert {host for host in found if found[host].certificates["files"]} == {"db", "web", "lineage", "one"}
     assert {host for host in found if found[host].spools} == {"one", "web", "worker"}
     assert {host for host in found if found[host].store["others"] is not None} == {"one", "lineage"}
     assert "lineage-verify:generated-gateway_verify_password@" in files(validated)["marquez.url"]

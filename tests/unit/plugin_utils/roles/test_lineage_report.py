@@ -4,6 +4,8 @@ import pytest
 
 from ansible_collections.lineage.stack.plugins.module_utils.host import agent
 from ansible_collections.lineage.stack.plugins.module_utils.verify import report
+from ansible_collections.lineage.stack.plugins.plugin_utils.roles import tls
+from ansible_collections.lineage.stack.plugins.plugin_utils.roles.lineage_monitor import report as served
 
 FOREIGN = {
     "openlineage_connections": {
@@ -56,3 +58,24 @@ def test_a_host_whose_results_were_not_read_is_named_in_the_page(monkeypatch):
         ["The monitor's results from a are missing. It cannot be reached."],
         ["The monitor's results from b are missing. Run site.yml first."],
     ]
+
+
+@pytest.mark.parametrize(
+    ("groups", "variables", "url"),
+    [
+        ("single", {}, "http://127.0.0.1:8444"),
+        ("single", {"gateway_enabled": True, "gateway_hostname": "data.example.com"}, "https://data.example.com:8444"),
+        ("apart", {}, "http://127.0.0.1:8444"),
+        ("bare", FOREIGN, "http://127.0.0.1:8444"),
+        ("cluster", {"gateway_report_port": 443}, "https://one:443"),
+        ("single", {"gateway_report_enabled": False}, None),
+        ("single", {"lineage_monitor_enabled": False}, None),
+        ("bare", {}, None),
+    ],
+)
+def test_the_graphs_host_serves_it_and_only_with_tls_beyond_loopback(accept, groups, variables, url):
+    serving = list(filter(served.is_served, accept(variables, groups).stack.members()))
+    assert [(host.name, served.url(host)) for host in serving] == ([("one", url)] if url else [])
+    for host in serving:
+        assert bool(served.server(host)["certificate"]) == url.startswith("https") <= tls.applies(host)
+        assert served.server(host)["watch"] == ["/etc/lineage-report/nginx.conf"], "a reload keeps the old address"

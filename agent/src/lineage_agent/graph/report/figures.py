@@ -6,11 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from lineage_agent.base.events import Json
-from lineage_agent.graph.model import DAY, Assertion, Dataset, Job, Key, Source, micros
+from lineage_agent.graph.model import DAY, Assertion, Dataset, Job, Key, micros
+from lineage_agent.graph.questions.names import Node
 from lineage_agent.graph.report import drift
+from lineage_agent.graph.report.columns import Columns
 from lineage_agent.graph.report.period import Period
 from lineage_agent.graph.report.reading import Reading
 from lineage_agent.graph.runs import Run
+from lineage_agent.graph.tags.tagging import Violation
 
 
 def percentile(values: Iterable[float | None], percent: int) -> float | None:
@@ -27,6 +30,7 @@ class Figures:
         self._start, self._end = micros(period.start), micros(period.end)
         self._datasets = {key: place for place, key in enumerate(sorted(reading.datasets))}
         self._jobs = {key: place for place, key in enumerate(sorted(reading.jobs))}
+        self._columns = Columns(reading, self._datasets)
         self._parents = {self._parent(job) for job in reading.jobs.values() if job.parent}
         self._views = {job.key for job in reading.jobs.values() if job.is_view}
         self._runs: dict[Key, list[Run]] = defaultdict(list)
@@ -59,6 +63,9 @@ class Figures:
             "freshness": [{state: day[state] for state in ("fresh", "stale", "unwritten")} for day in freshness],
             "compared": len(compared),
             "changes": [self._change(change) for change in reversed(changes)],
+            "violations": [
+                self._violation(one) for one in reading.violations if one.carried.node.dataset in self._datasets
+            ],
             "datasets": [self._dataset(reading.datasets[key]) for key in self._datasets],
             "jobs": [self._job(reading.jobs[key]) for key in self._jobs],
         }
@@ -106,10 +113,7 @@ class Figures:
         rows: list[list[int | None]] = [[] for _ in period.dates]
         for moment, count in self._writes[key]:
             rows[self._day(moment)].append(count)
-        sources = {
-            column: [self._source(source) for source in listed if source.direct]
-            for column, listed in dataset.sources.items()
-        }
+        other_names = sorted(self._reading.other_names.get(key, ()))
         return {
             **key._asdict(),
             "description": dataset.description or None,
@@ -118,15 +122,11 @@ class Figures:
             "writes": len(self._writes[key]),
             "rows": _sum(count for day in rows for count in day),
             "daily_rows": [_sum(day) for day in rows],
-            "columns": [
-                {"name": column.name, "type": column.type or None, "sources": sources.get(column.name, [])}
-                for column in dataset.columns
-            ],
+            "columns": self._columns.of(key),
+            "same": [self._datasets[name] for name in other_names if name in self._datasets],
             "assertions": [one._asdict() for latest in self._assertions[key].values() for one in latest],
+            **self._reading.labels.get(Node(key), {}),
         }
-
-    def _source(self, source: Source) -> Json:
-        return {"dataset": self._datasets.get(source.dataset), "name": source.dataset.name, "column": source.column}
 
     def _job(self, job: Job) -> Json:
         runs = self._runs[job.key]
@@ -139,11 +139,23 @@ class Figures:
             "has_tasks": job.key in self._parents,
             "inputs": sorted(self._datasets[key] for key in inputs if key in self._datasets),
             "outputs": sorted(self._datasets[key] for key in outputs if key in self._datasets),
+            "flows": self._columns.flows(job),
+            "owners": job.owners,
+            "dag_run": last.dag_run if last else job.latest and job.latest.dag_run,
             "runs": _outcomes(runs),
             "p95": percentile((run.seconds for run in runs), 95),
             "state": last and last.state,
             "at": (last.at if last else job.updated_at) / 1e6,
             "error": last.error if last and last.state != "completed" else None,
+        }
+
+    def _violation(self, one: Violation) -> Json:
+        dataset, column = one.carried.node
+        return {
+            "dataset": self._datasets[dataset],
+            "column": column,
+            "certain": one.carried.certain,
+            "message": one.message,
         }
 
     def _change(self, change: drift.Change) -> Json:

@@ -14,7 +14,7 @@ from lineage_agent.errors import AgentError
 # By their Debian package.
 LIBRARIES = {"libjs-chart.js": paths.CHART_JS, "python3-xstatic-dagre": paths.DAGRE_JS}
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("text.js", "table.js", "layout.js", "graph.js", "details.js", "charts.js", "sections.js", "main.js")
+_SCRIPTS = ("text", "table", "layout", "nodes", "trace", "links", "graph", "details", "charts", "sections", "main")
 
 
 def libraries() -> list[str]:
@@ -27,7 +27,7 @@ def libraries() -> list[str]:
 def render(data: Json) -> str:
     charts, layout = libraries()
     style = _asset("page.css")
-    script = '"use strict";\n' + "".join(map(_asset, _SCRIPTS))
+    script = '"use strict";\n' + "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     # The browser itself then refuses any request, and any script but these.
     policy = (
         f"default-src 'none'; script-src {_hash(charts)} {_hash(script)}; style-src {_hash(style)}; "

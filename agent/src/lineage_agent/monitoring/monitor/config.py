@@ -27,6 +27,7 @@ class Config:
     marquez: Block | None = None
     graph: Block | None = None
     tags: Block | None = None
+    report: Block | None = None
     activity: Block | None = None
     audit: Block | None = None
     reconciler: Block | None = None

@@ -38,4 +38,5 @@ def _row(results: list[Record], period: Period) -> Json:
         "at": last.checked_at.timestamp(),
         "silent": period.end - last.checked_at > max(2 * longest, _PATIENCE[last.round]),
         "days": days,
+        **({"audit": last.values} if last.name == "audit" and last.values.get("offenders") else {}),
     }

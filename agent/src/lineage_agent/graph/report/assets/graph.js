@@ -4,42 +4,13 @@ const READABLE_SCALE = 0.6;
 const TEXT_SCALE = 0.22;
 const MANY_EDGES = 200;
 const LONGEST_LABEL = 34;
-
-const { datasets, jobs } = report;
-const everything = [...datasets, ...jobs];
-for (const dataset of datasets) {
-  const failed = dataset.assertions.filter((assertion) => !assertion.passed).length;
-  const tone = failed ? "bad" : toneOf(dataset.freshness);
-  Object.assign(dataset, { kind: "dataset", before: [], after: [], failed, tone });
-}
-for (const job of jobs) {
-  const [before, after] = [job.inputs, job.outputs].map((side) => side.map((place) => datasets[place]));
-  Object.assign(job, { kind: "job", before, after, tone: toneOf(job.state) });
-  before.forEach((dataset) => dataset.after.push(job));
-  after.forEach((dataset) => dataset.before.push(job));
-}
-const linked = (node) => node.kind === "dataset" || node.before.length + node.after.length > 0;
-const tasksOf = (job) => jobs.filter((task) => jobs[task.parent] === job);
-
-// A step leads from a dataset to the next, or from a job to its datasets. A pipeline stands for its tasks.
-function around(centre, steps) {
-  const withTasks = (job) => [job, ...tasksOf(job).flatMap(withTasks)];
-  const start = centre.has_tasks ? withTasks(centre).filter(linked) : [centre];
-  const found = new Set(start);
-  for (const direction of ["before", "after"]) {
-    const seen = new Set(start);
-    let front = start;
-    for (let hops = 2 * steps - (centre.kind === "job"); hops > 0 && front.length; hops--) {
-      front = front.flatMap((node) => node[direction]).filter((node) => !seen.has(node) && seen.add(node));
-    }
-    seen.forEach((node) => found.add(node));
-  }
-  return found.size ? [...found] : [centre];
-}
+const MOST_NODES = 2500;
+const MOST_HOPS = 170;
 
 // The end of a name tells more than its start, so the start goes to the second line.
 function labels(node) {
   const shorten = (text) => ([...text].length > LONGEST_LABEL ? `\u2026${[...text].slice(1 - LONGEST_LABEL).join("")}` : text);
+  if (node.kind === "column") return [node.name, node.dataset.name].map(shorten);
   const parent = jobs[node.parent];
   if (parent && node.name.startsWith(`${parent.name}.`)) return [node.name.slice(parent.name.length + 1), parent.name].map(shorten);
   const parts = node.name.includes("/") ? null : node.name.match(/^(.+\.[^.]+|[^.]+)\.([^.]+)$/);
@@ -50,12 +21,25 @@ function labels(node) {
 const ruler = document.createElement("canvas").getContext("2d");
 const typeface = getComputedStyle(document.body).fontFamily;
 
+const tagLine = (node) => tagsOf(node).slice(0, 3).map(tagName).join(" ") + (tagsOf(node).length > 3 ? " \u2026" : "");
+
+function tagWidth(node) {
+  ruler.font = `600 10px ${typeface}`;
+  return tagsOf(node).length && ruler.measureText(tagLine(node)).width + 10;
+}
+
+function drawTags(node, right) {
+  const width = tagWidth(node);
+  return width && svg("g", { class: "badge", transform: `translate(${right - width - 6} -8)` },
+    svg("rect", { width, height: 14, rx: 7 }), svg("text", { x: 5, y: 10.5 }, tagLine(node)));
+}
+
 function sizeOf(node) {
   const widths = labels(node).map((text, line) => {
     ruler.font = `${line ? "11px" : "600 13px"} ${typeface}`;
     return ruler.measureText(text).width;
   });
-  return { width: Math.ceil(Math.max(...widths)) + 40, height: 42 };
+  return { width: Math.ceil(Math.max(...widths, tagWidth(node) - 24)) + 40, height: 42 };
 }
 
 const graph = byId("graph");
@@ -93,7 +77,7 @@ function drawNode(node, box, edges, chosen) {
   const [name, place] = labels(node);
   const light = (on) => () => edges.forEach((edge) => edge.classList.toggle("lit", on));
   const attributes = {
-    class: `node ${node.kind} ${node.tone}${chosen ? " chosen" : ""}`,
+    class: `node ${node.kind} ${(node.dataset ?? node).tone}${chosen ? " chosen" : ""}`,
     transform: `translate(${box.x - box.width / 2} ${box.y - box.height / 2})`,
     tabindex: 0,
     role: "button",
@@ -103,30 +87,64 @@ function drawNode(node, box, edges, chosen) {
     pointerleave: light(false),
   };
   return svg("g", attributes,
-    svg("title", {}, `${node.name}\n${node.namespace}`),
+    svg("title", {}, `${fullName(node)}\n${namespaceOf(node)}`),
     svg("rect", { class: "box", width: box.width, height: box.height, rx: node.kind === "job" ? 21 : 5 }),
-    svg("circle", { class: "dot", cx: 15, cy: 21, r: 4.5 }),
+    node.kind === "column"
+      ? svg("rect", { class: "dot", x: 12, y: 11, width: 5, height: 20, rx: 2 })
+      : svg("circle", { class: "dot", cx: 15, cy: 21, r: 4.5 }),
     svg("text", { x: 27, y: 18 }, name),
-    svg("text", { x: 27, y: 33 }, place));
+    svg("text", { x: 27, y: 33 }, place),
+    drawTags(node, box.width));
 }
 
-async function show(nodes, centre) {
-  const places = new Map(nodes.map((node, place) => [node, place]));
-  const edges = nodes.flatMap((node, from) => node.after.filter((next) => places.has(next)).map((next) => [from, places.get(next)]));
+function showNodes(all, centre) {
+  const nodes = all.slice(0, MOST_NODES);
+  const drawn = new Set(nodes);
+  const links = nodes.flatMap((from) => from.after.filter((to) => drawn.has(to)).map((to) => ({ from, to })));
   const shown = nodes.filter((node) => node.kind === "dataset").length;
   const summary = `${number(shown)} of ${count(datasets.length, "dataset")}, ${count(nodes.length - shown, "job")}`;
+  show(nodes, links, centre, nodes.length < all.length ? `the nearest ${summary}` : summary);
+}
+
+// Columns link straight to each other, since a job's box would join the paths of all that pass through it.
+function showTrace(column, traced) {
+  // Only a job that leads no further gets a box.
+  const [up, down] = [traced.up, traced.down].map((hops) => {
+    const leadingOn = new Set(hops.filter(({ end }) => end).map(({ job }) => job));
+    return hops.filter(({ job, end }) => end || !leadingOn.has(job));
+  });
+  const share = (own, other) => own.slice(0, Math.max(MOST_HOPS / 2, MOST_HOPS - other.length));
+  const links = [
+    ...share(up, down).map((hop) => ({ from: hop.end ?? hop.job, to: hop.start, hop })),
+    ...share(down, up).map((hop) => ({ from: hop.start, to: hop.end ?? hop.job, hop })),
+  ];
+  const nodes = [...new Set([column, ...links.flatMap(({ from, to }) => [from, to])])];
+  const ids = new Map(nodes.map((node, place) => [node, place]));
+  const pairOf = ({ from, to }) => `${ids.get(from)} ${ids.get(to)}`;
+  const distinct = [...new Map([...links].reverse().map((one) => [pairOf(one), one])).values()].reverse();
+  const total = up.length + down.length;
+  const summary = links.length < total ? `the nearest ${number(links.length)} of ${count(total, "edge")}` : count(total, "edge");
+  show(nodes, distinct.filter(({ from, to }) => from !== to), column, summary);
+}
+
+async function show(nodes, links, centre, summary) {
+  const places = new Map(nodes.map((node, place) => [node, place]));
+  const edges = links.map(({ from, to }) => [places.get(from), places.get(to)]);
   byId("scene").replaceChildren();
   byId("shown").textContent = `Placing ${summary}\u2026`;
   let placed;
   try {
-    placed = await layOut({ sizes: nodes.map(sizeOf), edges, aspect: graph.clientWidth / graph.clientHeight });
+    placed = await layOut({ sizes: nodes.map(sizeOf), edges, aspect: graph.clientWidth / graph.clientHeight, gap: centre?.kind === "column" ? 64 : 30 });
   } catch {
     byId("shown").textContent = `Cannot place ${summary}. Search for one dataset, or follow fewer steps.`;
     return;
   }
   const touching = nodes.map(() => []);
   const lines = edges.map(([from, to], edge) => {
-    const line = svg("path", { class: "edge", d: curve(placed.lines[edge], placed.boxes[from], placed.boxes[to]) });
+    const { hop } = links[edge];
+    const line = svg("path",
+      { class: `edge ${hop?.uncertain ? "uncertain" : hop?.how ?? ""}`, d: curve(placed.lines[edge], placed.boxes[from], placed.boxes[to]) },
+      hop && svg("title", {}, `${hop.job.name}: ${howOf(hop)}`));
     [from, to].forEach((end) => touching[end].push(line));
     return line;
   });
@@ -136,8 +154,13 @@ async function show(nodes, centre) {
   byId("shown").textContent = `Showing ${summary}. Drag to pan, Ctrl and scroll to zoom.`;
   Object.assign(view, { width: placed.width, height: placed.height });
   const middle = placed.boxes[places.get(centre)];
-  if (middle && fittingScale() < READABLE_SCALE) centreOn(middle.x, middle.y, READABLE_SCALE);
-  else fit();
+  if (!middle || fittingScale() >= READABLE_SCALE) return fit();
+  // As near to the middle as leaves no side of the picture empty.
+  function near(wanted, size, room) {
+    const half = Math.min(size, (room - 32) / READABLE_SCALE) / 2;
+    return Math.min(Math.max(wanted, half), size - half);
+  }
+  centreOn(near(middle.x, view.width, graph.clientWidth), near(middle.y, view.height, graph.clientHeight), READABLE_SCALE);
 }
 
 graph.addEventListener("pointerdown", (down) => {

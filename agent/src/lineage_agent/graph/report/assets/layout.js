@@ -30,7 +30,7 @@ function inBlocks(graph, aspect) {
 }
 
 // Runs in the worker. Parts that share no edge are placed one by one, which is much quicker, and then packed in rows.
-function place({ sizes, edges, aspect }) {
+function place({ sizes, edges, aspect, gap }) {
   const GAP = 36;
   const MOST_FOR_DAGRE = 360;
   const leaders = sizes.map((_, node) => node);
@@ -43,7 +43,7 @@ function place({ sizes, edges, aspect }) {
   const graphs = new Map();
   function graphOf(node) {
     if (!graphs.has(leader(node))) {
-      const settings = { rankdir: "LR", nodesep: 26, edgesep: 10, ranksep: 30 };
+      const settings = { rankdir: "LR", nodesep: 26, edgesep: 10, ranksep: gap };
       graphs.set(leader(node), new dagre.graphlib.Graph().setGraph(settings));
     }
     return graphs.get(leader(node));

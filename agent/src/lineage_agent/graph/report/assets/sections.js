@@ -1,9 +1,16 @@
 // The heading, the tiles and the tables.
 
 const GRAVITY = ["bad", "warn", "good", "none"];
+const OLD_SECONDS = 300;
+const SHARES = {
+  tries: "Tries that are there and ended",
+  dag_runs: "DAG runs that are there and ended",
+  tasks: "Tasks with datasets",
+  columns: "Written columns with known sources",
+};
 const gravest = (rows, tone) => [...rows].sort((a, b) => GRAVITY.indexOf(tone(a)) - GRAVITY.indexOf(tone(b)));
 const section = (id, ...parts) => byId(id).append(...present(parts));
-const named = (title) => ({ title, cell: (node) => [link(node), small(node.namespace)], order: (node) => node.name });
+const named = (title) => ({ title, cell: (node) => [link(node), chips(node), small(node.namespace)], order: (node) => node.name });
 const figure = (title, value, format) => ({ title, numeric: true, cell: (row) => format(value(row)), order: value });
 const status = (title, state) => ({ title, cell: (row) => mark(state(row)), order: (row) => GRAVITY.indexOf(toneOf(state(row))) });
 
@@ -12,18 +19,42 @@ function drawHeading() {
   const newest = report.last_event === null ? "no event in these days" : `newest event ${ago(report.last_event)}`;
   byId("environment").textContent = report.environment ?? "";
   byId("period").textContent = [
-    `${first} to ${last}`, count(datasets.length, "dataset"), count(jobs.length, "job"), newest, `made ${moment(report.end)} UTC`,
+    `${first} to ${last}`, count(datasets.length, "dataset"), count(jobs.length, "job"), newest,
   ].join(" \u00b7 ");
+  drawAge();
   document.title = present(["Lineage report", report.environment, report.dates.at(-1)]).join(" \u00b7 ");
   byId("gaps").hidden = !report.gaps.length;
   byId("gaps").lastChild.append(...report.gaps.map((gap) => html("li", {}, gap)));
+}
+
+function drawAge() {
+  const now = Date.now() / 1000;
+  const isOld = report.served && now - report.end > OLD_SECONDS;
+  byId("age").className = `mark ${isOld ? "warn" : report.served ? "good" : "none"}`;
+  byId("age").textContent = `As of ${moment(report.end)} UTC, ${ago(report.end, now)}${isOld ? ". Reload for a newer page." : ""}`;
+}
+
+function drawAudit() {
+  const check = report.checks.filter(({ audit }) => audit).sort((a, b) => b.at - a.at)[0];
+  if (!check) return section("audit", note("The monitor has not yet compared Airflow's runs with Marquez in these days."));
+  const offender = ({ name, reason, count: times, example }) => {
+    const node = everything.find((one) => one.name === name);
+    return item(node ? link(node) : name, small(`${reason} (${number(times)}, such as ${example})`));
+  };
+  section("audit",
+    note(`How much of what Airflow ran is in Marquez. Checked ${ago(check.at)}.`),
+    html("div", { class: "shares" }, Object.entries(SHARES).map(([key, title]) => {
+      const share = check.audit[key] ?? null;
+      return html("div", { class: share === null ? "none" : share === 1 ? "good" : "warn" },
+        small(title), html("b", {}, share === null ? "None to count" : percent(share)), check.audit.offenders[key]?.map(offender));
+    })));
 }
 
 function drawTiles() {
   const { total, changes, compared } = report;
   const tile = (id, target, title, value, tone, about) =>
     html("a", { id: `${id}-tile`, href: `#${target}`, class: `card tile ${value ? tone : "none"}` },
-      html("span", {}, title), html("b", {}, value || "No data"), small(about));
+      html("span", {}, title), html("b", { class: value.length > 11 ? "long" : "" }, value || "No data"), small(about));
   const [runs, noun] = total.pipelines.ended || !total.tasks.ended ? [total.pipelines, "pipeline run"] : [total.tasks, "task run"];
   const { fresh, stale, unwritten } = report.freshness.at(-1);
   const health = report.checks.filter((check) => !check.table).map(stateOf);
@@ -93,7 +124,7 @@ function drawTables() {
     figure("Rows", (dataset) => dataset.rows, number),
     { title: "Rows by day", cell: dailyRows },
     figure("Failed assertions", (dataset) => (dataset.assertions.length ? dataset.failed : null), number),
-  ], (dataset) => `${dataset.name} ${dataset.namespace} ${dataset.freshness}`) : note("Marquez knows no dataset."));
+  ], (dataset) => `${dataset.name} ${dataset.namespace} ${dataset.freshness} ${tagsOf(dataset).map(tagName)} ${ownersOf(dataset)}`) : note("Marquez knows no dataset."));
   section("jobs", jobs.length ? table(gravest(jobs, (job) => job.tone), [
     named("Job"),
     status("Last run", (job) => job.state),

@@ -3,9 +3,9 @@
 const byId = (id) => document.getElementById(id);
 
 // With a direction override, one name could pass for another.
-const report = JSON.parse(byId("data").textContent, (_, value) =>
-  typeof value === "string" ? value.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd") : value,
-);
+const report = ((text) => JSON.parse(text, /\\u20(2[a-e]|6[6-9])/.test(text) && ((_, value) =>
+  typeof value === "string" ? value.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd") : value
+)))(byId("data").textContent);
 
 const MISSING = "\u2013";
 const TONES = {
@@ -48,9 +48,9 @@ function duration(seconds) {
   return seconds < 7200 ? `${+(seconds / 60).toFixed(1)} min` : `${+(seconds / 3600).toFixed(1)} h`;
 }
 
-function ago(seconds) {
+function ago(seconds, now = report.end) {
   if (seconds === null) return MISSING;
-  const minutes = Math.floor((report.end - seconds) / 60);
+  const minutes = Math.floor((now - seconds) / 60);
   if (minutes < 1) return "just now";
   if (minutes < 100) return `${minutes} min ago`;
   return minutes < 72 * 60 ? `${Math.round(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
