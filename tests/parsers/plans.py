@@ -1,6 +1,11 @@
 """Makes plans as a host does, with a real Airflow, and a graph of events that the test gives."""
 
 import json
+import select
+import socket
+import socketserver
+import threading
+from contextlib import contextmanager, suppress
 
 from event_log import EventLog
 from lineage_agent.graph.reader import Graph
@@ -27,3 +32,23 @@ def graph_of(folder, *runs):
 
 def plan_of(graph, live, staged, **settings):
     return make(graph, live, staged, **{"aliases": [], "tags": {}, "accepted": [], "alone": True} | settings)
+
+
+@contextmanager
+def over_tcp(folder):
+    """A port for the private PostgreSQL. Airflow, dbt and Python would each make another namespace of its socket."""
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            with socket.socket(socket.AF_UNIX) as server, suppress(OSError):
+                server.connect(f"{folder}/.s.PGSQL.5432")
+                other = {server: self.request, self.request: server}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as listener:
+        listener.daemon_threads = True
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
+        yield listener.server_address[1]
+        listener.shutdown()

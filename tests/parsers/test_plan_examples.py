@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from plans import PASSWORD, graph_of, plan_of, predict
+from plans import PASSWORD, graph_of, over_tcp, plan_of, predict
 from psycopg.sql import SQL, Identifier
 from real_airflow import Airflow
 
@@ -60,13 +60,13 @@ pytestmark = pytest.mark.parametrize(
 
 
 class Examples:
-    def __init__(self, airflow, dbt_release):
+    def __init__(self, airflow, dbt_release, port):
         self.airflow, self.dbt = airflow, dbt_release
         self.env = {
             "PATH": f"{dbt_release}/dbt-bin:{airflow.env['PATH']}",
             "AIRFLOW__COSMOS__ENABLE_TELEMETRY": "False",
         }
-        self.login = {"host": airflow.login["host"], "port": 5432, "login": "postgres", "password": PASSWORD}
+        self.login = {"host": "127.0.0.1", "port": port, "login": "postgres", "password": PASSWORD}
         self.login["schema"] = "shop"
 
     def code(self, name, edits=None):
@@ -105,7 +105,7 @@ class Examples:
         return [event.data for event in sent]
 
     def dump(self, programs):
-        command = [programs / "pg_dump", "--host", self.login["host"], "--username=postgres", "shop"]
+        command = [programs / "pg_dump", "--host", self.airflow.login["host"], "--username=postgres", "shop"]
         lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
         return [line for line in lines if not line.startswith(("\\restrict", "\\unrestrict"))]
 
@@ -118,7 +118,8 @@ def examples(release, dbt_release, postgresql_socket, tmp_path_factory):
     with psycopg.connect(**airflow.login | {"dbname": "shop"}) as connection:
         connection.execute((ROOT / "examples/warehouse.sql").read_text())
         connection.execute("CREATE FUNCTION raw.wipe() RETURNS void LANGUAGE sql AS 'DELETE FROM raw.orders'")
-    return Examples(airflow, dbt_release)
+    with over_tcp(postgresql_socket) as port:
+        yield Examples(airflow, dbt_release, port)
 
 
 @pytest.fixture(scope="module")
@@ -231,7 +232,12 @@ def test_dropping_a_column_fails_no_task_that_impact_does_not_name(examples, gra
     request = {"connection": examples.login | {"conn_type": "postgres"}, "databases": [whole, *columns]}
     program, dags = Path(__file__).with_name("tasks") / "dropping.py", examples.code("dropping")
     failed = airflow.ask(program, request | {"dags": WITHOUT_DBT}, AIRFLOW__CORE__DAGS_FOLDER=str(dags))
-    env = {"SHOP_HOST": examples.login["host"], "SHOP_PORT": "5432", "SHOP_USER": "postgres", "HOME": str(home)}
+    env = {
+        "SHOP_HOST": "127.0.0.1",
+        "SHOP_PORT": str(examples.login["port"]),
+        "SHOP_USER": "postgres",
+        "HOME": str(home),
+    }
     command = [examples.dbt / "dbt-env/bin/python", "-c", BUILD_IN_EACH, whole, *columns]
     env["DBT_ENV_SECRET_SHOP_PASSWORD"] = PASSWORD
     done = subprocess.run(command, cwd=dags / "dbt", env=env, capture_output=True, text=True, check=True)

@@ -1,5 +1,6 @@
 """Runs the examples' tasks, without Airflow's scheduler, in each database that the request names."""
 
+import copy
 import json
 import os
 from types import SimpleNamespace
@@ -14,9 +15,9 @@ def main(connection, databases, dags):
     for database in databases:
         os.environ["AIRFLOW_CONN_SHOP_WAREHOUSE"] = json.dumps(connection | {"schema": database})
         failed[database], results = [], {}
-        for task in (task for name in dags for task in bag.dags[name].topological_sort()):
+        # As copies, since an operator keeps its hook.
+        for task in (copy.copy(task) for name in dags for task in bag.dags[name].topological_sort()):
             instance = SimpleNamespace(dag_id=task.dag_id, task_id=task.task_id, run_id="drop")
-            vars(task).pop("hook", None)
             if task.task_id == "write_best":
                 task.op_args = [results.get("find_best", [])]
             try:

@@ -49,13 +49,13 @@ def retire_redactor() -> None:
 
 def masked(event: dict[str, Any]) -> dict[str, Any]:
     """The event without secrets. The one that is given may be changed."""
-    secrets, words = _from_maskers()
+    secrets, words = from_maskers()
     for run in _dag_runs(event):
         secrets.update(secret for secret in _take_from_conf(run) if len(secret) >= _SHORTEST)
     return mask_event(event, secrets, words)
 
 
-def _from_maskers() -> tuple[set[str], set[str]]:
+def from_maskers() -> tuple[set[str], set[str]]:
     secrets: set[str] = set()
     words: set[str] = set()
     # By vars(), since a module that has moved answers getattr with a warning.

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from graphlib import TopologicalSorter
@@ -13,6 +12,7 @@ from airflow.providers.openlineage import conf
 
 from lineage_agent.airflow_admin import import_test
 from lineage_agent.airflow_lineage import code_version, sql_operators, tracer_process
+from lineage_agent.airflow_lineage.secrets import from_maskers
 from lineage_agent.airflow_plan import dbt_tasks, jobs, read_only, sql_tasks
 from lineage_agent.airflow_plan.tables import Tables, Warehouses
 from lineage_agent.airflow_plan.templates import Places, Templates
@@ -57,7 +57,8 @@ def predict(aliases: list[Any], moved: dict[str, str], moment: datetime, secrets
     tracer_process.dismiss()
 
     environment = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
-    mask = partial(_masked, [one for one in (*secrets, *secrets_in(environment)) if len(one) >= _SHORTEST_SECRET])
+    known = (*secrets, *secrets_in(environment), *from_maskers()[0])  # the last has those of a secrets backend
+    mask = partial(_masked, [one for one in known if len(one) >= _SHORTEST_SECRET])
     tasks = [task._replace(reason=mask(task.reason)) for _, listed in done.values() for task in listed]
     for item in (item for task in tasks for job in task.jobs for item in jobs.unresolved_of(job)):
         item["reason"] = mask(item["reason"])
@@ -105,9 +106,4 @@ def _reason(error: Exception) -> str:
 
 
 def _masked(secrets: list[str], text: str) -> str:
-    """Airflow also knows the secrets that came from a backend."""
-    for module in ("airflow.sdk.log", "airflow.sdk.execution_time.secrets_masker", "airflow.utils.log.secrets_masker"):
-        with suppress(ImportError, AttributeError):
-            text = str(__import__(module, fromlist=["redact"]).redact(text))
-            break
     return " ".join(mask_text(text, secrets).split())[:_LONGEST_REASON]

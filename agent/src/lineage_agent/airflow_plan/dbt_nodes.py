@@ -9,14 +9,13 @@ from lineage_agent.tracing.dbt_report import as_new_table
 from lineage_agent.tracing.sql.catalogs import Recorded
 from lineage_agent.tracing.sql.model import Column, Lineage, Output, Table, Unresolved
 
-_sources: dict[int, Source] = {}
+
+def source_of(compiled: Compiled) -> Source:
+    catalog = Recorded(compiled.session, compiled.tables, compiled.functions)
+    return Source(Traced([], Lineage(), compiled.namespace), compiled.dialect, catalog)
 
 
-def trace(compiled: Compiled, node: Node, tables: Tables) -> Traced:
-    if id(compiled) not in _sources:
-        catalog = Recorded(compiled.session, compiled.tables, compiled.functions)
-        _sources[id(compiled)] = Source(Traced([], Lineage(), compiled.namespace), compiled.dialect, catalog)
-    source = _sources[id(compiled)]
+def trace(source: Source, node: Node, tables: Tables) -> Traced:
     if node.fault:
         lineage = Lineage(tables.find(source, node.parents), unresolved=[Unresolved(None, "", node.fault)])
     elif node.kind == "test":

@@ -15,7 +15,7 @@ from airflow import settings
 from lineage_agent.airflow_lineage.scope import Traced
 from lineage_agent.airflow_plan import dbt_nodes, jobs, shell
 from lineage_agent.airflow_plan.shell import Command
-from lineage_agent.airflow_plan.tables import Tables
+from lineage_agent.airflow_plan.tables import Source, Tables
 from lineage_agent.airflow_plan.templates import Places, Render
 from lineage_agent.errors import AgentError
 from lineage_agent.planning.dbt_project import Compiled, Node
@@ -122,22 +122,23 @@ def _launch(command: Command) -> Compiled:
 
 
 def _as_children(task: Any, commands: list[Compiled], tables: Tables) -> list[Job]:
-    children = (_job(task, compiled, node, tables, node.name) for compiled in commands for node in compiled.nodes)
+    sources = ((dbt_nodes.source_of(compiled), compiled.nodes) for compiled in commands)
+    children = (_job(task, source, node, tables, node.name) for source, nodes in sources for node in nodes)
     return [_bare(task), *children]
 
 
 def _of_node(task: Any, compiled: Compiled, key: str, tables: Tables) -> list[Job]:
     """The node's build is the task's own job, or else its tests are."""
-    verb = _verb(task)
+    verb, source = _verb(task), dbt_nodes.source_of(compiled)
     nodes = (node for node in compiled.nodes if node.key == key)
     chosen = (node for node in nodes if verb == "build" or (verb == "test") == (node.kind == "test"))
-    found = [_job(task, compiled, node, tables, node.name if place else None) for place, node in enumerate(chosen)]
+    found = [_job(task, source, node, tables, node.name if place else None) for place, node in enumerate(chosen)]
     return found or [_bare(task)]
 
 
-def _job(task: Any, compiled: Compiled, node: Node, tables: Tables, child: str | None) -> Job:
+def _job(task: Any, source: Source, node: Node, tables: Tables, child: str | None) -> Job:
     # The stars in dbt's tests only count rows.
-    return jobs.of(task, dbt_nodes.trace(compiled, node, tables), child, with_star=node.kind != "test")
+    return jobs.of(task, dbt_nodes.trace(source, node, tables), child, with_star=node.kind != "test")
 
 
 def _bare(task: Any) -> Job:

@@ -127,7 +127,7 @@ def _nodes(task: Any, results: Results) -> Iterator[Node]:
 def _with_sql(start: Node, nodes: Sequence[Any], task: Any, results: Results) -> Node:
     try:
         if start.kind == "seed":
-            return start._replace(columns=_header(nodes[0], start.table))
+            return start._replace(columns=_header(nodes[0], results.warehouse.dialect))
         if any(node.language != "sql" for node in nodes):
             return start._replace(fault="it is written in Python")
         sql = [task.compiler.compile_node(node, task.manifest, {}, write=False).compiled_code for node in nodes]
@@ -145,11 +145,11 @@ def _name(node: Any, results: Results) -> Name:
     return found.inputs[0].name
 
 
-def _header(seed: Any, table: Name) -> list[str]:
+def _header(seed: Any, dialect: str) -> list[str]:
     with Path(seed.root_path, seed.original_file_path).open(encoding="utf-8-sig", newline="") as file:
         names = next(csv.reader(file, delimiter=seed.config.delimiter))
     # Only Snowflake's adapter leaves them unquoted, and that server then stores them in upper case.
-    return [name.upper() for name in names] if table.table.isupper() and not seed.config.quote_columns else names
+    return [name.upper() for name in names] if dialect == "snowflake" and not seed.config.quote_columns else names
 
 
 def _existing(node: Any, task: Any) -> Literal["replaced", "extended", "kept"]:
