@@ -3,11 +3,11 @@
 import argparse
 import socket
 
+from lineage_agent.base.on_demand import SYSTEMD_SOCKET
 from lineage_agent.checks import Result
 from lineage_agent.commands._checks import MONITOR_EXITS, run_monitor
 from lineage_agent.commands._options import add_config_option
 
-_SYSTEMD_SOCKET = 3
 _ROUNDS = {
     "health": "check that lineage reaches the backend (the default)",
     "pulse": "run the five-minute checks of services, disks, certificates and backups",
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         from lineage_agent.monitoring.monitor import rounds, server
 
         if args.round == "serve":
-            server.serve(socket.socket(fileno=_SYSTEMD_SOCKET), args.config)
+            server.serve(socket.socket(fileno=SYSTEMD_SOCKET), args.config)
             return [], []
         monitor = rounds.Monitor(config.load(args.config))
         if args.round == "test-alerts":

@@ -8,13 +8,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from lineage_agent.base import files
+from lineage_agent.base.on_demand import SYSTEMD_SOCKET
 from lineage_agent.base.shapes import need_number
 from lineage_agent.commands._graph import add_graph_options, chosen_graph
 from lineage_agent.errors import AgentError
 from lineage_agent.graph.report.period import Period
 from lineage_agent.report import build, monitor_summary, serve_gateway
-
-_SYSTEMD_SOCKET = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.serve:
-        serve_gateway(socket.socket(fileno=_SYSTEMD_SOCKET))
+        serve_gateway(socket.socket(fileno=SYSTEMD_SOCKET))
         return 0
     need_number("--days", args.days, 1, 31, whole=True)
     need_number("--stale-hours", args.stale_hours, 1, 100_000, whole=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from lineage_agent.base import files
+from lineage_agent.base import files, on_demand
 
 log = logging.getLogger(__name__)
 
@@ -47,18 +47,7 @@ class Pages:
 
 
 def serve(listener: socket.socket, pages: Pages, idle_seconds: float = 5) -> None:
-    """Ends when idle, so that it takes no memory between visits and the next one gets the newest agent."""
-    listener.settimeout(idle_seconds)
-    busy: list[threading.Thread] = []
-    while True:
-        try:
-            connection, _ = listener.accept()
-        except TimeoutError:
-            if not ((busy := [thread for thread in busy if thread.is_alive()]) or pages.is_busy):
-                return
-        else:
-            busy.append(threading.Thread(target=_answer, args=(connection, pages)))
-            busy[-1].start()
+    on_demand.serve(listener, lambda connection: _answer(connection, pages), idle_seconds, lambda: pages.is_busy)
 
 
 def _answer(connection: socket.socket, pages: Pages) -> None:

@@ -3,10 +3,10 @@
 import json
 import logging
 import socket
-import threading
 from pathlib import Path
 from typing import Any
 
+from lineage_agent.base import on_demand
 from lineage_agent.base.shapes import need_keys, need_text
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.monitor import config
@@ -19,18 +19,7 @@ _REQUEST_SECONDS = 10
 
 
 def serve(listener: socket.socket, path: Path, idle_seconds: float = 5) -> None:
-    """Ends when idle, so that it takes no memory between tasks and the next request gets the newest agent."""
-    listener.settimeout(idle_seconds)
-    busy: list[threading.Thread] = []
-    while True:
-        try:
-            connection, _ = listener.accept()
-        except TimeoutError:
-            if not (busy := [thread for thread in busy if thread.is_alive()]):
-                return
-        else:
-            busy.append(threading.Thread(target=_answer, args=(connection, path)))
-            busy[-1].start()
+    on_demand.serve(listener, lambda connection: _answer(connection, path), idle_seconds)
 
 
 def _answer(connection: socket.socket, path: Path) -> None:
