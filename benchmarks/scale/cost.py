@@ -1,4 +1,4 @@
-"""What a program costs: its time, and its memory together with that of the PostgreSQL processes that serve it."""
+"""What a program costs in time, CPU time and memory, together with the PostgreSQL processes that serve it."""
 
 import json
 import os
@@ -16,12 +16,12 @@ from pathlib import Path
 from benchmarks.scale.marquez import Marquez
 from lineage_agent.errors import AgentError
 
-_SAMPLE_SECONDS = 0.05
-
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    # With that of PostgreSQL's processes, as last sampled. Marquez's is left out.
+    cpu_seconds: float
     own_mib: float
     # None if PostgreSQL is on another machine.
     postgres_mib: float | None
@@ -37,11 +37,11 @@ def of_program(marquez: Marquez, program: str) -> Cost:
     backends = _Backends(marquez.value("SELECT current_user || ' ' || current_database()"))
     with tempfile.TemporaryFile("w+") as output, _monitor_config(marquez) as config, ThreadPoolExecutor(1) as pool:
         command = [sys.executable, "-m", "benchmarks.scale.programs", program, str(config)]
-        start = time.monotonic()
+        start, cpu = time.monotonic(), _cpu_of_children()
         with subprocess.Popen(command, stdout=output) as process:
             ended = pool.submit(lambda: (process.wait(), time.monotonic()))
             own = 0.0
-            while not wait([ended], _SAMPLE_SECONDS).done:
+            while not wait([ended], _pause(time.monotonic() - start)).done:
                 # Unlike the figure from wait4, this one does not start at the size of the parent.
                 own = max(own, _mib(str(process.pid), "VmHWM"))
                 backends.sample()
@@ -49,7 +49,7 @@ def of_program(marquez: Marquez, program: str) -> Cost:
         if status:
             raise AgentError(f"The program {program} failed, so there is no figure.")
         output.seek(0)
-        return Cost(end - start, own, backends.peak_mib, output.read())
+        return Cost(end - start, _cpu_of_children() - cpu + backends.cpu_seconds, own, backends.peak_mib, output.read())
 
 
 class _Backends:
@@ -61,11 +61,18 @@ class _Backends:
         present = _processes()
         self._before = self._sizes(present)
         self._others = present - self._before.keys()
+        self._cpu_before = {pid: _cpu(pid) for pid in self._before}
+        self._cpu = dict(self._cpu_before)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(self._cpu.values()) - sum(self._cpu_before.values())
 
     def sample(self) -> None:
         if sizes := self._sizes(_processes() - self._others):
             grown = sum(max(size - self._before.get(pid, 0), 0) for pid, size in sizes.items())
             self.peak_mib = max(self.peak_mib or 0, grown)
+            self._cpu |= {pid: max(_cpu(pid), self._cpu.get(pid, 0)) for pid in sizes}
 
     def _sizes(self, pids: set[str]) -> dict[str, float]:
         sizes = {}
@@ -77,8 +84,24 @@ class _Backends:
         return sizes
 
 
+def _pause(elapsed: float) -> float:
+    """Between two samples, which would otherwise take much from a long run."""
+    return min(max(0.05, elapsed / 200), 1)
+
+
 def _processes() -> set[str]:
     return set(filter(str.isdigit, os.listdir("/proc")))
+
+
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def _cpu(pid: str) -> float:
+    with suppress(OSError):
+        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+    return 0
 
 
 def _mib(pid: str, field: str) -> float:

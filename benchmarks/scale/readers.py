@@ -26,14 +26,17 @@ def roles(rows: list[str]) -> list[str]:
 
 
 def build(filled: Filled) -> list[Row]:
-    each = {}
+    costs = {}
     for role, events in EVENTS.items():
         say(f"building the graph of {events:,} events")
-        each[role] = _run(filled[role], "build", events // 2).seconds / events * 1000
-    sides = "{large:.2f} and {small:.2f} ms".format_map(each)
-    return [
-        Row(f"Building the graph, for each event, {_AGAINST}", "at most", 1.5, each["large"] / each["small"], sides)
-    ]
+        costs[role] = _run(filled[role], "build", events // 2)
+
+    def row(what: str, of: Callable[[Cost], float]) -> Row:
+        large, small = (of(costs[role]) / EVENTS[role] * 1000 for role in ("large", "small"))
+        measure = f"Building the graph, for each event, {_AGAINST}: {what}"
+        return Row(measure, "at most", 1.5, large / small, f"{large:.2f} and {small:.2f} ms")
+
+    return [row("time", lambda one: one.seconds), row("CPU time", lambda one: one.cpu_seconds)]
 
 
 def monitor(filled: Filled) -> list[Row]:
@@ -86,8 +89,12 @@ def _in_turns(name: str, filled: Filled, measure: Callable[[Marquez, int], Cost]
         return Row(f"{name}, {_AGAINST}: {what}", "at most", 1.5, large / small, f"{large:.3g} and {small:.3g} {unit}")
 
     seen = all(one.postgres_mib is not None for side in costs.values() for one in side)
-    memory = "peak memory" if seen else "peak memory without PostgreSQL's"
-    return [row("time", "s", lambda one: one.seconds), row(memory, "MiB", lambda one: one.mib)]
+    note = "" if seen else " without PostgreSQL's"
+    return [
+        row("time", "s", lambda one: one.seconds),
+        row(f"CPU time{note}", "s", lambda one: one.cpu_seconds),
+        row(f"peak memory{note}", "MiB", lambda one: one.mib),
+    ]
 
 
 def _run(marquez: Marquez, program: str, expected: int) -> Cost:
