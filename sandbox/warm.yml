@@ -28,7 +28,7 @@
     - name: The packages are installed, and Airflow's environment is built
       lineage.stack.ensure:
         network: "{{ network }}"
-        packages: "{{ packages[release] }}"
+        packages: "{{ packages[release] + ['libjs-chart.js', 'python3-xstatic-dagre'] }}"
         mask: [nginx.service, redis-server.service]
         environment:
           root: /opt/airflow/releases

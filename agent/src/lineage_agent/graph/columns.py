@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lineage_agent.graph.model import Column, Use
+from lineage_agent.graph.model import Column, Use, Version
 
 NO_LINEAGE = "the task names no sources for it"
 
@@ -25,6 +25,14 @@ def written_columns(output: Use, unresolved: dict[str, str], is_sql: bool) -> Co
     if whole:
         columns = {**{column.name: whole for column in output.columns}, **columns}
     return {**dict.fromkeys(known), **{name: reason for name, reason in columns.items() if name not in known}}
+
+
+def has_unknown_sources(use: Use, version: Version, column: str | None = None) -> bool:
+    """Whether the write, or that column of it, has sources that nobody named."""
+    columns = written_columns(use, version.unresolved, version.is_sql)
+    if not (columns or use.indirect):
+        return not version.is_sql or bool(version.unresolved or use.columns == ())
+    return bool(columns.get(column)) if column else any(columns.values())
 
 
 class Difference(NamedTuple):

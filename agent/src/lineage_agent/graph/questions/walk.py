@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
 
-from lineage_agent.graph.columns import written_columns
-from lineage_agent.graph.model import Job, Key, Use, Version
+from lineage_agent.graph.columns import has_unknown_sources
+from lineage_agent.graph.model import Job, Key, Version
 from lineage_agent.graph.questions.names import Node
 from lineage_agent.graph.questions.view import Step, View
 
@@ -75,7 +75,7 @@ def upstream(view: View, node: Node) -> Iterator[Hop]:
                 for source in (*use.sources[node.column], *use.indirect):
                     yield Hop(node, step.job, Node(*source[:2]), "values" if source.direct else "filter")
                 yield Hop(node, step.job, None, "values")
-            elif _is_unknown(use, version, node.column):
+            elif has_unknown_sources(use, version, node.column):
                 yield from _from_inputs(node, step, version, "unknown")
 
 
@@ -96,18 +96,10 @@ def _uses_of_column(node: Node, name: Key, step: Step, version: Version) -> Iter
         traced |= any(source.dataset == name for source in use.indirect)
         if any(source[:2] == column for source in use.indirect):
             yield Hop(node, step.job, Node(use.dataset), "filter", former)
-        if _is_unknown(use, version):
+        if has_unknown_sources(use, version):
             yield Hop(node, step.job, Node(use.dataset), "unknown", True)
     if not traced or version.unresolved:
         yield Hop(node, step.job, None, "unknown", True)
-
-
-def _is_unknown(use: Use, version: Version, column: str | None = None) -> bool:
-    """Whether the write, or that column of it, has sources that nobody named."""
-    columns = written_columns(use, version.unresolved, version.is_sql)
-    if not (columns or use.indirect):
-        return not version.is_sql or bool(version.unresolved or use.columns == ())
-    return bool(columns.get(column)) if column else any(columns.values())
 
 
 def _from_inputs(node: Node, step: Step, version: Version, how: How) -> Iterator[Hop]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from lineage_agent.base.events import Json
-from lineage_agent.graph.columns import written_columns
+from lineage_agent.graph.columns import has_unknown_sources, written_columns
 from lineage_agent.graph.model import Job, Key, Source, Use, Version
 from lineage_agent.graph.questions.names import Node
-from lineage_agent.graph.questions.walk import _is_unknown
 from lineage_agent.graph.report.reading import Reading
 
 
@@ -63,7 +62,7 @@ class Columns:
         }
 
     def _output(self, use: Use, version: Version) -> Json:
-        numbers, unknown = self._numbers[use.dataset], _is_unknown(use, version)
+        numbers, unknown = self._numbers[use.dataset], has_unknown_sources(use, version)
         reasons = written_columns(use, version.unresolved, version.is_sql) if unknown else {}
         throughout = unknown and not (reasons or use.indirect)
         return {
