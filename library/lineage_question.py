@@ -7,7 +7,9 @@ version_added: 0.1.0
 author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Run it as root on the host that has the graph. That is the first scheduler, or else Marquez's host.
+  - Without O(marquez), it asks the graph of that host's monitor.
   - Fails with the candidates if O(name) is unknown or fits several.
+extends_documentation_fragment: [lineage.stack.graph]
 requirements:
   - The agent that C(lineage.stack.site) installs
 attributes:
@@ -30,15 +32,6 @@ options:
   at:
     description: Answer for the graph as it was then, in ISO 8601. Without a zone it is UTC, and a date is its end.
     type: str
-  marquez:
-    description: The Marquez to read. Unset, it is the one that the host's monitor reads.
-    type: dict
-    suboptions:
-      url: {description: The address., type: str, required: true}
-      token: {description: A bearer token., type: str}
-      ca_cert: {description: The CA to trust as PEM text., type: str}
-      reader: {description: A C(username) and a C(password) in place of the token., type: dict}
-      proxy: {description: Environment variables., type: dict}
 """
 EXAMPLES = r"""
 - name: Ask what depends on a column

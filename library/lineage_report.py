@@ -4,18 +4,9 @@ DOCUMENTATION = r"""
 module: lineage_report
 short_description: "Internal: write one HTML page about the last days' lineage on the controller"
 description: Without O(marquez), it only returns the results that this host's monitor has kept.
-extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes]
+extends_documentation_fragment: [lineage.stack.internal, lineage.stack.modes, lineage.stack.graph]
 options:
   dest: {description: The page on the controller., type: str}
-  marquez:
-    description: The Marquez to read.
-    type: dict
-    suboptions:
-      url: {description: The address., type: str, required: true}
-      token: {description: A bearer token., type: str}
-      ca_cert: {description: The CA to trust as PEM text., type: str}
-      reader: {description: A C(username) and a C(password) in place of the token., type: dict}
-      proxy: {description: Environment variables., type: dict}
   days: {description: Days of UTC to cover., type: int, default: 7}
   end: {description: End of the last day in seconds since 1970. Unset is now., type: float}
   stale_hours: {description: The age at which a dataset is stale., type: int, default: 48}
@@ -29,18 +20,12 @@ monitor: {description: The monitor's results., returned: without O(marquez), typ
 """
 
 from ansible_collections.lineage.stack.plugins.module_utils.host.task import execute
+from ansible_collections.lineage.stack.plugins.module_utils.verify.question import MARQUEZ
 from ansible_collections.lineage.stack.plugins.module_utils.verify.report import report
 
-MARQUEZ = {
-    "url": {"type": "str", "required": True},
-    "token": {"type": "str"},
-    "ca_cert": {"type": "str"},
-    "reader": {"type": "dict"},
-    "proxy": {"type": "dict"},
-}
 ARGUMENTS = {
     "dest": {"type": "str"},
-    "marquez": {"type": "dict", "no_log": True, "options": MARQUEZ},
+    "marquez": MARQUEZ,
     "days": {"type": "int", "default": 7},
     "end": {"type": "float"},
     "stale_hours": {"type": "int", "default": 48},

@@ -10,12 +10,13 @@ from ..host.task import TaskError
 # The option that names the graph's Marquez.
 MARQUEZ = {
     "type": "dict",
+    "no_log": True,
     "options": {
         "url": {"type": "str", "required": True},
-        "token": {"type": "str", "no_log": True},
+        "token": {"type": "str"},
         "ca_cert": {"type": "str"},
-        "reader": {"type": "dict", "no_log": True},
-        "proxy": {"type": "dict", "no_log": True},
+        "reader": {"type": "dict"},
+        "proxy": {"type": "dict"},
     },
 }
 
