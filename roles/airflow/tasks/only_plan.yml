@@ -1,4 +1,9 @@
 ---
+- name: The installed versions stand in for those that the inventory leaves out
+  ansible.builtin.import_role:
+    name: lineage.stack._common
+    tasks_from: recall
+
 - name: The host is checked
   ansible.builtin.import_role:
     name: lineage.stack._common
