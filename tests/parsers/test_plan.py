@@ -164,3 +164,9 @@ def test_only_a_new_violation_of_a_rule_is_a_break(planning):
     tagged = [{"name": f"{case}.src.total", "tags": ["pii"]} for case in ("grown", "rewritten")]
     plan = planning(tags={"datasets": tagged, "tags": [{"name": "pii", "forbidden_in": ["*.sums"]}]})
     assert [name for name in plan.refused if name.startswith("pii:")] == ["pii:shop.grown.sums.total"]
+
+
+def test_a_job_that_the_change_breaks_is_no_new_path_for_a_tag(planning):
+    rule = {"name": "pii", "forbidden_in": ["chain.sums"]}
+    plan = planning(tags={"datasets": [{"name": "chain.src.id", "tags": ["pii"]}], "tags": [rule]})
+    assert [name for name in plan.refused if name.startswith("pii:")] == []

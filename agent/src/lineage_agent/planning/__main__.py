@@ -47,7 +47,15 @@ def make(
 def _violations(change: sides.Change, declared: Declarations) -> Iterator[Break]:
     """The new ones. One that only may be, and was certain before, is not new."""
     known = {one.key for one in Tagging(change.before, declared).violations()}
+    # Such a job has lost a column, which is a break of its own. Its sources are unknown only because it cannot run.
+    broken = {
+        key
+        for key, one in change.staged.jobs.items()
+        if one.job.missing and key in change.live.jobs and change.live.jobs[key].job.code == one.job.code
+    }
     for one in Tagging(change.after, declared).violations():
+        if not one.carried.certain and broken.intersection(one.carried.jobs):
+            continue
         if one.key not in known and (*one.key[:2], True) not in known:
             steps = filter(None, map(change.after.step, one.carried.jobs[:1]))
             yield Break(one.name, one.message, [f"{losses.named(change.after, step)} writes it" for step in steps])
