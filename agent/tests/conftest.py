@@ -11,8 +11,11 @@ import uuid
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from event_log import NOW
 
 SOURCE = Path(__file__).parents[1] / "src"
 DATA = Path(__file__).parents[2] / "tests" / "data"
@@ -104,6 +107,12 @@ class RelayProcess:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+@pytest.fixture(autouse=True)
+def _the_graphs_clock_stands(monkeypatch):
+    """event_log's times count back from its import, which a slow run leaves far behind."""
+    monkeypatch.setattr("lineage_agent.graph.model.time", SimpleNamespace(time_ns=lambda: int(NOW.timestamp()) * 10**9))
 
 
 @pytest.fixture
