@@ -20,7 +20,7 @@ def read(marquez, tmp_path_factory):
 
     def updated(namespace):
         with Graph(Catalog(marquez.api.removesuffix("/api/v1")), folder=folder) as graph:
-            assert graph.update(since=0).gaps == []
+            assert [gap for gap in graph.update(since=0).gaps if namespace in gap] == []
             with graph.db.reading():
                 found = graph.jobs(), graph.datasets()
         return ({one.key.name: one for one in listed if namespace in one.key.namespace} for listed in found)

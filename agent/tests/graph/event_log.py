@@ -22,7 +22,7 @@ class EventLog(Catalog):
     def lose(self, chosen):
         self.log = [entry for entry in self.log if not chosen(entry[1])]
 
-    def get(self, *route, **query):
+    def get(self, *route, retry=True, **query):
         if status := self.broken.get(route[0]):
             raise CatalogError(f"HTTP {status}", status)
         if route[0] == "events":
@@ -33,7 +33,11 @@ class EventLog(Catalog):
             self.events_counted += len(found)
             return {"events": page, "totalCount": len(found)}
         if route[0] == "search":
-            listed = self._names(query["filter"]).items()
+            listed = [
+                one for one in self._names(query["filter"]).items() if query.get("namespace") in (None, one[0][0])
+            ]
+            if any(not key.name for key, _ in listed):
+                raise CatalogError("HTTP 500", 500)
             return {"results": [key._asdict() | {"updatedAt": at} for key, at in listed if key not in self.deleted]}
         if route[0] == "lineage":
             job = Key(*query["nodeId"].split(":", 2)[1:])

@@ -122,11 +122,12 @@ def test_what_was_deleted_in_marquez_is_left_out_until_it_is_listed_again(marque
     assert updated().sizes() == {"jobs": 2, "datasets": 2, "runs": 2}
 
 
-def test_a_list_that_marquez_cannot_give_is_a_gap(marquez, updated):
-    marquez.store(run("job", 1, "s", "t"))
-    marquez.broken = {"search": 500}
+def test_a_name_that_breaks_marquezs_list_leaves_a_gap_in_its_own_namespace(marquez, updated):
+    marquez.store(run("job", 1, "s", "t"), run("old", 1), run("", 1, namespace="bad"), run("x", 1, namespace="bad"))
+    marquez.deleted = {Key("ns", "old")}
     graph = updated()
-    assert (len(graph.progress.gaps), graph.sizes()) == (2, {"jobs": 1, "datasets": 2, "runs": 1})
+    assert sorted(job.key.name for job in graph.jobs()) == ["", "job", "x"]
+    assert graph.progress.gaps == ["Marquez cannot list the namespace bad, so what was deleted there may show."]
 
 
 def test_a_job_without_a_known_success_has_the_edges_that_marquez_draws(marquez, updated):

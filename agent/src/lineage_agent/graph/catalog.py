@@ -51,9 +51,9 @@ class Catalog:
             limit *= 2
         return [event for event in page if isinstance(event, dict)]
 
-    def names(self, kind: str) -> dict[Key, int]:
-        """Each "job" or "dataset" that is not deleted, and when it was updated."""
-        found = self._field("results", list, ("search",), q="%", filter=kind, limit=_MOST_NAMES)
+    def names(self, kind: str, **within: str) -> dict[Key, int]:
+        """Each "job" or "dataset" that is not deleted, and when it was updated. One bad name gives a lasting 500."""
+        found = self._field("results", list, ("search",), False, q="%", filter=kind, limit=_MOST_NAMES, **within)
         return {Key.of(item): micros(parse_time(item["updatedAt"])) for item in found}
 
     def edges(self, job: Key) -> tuple[list[Key], list[Key]]:
@@ -71,11 +71,11 @@ class Catalog:
         status, body = self._client.request("GET", "?".join(filter(None, (path, self._endpoint.query))))
         return body.decode(errors="replace") if status == 200 else ""
 
-    def get(self, *route: str, **query: str | int) -> Json:
+    def get(self, *route: str, retry: bool = True, **query: str | int) -> Json:
         """One answer from below /api/v1. A 500 is retried: Marquez gives it briefly after its database restarts."""
         path = self._endpoint.path.removesuffix("lineage") + "/".join(quote(part, safe="") for part in route)
         target = path + "?" + "&".join(filter(None, (self._endpoint.query, urlencode(query))))
-        for pause in _PAUSES:
+        for pause in _PAUSES if retry else (0,):
             time.sleep(pause)
             try:
                 status, body = self._client.request("GET", target)
@@ -94,8 +94,8 @@ class Catalog:
             raise self._not_marquez(route)
         return answer
 
-    def _field(self, field: str, kind: type, route: tuple[str, ...], **query: str | int) -> Any:
-        value = self.get(*route, **query).get(field)
+    def _field(self, field: str, kind: type, route: tuple[str, ...], retry: bool = True, /, **query: Any) -> Any:
+        value = self.get(*route, retry=retry, **query).get(field)
         if not isinstance(value, kind):
             raise self._not_marquez(route)
         return value

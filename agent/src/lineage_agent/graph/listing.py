@@ -12,18 +12,47 @@ from lineage_agent.graph.model import Dataset, Key, Use, Version
 _JOBS_AT_ONCE = 50
 
 
-def compare_jobs(db: Database, marquez: Catalog, complete: bool) -> None:
-    listed = marquez.names("job")
+def compare(db: Database, marquez: Catalog, complete: bool) -> list[str]:
+    """Returns the gaps."""
+    jobs, without_jobs = _listed(db, marquez, "job")
+    _compare_jobs(db, marquez, jobs, without_jobs, complete)
+    datasets, without_datasets = _listed(db, marquez, "dataset")
+    _compare_datasets(db, datasets, without_datasets, complete)
+    broken = sorted(without_jobs | without_datasets)
+    return [f"Marquez cannot list the namespace {name}, so what was deleted there may show." for name in broken]
+
+
+def _listed(db: Database, marquez: Catalog, kind: str) -> tuple[dict[Key, int], set[str]]:
+    """With the namespaces that cannot be listed. A name that breaks the whole list breaks only its namespace's."""
+    if (whole := _names(marquez, kind)) is not None:
+        return whole, set()
+    with db.reading():
+        spaces = db.column(f"SELECT DISTINCT namespace FROM {kind}s")
+    parts = {name: _names(marquez, kind, namespace=name) for name in spaces}
+    listed = {key: at for part in parts.values() for key, at in (part or {}).items()}
+    return listed, {name for name, part in parts.items() if part is None}
+
+
+def _names(marquez: Catalog, kind: str, **within: str) -> dict[Key, int] | None:
+    try:
+        return marquez.names(kind, **within)
+    except CatalogError as error:
+        if error.status not in (400, 500):
+            raise
+        return None
+
+
+def _compare_jobs(db: Database, marquez: Catalog, listed: dict[Key, int], broken: set[str], complete: bool) -> None:
     if complete:
         _ask_for_edges(db, marquez, listed)
     with db.writing():
-        rows = db.ask("SELECT id, namespace, name, deleted FROM jobs")
+        rows = [row for row in db.ask("SELECT id, namespace, name, deleted FROM jobs") if row[1] not in broken]
         changes = ((int(not was), key) for key, *names, was in rows if bool(was) == (Key(*names) in listed))
         db.each("UPDATE jobs SET deleted = %s WHERE id = %s", changes)
 
 
-def compare_datasets(db: Database, marquez: Catalog, complete: bool) -> None:
-    listed = {key.in_marquez: at for key, at in marquez.names("dataset").items()}
+def _compare_datasets(db: Database, listed: dict[Key, int], broken: set[str], complete: bool) -> None:
+    listed = {key.in_marquez: at for key, at in listed.items()}
     query = "SELECT id, namespace, name, deleted, listed_at, written_at FROM datasets"
     with db.writing():
         rows = db.ask(query)
@@ -34,7 +63,7 @@ def compare_datasets(db: Database, marquez: Catalog, complete: bool) -> None:
         changes = []
         for key, namespace, name, *before, written_at in rows:
             at = listed.get(Key(namespace, name).in_marquez)
-            if before != (after := [int(at is None), None if written_at else at]):
+            if namespace not in broken and before != (after := [int(at is None), None if written_at else at]):
                 changes.append((*after, key))
         db.each("UPDATE datasets SET deleted = %s, listed_at = %s WHERE id = %s", changes)
 
@@ -59,7 +88,7 @@ def _declared(marquez: Catalog, job: Key) -> Version:
     try:
         sides = marquez.edges(job)
     except CatalogError as error:  # some names cannot be asked for
-        if error.status not in (400, 404):
+        if error.status not in (400, 404, 500):
             raise
         sides = [], []
     inputs, outputs = (tuple(Use(dataset=key) for key in side) for side in sides)

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from lineage_agent.graph import listing, recording
-from lineage_agent.graph.catalog import Catalog, CatalogError
+from lineage_agent.graph.catalog import Catalog
 from lineage_agent.graph.database import Database
 from lineage_agent.graph.deriving import derive
 from lineage_agent.graph.mirror import Mirror
@@ -48,15 +48,8 @@ def update(db: Database, marquez: Catalog, since: int, history: bool, seconds: f
         with db.writing():
             recording.forget_shapes(db)
     derive(db)
-    progress = Progress(work.complete, 1.0 if work.complete else work.share())
-    for kind, compare in (("jobs", listing.compare_jobs), ("datasets", listing.compare_datasets)):
-        try:
-            compare(db, marquez, progress.complete)
-        except CatalogError as error:
-            if error.status not in (400, 500):  # one name can break a list
-                raise
-            progress.gaps.append(f"Marquez cannot list its {kind}, so deleted ones may show. {error}")
-    return progress
+    share = 1.0 if work.complete else work.share()
+    return Progress(work.complete, share, listing.compare(db, marquez, work.complete))
 
 
 class _Update:

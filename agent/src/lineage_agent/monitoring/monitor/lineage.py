@@ -61,8 +61,6 @@ def graph_for(marquez: Catalog | None) -> Graph:
 
 def keep_up(own: Graph) -> Result:
     progress = own.update(seconds=_GRAPH_SECONDS)
-    if progress.gaps:
-        return outcome(GRAPH, False, " ".join(progress.gaps), "warning")
     building = f"The graph is being built, and has {progress.share:.0%} of Marquez's events."
     message = "The graph has Marquez's events." if progress.complete else building
-    return outcome(GRAPH, True, message, "warning", share=round(progress.share, 3))
+    return outcome(GRAPH, True, " ".join([message, *progress.gaps]), "warning", share=round(progress.share, 3))
