@@ -31,6 +31,7 @@ def instance(dag_run, index):
 CASES = {
     "runs add up": ([run("job", 2, "a", "x"), run("job", 1, "b", "y")], "a b > x y"),
     "a failure adds inputs alone": ([run("job", 2, "a", "x"), run("job", 1, "b", "y", "FAIL")], "a b > x"),
+    "an upsert": ([run("job", 1, "a", [table("x", "k", indirect="x.k j.k", k="s.k")])], "a j s > x"),
     "an open run adds nothing": ([run("job", 2, "a", "x"), run("job", 1, "b", "y", None)], "a > x"),
     "new code": ([run("job", 2, "a", "x", code="1"), run("job", 1, "b", "y", code="2")], "b > y"),
     "new code that fails": ([run("job", 2, "a", "x", code="1"), run("job", 1, "b", "", "FAIL", code="2")], "a b > x"),

@@ -1,6 +1,7 @@
 """The report of a stack that has run pipelines."""
 
 import time
+from functools import partial
 
 from stack import report_data
 
@@ -27,13 +28,13 @@ def test_the_page_shows_what_marquez_holds(stack, tmp_path):
     assert "marquez" in [check["kind"] for check in data["checks"]]
 
 
-def test_the_gateway_serves_a_current_page_to_a_login_and_on_loopback(stack):
+def test_the_gateway_serves_a_current_page_to_a_login(stack):
     password = stack.run("solo", "cat /etc/lineage-report/admin.password")
-    assert [stack.report("solo", login) for login in ("", "admin:wrong")] == ["401", "401"]
+    ask = partial(stack.report, "solo", url=f"https://{stack.address('solo')}:8444", ca="/etc/lineage-stack/tls/ca.pem")
+    assert [ask(login) for login in ("", "admin:wrong")] == ["401", "401"]
     asked = time.time()
-    data = report_data(stack.report("solo", f"admin:{password}"))
+    data = report_data(ask(f"admin:{password}"))
     assert (data["served"], data["gaps"], data["end"] > asked - 60) == (True, [], True)
     assert (data["links"]["airflow"]["major"], any(job["dag_run"] for job in data["jobs"])) == (3, True)
-    assert stack.run("solo", "ss -Hltn sport = :8444").split()[3::5] == ["127.0.0.1:8444"]
     direct = "import socket; socket.socket(socket.AF_UNIX).connect('/run/lineage-monitor-report.sock')"
     assert "PermissionError" in stack.run("solo", f'runuser -u airflow -- python3 -c "{direct}" 2>&1', check=False)

@@ -160,9 +160,10 @@ class Version(Stored):
 
     @property
     def read(self) -> tuple[Use, ...]:
-        """The inputs, and the datasets that only the column lineage names."""
-        sources = (one for use in self.outputs for listed in (*use.sources.values(), use.indirect) for one in listed)
-        others = {source.dataset for source in sources} - {use.dataset for use in self.inputs}
+        """The inputs, and the datasets that only the column lineage names. An upsert's key makes no input."""
+        sources = {one.dataset for use in self.outputs for listed in use.sources.values() for one in listed}
+        indirect = {one.dataset for use in self.outputs for one in use.indirect} - {use.dataset for use in self.outputs}
+        others = (sources | indirect) - {use.dataset for use in self.inputs}
         return (*self.inputs, *(Use(dataset=key) for key in sorted(others)))
 
 

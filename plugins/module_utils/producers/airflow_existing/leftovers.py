@@ -10,9 +10,9 @@ from . import owners, reconciler
 from .session import SPOOL_GROUP
 
 _DRAIN_SECONDS = 20
-_AGENT = (paths.AGENT, paths.AGENT_COMMAND, paths.TOOLS / "uv-*", paths.UV_CACHE)
+_AGENT = (paths.AGENT, paths.AGENT_COMMAND, paths.TOOLS / "uv-*", paths.UV_CACHE, paths.MONITOR_STATE / "graphs")
 _CLAIM = {paths.CLAIM, paths.INSTALLATION, paths.INVENTORY, paths.TRUSTED}
-_SHARED_FOLDERS = (paths.SETTINGS, paths.TOOLS, paths.CACHE, paths.STAMPS)
+_SHARED_FOLDERS = (paths.SETTINGS, paths.TOOLS, paths.CACHE, paths.STAMPS, paths.MONITOR_STATE)
 
 
 def _is_drained(spool: Path, seconds: int) -> bool:
