@@ -86,7 +86,7 @@ def test_another_host_reads_the_report_over_tls_with_a_login(stack):
     assert ask("") == "401"
     data = report_data(ask(f"admin:{stack.run('main', 'cat /etc/lineage-report/admin.password')}"))
     assert (data["gaps"], data["links"]["airflow"]["url"]) == ([], f"{main}:8443")
-    assert "lineage_canary.copy" in [job["name"] for job in data["jobs"]]
+    assert "lineage_canary.copy_on_large" in [job["name"] for job in data["jobs"]]
 
 
 def test_a_workers_try_that_no_listener_ended_is_reconciled_once_and_no_other(stack):
