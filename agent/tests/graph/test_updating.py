@@ -143,6 +143,21 @@ def test_a_job_without_a_known_success_has_the_edges_that_marquez_draws(marquez,
     assert [edge.dataset.name for edge in updated().jobs()[0].outputs] == ["other"]
 
 
+def test_declared_edges_outlast_marquezs_failures_and_are_asked_for_again(marquez, updated):
+    def outputs():
+        return [edge.dataset.name for job in updated().jobs() if job.key.name == "job" for edge in job.outputs]
+
+    marquez.declared, marquez.broken = {Key("ns", "job"): ([], [Key("db", "t")])}, {"lineage": 500}
+    assert (outputs(), len(updated().jobs())) == ([], 1)
+    marquez.broken = {}
+    assert outputs() == ["t"]
+    marquez.broken = {"lineage": 500}
+    marquez.store(run("job", 1, end="FAIL"))
+    assert outputs() == ["t"]
+    marquez.declared[Key("ns", "")] = ([], [])  # which breaks the namespace's list
+    assert outputs() == ["t"]
+
+
 def test_a_graph_of_another_layout_is_built_anew(marquez, access):
     marquez.store(run("job", 1, "s", "t"))
     for change in ("SELECT", "UPDATE lineage_graph.state SET layout = 1; DROP TABLE lineage_graph.jobs"):

@@ -57,8 +57,8 @@ class Catalog:
         return {Key.of(item): micros(parse_time(item["updatedAt"])) for item in found}
 
     def edges(self, job: Key) -> tuple[list[Key], list[Key]]:
-        """The inputs and outputs that Marquez draws."""
-        nodes = self._field("graph", list, ("lineage",), nodeId="job:" + ":".join(job), depth=0)
+        """The inputs and outputs that Marquez draws. Some names give a lasting 500."""
+        nodes = self._field("graph", list, ("lineage",), False, nodeId="job:" + ":".join(job), depth=0)
         own = [node["data"] for node in nodes if node["type"] == "JOB" and Key.of(node["data"]) == job]
         inputs, outputs = (
             sorted(Key.of(item) for data in own for item in data[side]) for side in ("inputs", "outputs")

@@ -44,7 +44,7 @@ def _names(marquez: Catalog, kind: str, **within: str) -> dict[Key, int] | None:
 
 def _compare_jobs(db: Database, marquez: Catalog, listed: dict[Key, int], broken: set[str], complete: bool) -> None:
     if complete:
-        _ask_for_edges(db, marquez, listed)
+        _ask_for_edges(db, marquez, listed, broken)
     with db.writing():
         rows = [row for row in db.ask("SELECT id, namespace, name, deleted FROM jobs") if row[1] not in broken]
         changes = ((int(not was), key) for key, *names, was in rows if bool(was) == (Key(*names) in listed))
@@ -68,27 +68,34 @@ def _compare_datasets(db: Database, listed: dict[Key, int], broken: set[str], co
         db.each("UPDATE datasets SET deleted = %s, listed_at = %s WHERE id = %s", changes)
 
 
-def _ask_for_edges(db: Database, marquez: Catalog, listed: dict[Key, int]) -> None:
+def _ask_for_edges(db: Database, marquez: Catalog, listed: dict[Key, int], broken: set[str]) -> None:
     """Of the jobs that have no successful run, once for each time that Marquez gives them."""
     with db.writing():
-        succeeded = {Key(*row) for row in db.ask("SELECT namespace, name FROM jobs WHERE succeeded = 1")}
-        untold = {job.id: job for job in listed.keys() - succeeded}
+        known = {Key(*names): done for *names, done in db.ask("SELECT namespace, name, succeeded FROM jobs")}
+        untold = {job.id: job for job in listed if not known.get(job)}
+        unlisted = {job.id for job, done in known.items() if job.namespace in broken and not done}
         asked = recording.declarations(db)
-        recording.withdraw(db, asked.keys() - untold.keys())
+        recording.withdraw(db, asked.keys() - untold.keys() - unlisted)
     due = sorted(job for key, job in untold.items() if asked.get(key) != listed[job])
     for first in range(0, len(due), _JOBS_AT_ONCE):
-        declared = [_declared(marquez, job) for job in due[first : first + _JOBS_AT_ONCE]]
+        declared = {job: _declared(marquez, job) for job in due[first : first + _JOBS_AT_ONCE]}
         with db.writing():
-            for version in declared:
-                recording.declare(db, version, listed[version.job])
+            for job, version in declared.items():
+                if version:
+                    recording.declare(db, version, listed[job])
+                elif job.id not in asked:  # under another time than Marquez's, so that it stays due
+                    recording.declare(db, Version(job=job, declared=True), listed[job] - 1)
     derive(db)
 
 
-def _declared(marquez: Catalog, job: Key) -> Version:
+def _declared(marquez: Catalog, job: Key) -> Version | None:
+    """None if Marquez fails, which may pass."""
     try:
         sides = marquez.edges(job)
-    except CatalogError as error:  # some names cannot be asked for
-        if error.status not in (400, 404, 500):
+    except CatalogError as error:
+        if error.status == 500:
+            return None
+        if error.status not in (400, 404):  # some names cannot be asked for
             raise
         sides = [], []
     inputs, outputs = (tuple(Use(dataset=key) for key in side) for side in sides)
