@@ -13,6 +13,7 @@ from lineage_agent.monitoring.monitor.config import Config, load
 
 # In one of the last DAGs, whose tables no other DAG reads.
 _IMPACT_OF = "raw.facts_190_0"
+_TAGGED = [{"name": "raw.*.customer_*", "tags": ["pii"]}]
 
 
 def idle(_: Config) -> int:
@@ -62,12 +63,13 @@ def impact(config: Config) -> int:
     from lineage_agent.graph.questions.answers import ask
     from lineage_agent.graph.questions.names import resolve
     from lineage_agent.graph.questions.view import View
+    from lineage_agent.graph.tags.declarations import parse
 
     with lineage.graph(config) as graph:
         graph.update_if_possible()
         with graph.db.reading():
             view = View(graph.db)
-            answer = ask(view, "impact", resolve(view, _IMPACT_OF))
+            answer = ask(view, "impact", resolve(view, _IMPACT_OF), parse(_TAGGED, ()))
             drawing.tree(answer)
             return len(answer.hops) + len(answer.column_hops)
 

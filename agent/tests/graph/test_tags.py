@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from event_log import run, table
@@ -192,3 +194,21 @@ def test_bad_declarations_are_refused(datasets, tags, message):
 def test_without_declarations_the_graph_is_not_read(tmp_path):
     found = Tagging(None, load(tmp_path / "tags.json"))
     assert found.of(node("a")) == found.owners(node("a")) == found.violations() == found.unclear() == []
+
+
+def test_the_tags_of_some_datasets_are_those_of_the_whole_graph_and_cost_only_their_upstream(marquez, updated):
+    chance, names = random.Random(18), [f"w.t{number}" for number in range(14)]
+    for number in range(24):
+        first, second, target = chance.sample(names[: 7 if number % 2 else None], 3)
+        sources = {"a": f"{first}.{chance.choice('abc')}", "b": f"{second}.b"} if number % 5 else {}
+        job = f"job{number % 20}"  # four jobs write elsewhere the second time
+        marquez.store(query(job, f"{first} {second}", table(target, "a b c", **sources), hours_ago=30 - number))
+    marquez.store(query("apart", "w.in", table("w.out", "a", a="w.in.a")))
+    entries = [{"name": "*.t1*.c", "tags": ["x"]}, {"name": "t3.b", "tags": ["y"]}, {"name": "in.a", "tags": ["y"]}]
+    declared, db = parse(entries, [{"name": "y", "stops": ["t5.*"]}]), updated().db
+    whole = Tagging(View(db), declared)
+    assert sum(bool(one.hop) for one in whole.carried()) > 10
+    for name in names:
+        near = Tagging(View(db), declared, only=[Key("db", name)])
+        assert [one.as_json() for one in near.within(node(name))] == [one.as_json() for one in whole.within(node(name))]
+        assert not carriers(near) & {"w.in.a", "w.out.a"}

@@ -29,7 +29,8 @@ class Answer:
 
     @cached_property
     def tagging(self) -> Tagging:
-        return Tagging(self.view, self.declared or Declarations())
+        nodes = (self.subject, *(hop.end for hop in (*self.hops, *self.column_hops) if hop.end))
+        return Tagging(self.view, self.declared or Declarations(), only={node.dataset for node in nodes})
 
     def as_json(self) -> Json:
         datasets: dict[Key, Json] = {}

@@ -1,6 +1,6 @@
 """The graph at one moment. It reads only what is asked for, so an answer's cost follows the answer's size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -52,6 +52,15 @@ class View:
     def writers(self, dataset: Key) -> list[tuple[Step, Key]]:
         return self._users(dataset, True)
 
+    def feeding(self, datasets: Iterable[Key]) -> set[Key]:
+        """These, and all from which a path may lead to them, under each of their names."""
+        found, waiting = set[Key](), list(datasets)
+        while waiting:
+            for name in set(self.names_of(waiting.pop())) - found:
+                found.add(name)
+                waiting += (read for step in self._ever(name, True) for read in step.reads if read not in found)
+        return found
+
     def changed_datasets(self) -> list[Key]:
         """Those that the changes read or write. The graph may not have them yet."""
         return sorted({dataset for dataset, _ in self._changed_edges})
@@ -98,14 +107,13 @@ class View:
         return Step(job, reads, writes)
 
     def _read_users(self, dataset: Key, writes: bool) -> list[tuple[Step, Key]]:
-        found = []
-        for name in self.names_of(dataset):
-            ever = self.db.column(
-                "SELECT DISTINCT job FROM edges WHERE dataset = %s AND writes = %s", name.id, int(writes)
-            )
-            steps = filter(None, map(self._step, {*ever, *self._changed_edges.get((name, writes), ())}))
-            found += [(step, name) for step in steps if name in (step.writes if writes else step.reads)]
+        users = ((step, name) for name in self.names_of(dataset) for step in self._ever(name, writes))
+        found = ((step, name) for step, name in users if name in (step.writes if writes else step.reads))
         return sorted(found, key=lambda user: (user[0].job.key, user[1]))
+
+    def _ever(self, name: Key, writes: bool) -> Iterator[Step]:
+        jobs = self.db.column("SELECT DISTINCT job FROM edges WHERE dataset = %s AND writes = %s", name.id, int(writes))
+        return filter(None, map(self._step, {*jobs, *self._changed_edges.get((name, writes), ())}))
 
     def _read_dataset(self, key: Key) -> Dataset | None:
         return self.db.docs("datasets", Dataset, [key.id]).get(key.id)

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 
 from lineage_agent.graph.database import decode
@@ -42,8 +42,14 @@ class Selector:
     """A name costs a look-up. Only listing what a pattern fits reads every dataset."""
 
     def __init__(self, view: View) -> None:
-        self._view = view
+        self._view, self._columns = view, cache(lambda key: view.columns(key))
         self._pattern, self.nodes, self._own_nodes = cache(Pattern), cache(self._find), cache(self._find_own)
+
+    def among(self, name: str, datasets: Collection[Key]) -> list[Node]:
+        """As `nodes`, but of these datasets alone, and it reads no others."""
+        if "*" not in name:
+            return [node for node in self.nodes(name) if node.dataset in datasets]
+        return list(_fitting(self._pattern(name), sorted(datasets), self._columns))
 
     def own(self, node: Node) -> Node:
         """The same for each of a dataset's names."""
@@ -66,13 +72,14 @@ class Selector:
 
     def _find(self, name: str) -> list[Node]:
         pattern = self._pattern(name)
+        proposed = _fitting(pattern, self._view.changed_datasets(), self._columns)
         if "*" in name:
-            found = [*_fitting(pattern, self._stored), *_fitting(pattern, self._proposed)]
+            found = [*_fitting(pattern, self._stored, self._stored.__getitem__), *proposed]
         else:
             found = matching(self._view, name)
             # Where letter case tells two names apart, it still does.
             folded = {node.full_name.lower() for node in found}
-            found += [node for node in _fitting(pattern, self._proposed) if node.full_name.lower() not in folded]
+            found += [node for node in proposed if node.full_name.lower() not in folded]
         return list({self.own(node): node for node in found}.values())
 
     @cached_property
@@ -89,14 +96,10 @@ class Selector:
                     taken.setdefault(source.dataset, set()).add(source.column)
         return {key: found[key].union(taken.get(key, ())) for key in sorted(found)}
 
-    @cached_property
-    def _proposed(self) -> dict[Key, set[str]]:
-        return {key: self._view.columns(key) for key in self._view.changed_datasets()}
 
-
-def _fitting(pattern: Pattern, datasets: dict[Key, set[str]]) -> Iterator[Node]:
-    for key, columns in datasets.items():
-        candidates = [None, *(sorted(columns) if pattern.may_fit_columns_of(key) else ())]
+def _fitting(pattern: Pattern, datasets: Iterable[Key], columns: Callable[[Key], set[str]]) -> Iterator[Node]:
+    for key in datasets:
+        candidates = [None, *(sorted(columns(key)) if pattern.may_fit_columns_of(key) else ())]
         yield from filter(pattern.fits, (Node(key, column) for column in candidates))
 
 

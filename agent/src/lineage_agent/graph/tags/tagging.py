@@ -1,6 +1,6 @@
 """The declarations, applied to the graph: who carries which tag, and which rules that breaks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -76,10 +76,13 @@ class Violation:
 
 
 class Tagging:
-    """For use within `db.reading()`, like its view. It reads nothing if nothing is declared."""
+    """For use within `db.reading()`, like its view. It reads nothing if nothing is declared.
 
-    def __init__(self, view: View, declared: Declarations) -> None:
-        self.view, self.declared = view, declared
+    With `only`, it knows the tags of those datasets, and reads no more of the graph than what is upstream of them.
+    """
+
+    def __init__(self, view: View, declared: Declarations, only: Collection[Key] | None = None) -> None:
+        self.view, self.declared, self._only = view, declared, only
         self._selector = Selector(view)
         self._unexplained = cache(self._read_unexplained)
 
@@ -168,9 +171,16 @@ class Tagging:
                 found.setdefault(own.dataset, []).append(one)
         return found
 
+    @cached_property
+    def _scope(self) -> set[Key] | None:
+        return None if self._only is None else self.view.feeding(self._only)
+
+    def _named(self, name: str) -> list[Node]:
+        return self._selector.nodes(name) if self._scope is None else self._selector.among(name, self._scope)
+
     def _spread(self, tag: Tag) -> Iterator[Carried]:
         entries = (entry for entry in self.declared.datasets if tag.name in entry.tags)
-        declared = [node for entry in entries for node in self._selector.nodes(entry.name)]
+        declared = [node for entry in entries for node in self._named(entry.name)]
         yield from (Carried(tag.name, node) for node in declared)
         starts = [node for node in declared if tag.follows_from(node.column is not None)]
         whole = [node.dataset for node in starts if node.column is None]
@@ -181,7 +191,9 @@ class Tagging:
 
     def _onward(self, tag: Tag, node: Node) -> Iterator[Hop]:
         for hop in downstream(self.view, Node(node.dataset, node.column or _UNNAMED)):
-            if hop.end and hop.how != "filter" and not (tag.stops_at_masking and self._masks(hop.job.key, hop.end)):
+            if not hop.end or (self._scope is not None and hop.end.dataset not in self._scope):
+                continue
+            if hop.how != "filter" and not (tag.stops_at_masking and self._masks(hop.job.key, hop.end)):
                 ends = [hop.end] if hop.how == "values" else self._unexplained(hop.end.dataset, hop.job.key)
                 yield from (replace(hop, start=node, end=end) for end in ends if not self._is_excepted(tag.stops, end))
 
