@@ -10,6 +10,7 @@ from pathlib import Path
 from lineage_agent.base import files
 from lineage_agent.base.on_demand import SYSTEMD_SOCKET
 from lineage_agent.base.shapes import need_number
+from lineage_agent.base.terminal import printable
 from lineage_agent.commands._graph import add_graph_options, chosen_graph
 from lineage_agent.errors import AgentError
 from lineage_agent.graph.report.period import Period
@@ -42,6 +43,6 @@ def run(args: argparse.Namespace) -> int:
         report = build(graph, period, args.stale_hours, args.environment, [monitor_summary(period)])
     files.write(output, report["page"].encode())
     for gap in report["gaps"]:
-        print("Missing: " + "".join(filter(str.isprintable, gap)), file=sys.stderr)
+        print(printable(f"Missing: {gap}"), file=sys.stderr)
     print(f"Wrote {output}. Datasets: {report['datasets']:,}, jobs: {report['jobs']:,}, checks: {report['checks']:,}.")
     return 0

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from lineage_agent.base.terminal import printable
 from lineage_agent.checks import UrlFile
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.checks import on_duckdb, on_postgres
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(show.as_json(lineage), indent=2))
     else:
         for line in show.as_lines(lineage):
-            print("".join(character if character.isprintable() else "?" for character in line))
+            print(printable(line))
     return 0
 
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 
 from lineage_agent.base.events import Json
+from lineage_agent.base.terminal import printable
 from lineage_agent.commands._options import add_spool_option, chosen_spools
 from lineage_agent.delivery.spool.status import inspect
 
@@ -22,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
         for status in statuses:
             for line in _describe(status):
                 # Producers can write to the spool, and must not get to steer root's terminal.
-                print("".join(character if character.isprintable() else "?" for character in line))
+                print(printable(line))
     return int(any(status["problems"] for status in statuses))
 
 

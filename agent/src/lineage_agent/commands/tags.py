@@ -4,9 +4,9 @@ import argparse
 import json
 import sys
 
+from lineage_agent.base.terminal import printable
 from lineage_agent.commands._graph import add_graph_options, chosen_graph
 from lineage_agent.graph.questions.answers import named
-from lineage_agent.graph.questions.drawing import printable
 from lineage_agent.graph.questions.names import resolve
 from lineage_agent.graph.questions.view import View
 from lineage_agent.graph.tags.declarations import load
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         lines = [*map(_line, carried)] or ["No tags." if declared else "No tags: lineage_datasets declares nothing."]
         lines += [f"Broken: {one.message}" for one in broken] + [f"Unclear: {sentence}" for sentence in unclear]
-        print("\n".join(printable(lines)))
+        print("\n".join(map(printable, lines)))
     return int(bool(broken or unclear))
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from lineage_agent.graph.questions.drawing import counted, printable
+from lineage_agent.base.terminal import printable
+from lineage_agent.graph.questions.drawing import counted
 from lineage_agent.planning.findings import Break, Plan, Unanalysed
 
 # A pull request's comment holds 65,536 characters, and a play's output is read by a person.
@@ -25,7 +26,7 @@ def lines(plan: Plan) -> list[str]:
     if plan.unanalysed:
         found += [f"{_UNANALYSED}:", *(f"  {line}" for line in _unanalysed(plan.unanalysed))]
     found += _first([f"{'Accepted' if one.accepted else 'BREAKS'}: {_told(one)}" for one in plan.breaks], _MOST_BREAKS)
-    return printable([*found, *plan.notes, f"Lineage plan: {summary(plan)}"])
+    return list(map(printable, [*found, *plan.notes, f"Lineage plan: {summary(plan)}"]))
 
 
 def markdown(plan: Plan) -> str:
@@ -39,7 +40,7 @@ def markdown(plan: Plan) -> str:
         "Notes": plan.notes,
     }
     for title, listed in sections.items():
-        if text := "\n".join(printable(listed)):
+        if text := "\n".join(map(printable, listed)):
             fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
             parts += [f"### {title}", f"{fence}{'diff' if title == 'Edges' else 'text'}\n{text}\n{fence}"]
     return "\n\n".join(parts) + "\n"

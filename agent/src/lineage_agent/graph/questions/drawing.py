@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from lineage_agent.base.terminal import printable
 from lineage_agent.graph.model import END_OF_TIME, Job, Key, now
 from lineage_agent.graph.questions.answers import Answer
 from lineage_agent.graph.questions.names import Node
@@ -29,11 +30,6 @@ def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
-def printable(lines: Iterable[str]) -> list[str]:
-    """A name must not steer the terminal."""
-    return ["".join(character if character.isprintable() else "?" for character in line) for line in lines]
-
-
 def about(view: View, job: Job) -> str:
     last = f"{_STATES.get(run.state, run.state)} {ago(run.at, view.until)}" if (run := job.latest) else ""
     notes = "; ".join(filter(None, [", ".join(view.owners(job)), last]))
@@ -48,7 +44,8 @@ def tree(answer: Answer) -> list[str]:
     sizes = ", ".join(counted(len(found[f"{noun}s"]), noun) for noun in ("dataset", "column", "job"))
     uncertain = sum(job["uncertain"] for job in found["jobs"])
     doubt = f", of which {uncertain:,} uncertain" if uncertain else ""
-    return printable([*lines, f"{side.capitalize()}: {sizes}{doubt}." if answer.hops else f"Nothing is known {side}."])
+    total = f"{side.capitalize()}: {sizes}{doubt}." if answer.hops else f"Nothing is known {side}."
+    return [*map(printable, lines), total]
 
 
 def mermaid(answer: Answer, notes: Iterable[tuple[Node, str]] = ()) -> list[str]:

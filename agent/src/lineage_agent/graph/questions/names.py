@@ -3,6 +3,7 @@
 import difflib
 from typing import NamedTuple
 
+from lineage_agent.base.terminal import printable
 from lineage_agent.errors import AgentError
 from lineage_agent.graph.model import Dataset, Key, column_id, name_id
 from lineage_agent.graph.questions.view import View
@@ -29,7 +30,7 @@ class UnclearNameError(AgentError):
         lines = [f"  {node.full_name}" for node in self.candidates]
         if more := len(candidates) - len(lines):
             lines.append(f"  and {more:,} more")
-        super().__init__("\n".join([message, *("".join(filter(str.isprintable, line)) for line in lines)]))
+        super().__init__("\n".join([message, *map(printable, lines)]))
 
 
 def resolve(view: View, name: str) -> Node:

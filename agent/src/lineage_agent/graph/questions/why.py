@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lineage_agent.base.events import Json
+from lineage_agent.base.terminal import printable
 from lineage_agent.graph.model import Key, moment_of
 from lineage_agent.graph.questions import causes, drawing
 from lineage_agent.graph.questions.answers import Answer, named
@@ -42,7 +43,7 @@ class Why:
         if not self.found:
             lines.append("No job upstream has failed or is late, no check has failed, and no column has gone.")
         writers = [f"Written by {drawing.about(view, step.job)}" for step, _ in view.writers(self.subject.dataset)]
-        return drawing.printable(lines + (writers or ["No known job writes it."]))
+        return list(map(printable, lines + (writers or ["No known job writes it."])))
 
     def mermaid(self) -> list[str]:
         """The paths from the causes."""

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from lineage_agent.base.events import Json
+from lineage_agent.base.terminal import printable
 from lineage_agent.monitoring.audit import shares
 from lineage_agent.monitoring.audit.backend import Evidence
 from lineage_agent.monitoring.audit.runs import Judged
@@ -72,4 +73,4 @@ def lines(report: Json) -> list[str]:
         ]
     if report["pending"]:
         found.append(f"  Not counted, since their events may be on the way: {report['pending']:,}.")
-    return ["".join(character if character.isprintable() else "?" for character in line) for line in found]
+    return list(map(printable, found))

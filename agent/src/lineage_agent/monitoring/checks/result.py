@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
+from lineage_agent.base.terminal import printable
 from lineage_agent.errors import AgentError
 from lineage_agent.monitoring.alerts.conditions import Fine, Problem, Severity
 
@@ -46,8 +47,7 @@ class Result:
         return self.ok
 
     def __str__(self) -> str:
-        line = f"{self.status.upper()} {self.name}: {self.message}"
-        return "".join(character if character.isprintable() else "?" for character in line)
+        return printable(f"{self.status.upper()} {self.name}: {self.message}")
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -1,5 +1,6 @@
 """Whether lineage still reaches Marquez."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from lineage_agent.graph.model import DAY, Job, Key, moment_of, now
@@ -61,17 +62,18 @@ def _updated(name: str, groups: dict[str, Updates], hours: int) -> Result:
     if not every:
         return outcome(name, True, f"Marquez has no {name} yet, apart from ignored ones.", "critical", **values)
     message = f"{updated:,} of {len(every):,} {name} were updated in the last {hours} hours."
-    quiet, watermark = _older({group: max(updates.values()) for group, updates in groups.items() if updates}, limit)
+    latest = {group: max(updates.values()) for group, updates in groups.items() if updates}
+    quiet = {group: at for group, at in latest.items() if at < limit}
     if quiet:
-        message += f" These namespaces had no update: {some(quiet)}. {_IF_INTENDED}"
-    return outcome(name, not quiet, message, "critical", **values, **watermark)
+        message += f" These namespaces had no update: {some(_latest_first(quiet))}. {_IF_INTENDED}"
+    return outcome(name, not quiet, message, "critical", **values, **_watermark(quiet.values()))
 
 
 def _stale(graph: Graph, jobs: list[Job], datasets: Updates, hours: int) -> Result:
     """Only a new root cause raises the watermark, and not each table that it turns stale."""
     limit = now() - hours * DAY // 24
     stale = {key: at for key, at in datasets.items() if at < limit}
-    names, _ = _older({"/".join(key): at for key, at in stale.items()}, limit)
+    names = _latest_first({"/".join(key): at for key, at in stale.items()})
     message = f"{len(stale):,} of {len(datasets):,} datasets had no update for {hours} hours."
     with graph.db.reading():
         view = View(graph.db)
@@ -79,13 +81,16 @@ def _stale(graph: Graph, jobs: list[Job], datasets: Updates, hours: int) -> Resu
         message += "".join(f" Root cause: {root_causes.describe(view, root)}" for root in roots[:_ROOTS_SHOWN])
     if older := roots[_ROOTS_SHOWN:]:
         message += f" Older root causes: {some([root.name for root in older])}."
-    _, watermark = _older({root.name: root.since for root in roots}, limit)
     values = {"total": len(datasets), "stale": len(stale), "hours": hours, "names": names[:_NAMES_KEPT]}
-    values |= {"root_causes": [root.name for root in roots[:_NAMES_KEPT]], **watermark}
+    values |= {"root_causes": [root.name for root in roots[:_NAMES_KEPT]], **_watermark(root.since for root in roots)}
     return outcome("stale-datasets", not stale, message + f" {_IF_INTENDED}" * bool(stale), "warning", **values)
 
 
-def _older(updates: dict[str, int], limit: int) -> tuple[list[str], dict[str, str]]:
-    """Those that went quiet last are the news: they come first, and raise the watermark of an open alert."""
-    names = sorted((name for name in updates if updates[name] < limit), key=lambda name: (limit - updates[name], name))
-    return names, {"watermark": moment_of(updates[names[0]]).isoformat(timespec="microseconds")} if names else {}
+def _latest_first(updates: dict[str, int]) -> list[str]:
+    return sorted(updates, key=lambda name: (-updates[name], name))
+
+
+def _watermark(updates: Iterable[int]) -> dict[str, str]:
+    """What went quiet last is the news, and raises the watermark of an open alert."""
+    latest = max(updates, default=None)
+    return {} if latest is None else {"watermark": moment_of(latest).isoformat(timespec="microseconds")}
