@@ -1,8 +1,9 @@
 """The graph at one moment. It reads only what is asked for, so an answer's cost follows the answer's size."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from lineage_agent.graph.database import Database
 from lineage_agent.graph.jobs import job_at
@@ -16,6 +17,7 @@ class Step:
     job: Job
     reads: dict[Key, list[Version]]
     writes: dict[Key, list[Version]]
+    notes: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)  # what walks have derived from it
 
     @classmethod
     def of(cls, job: Job, versions: list[Version]) -> "Step":

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lineage_agent.graph.columns import has_unknown_sources
 from lineage_agent.graph.model import Job, Key, Version
@@ -84,22 +84,35 @@ def values(neighbours: Neighbours) -> Neighbours:
     return lambda view, node: (hop for hop in neighbours(view, node) if hop.how == "values" and hop.end)
 
 
+class _Uses(NamedTuple):
+    """Where one version of a job takes the columns of one dataset. Each is a hop's end, its how and its doubt."""
+
+    by_column: dict[str, list[tuple[Node, How, bool]]]
+    of_any: list[tuple[Node | None, How, bool]]
+
+
 def _uses_of_column(node: Node, name: Key, step: Step, version: Version) -> Iterator[Hop]:
-    column, traced = (name, node.column), False
+    # Found once for all columns, or a wide table would cost its width squared.
+    if (key := (name, id(version))) not in step.notes:
+        step.notes[key] = _uses(name, step, version)
+    uses: _Uses = step.notes[key]
+    return (Hop(node, step.job, *use) for use in (*uses.by_column.get(node.column or "", ()), *uses.of_any))
+
+
+def _uses(name: Key, step: Step, version: Version) -> _Uses:
+    found = _Uses({}, [])
     for use in version.outputs:
         # A later write of the job has replaced this one, which may or may not come again.
         former = not any(version is one for one in step.writes.get(use.dataset, ()))
-        for target, sources in use.sources.items():
-            traced |= any(source.dataset == name for source in sources)
-            for source in (source for source in sources if source[:2] == column):
-                yield Hop(node, step.job, Node(use.dataset, target), "values" if source.direct else "filter", former)
-        traced |= any(source.dataset == name for source in use.indirect)
-        if any(source[:2] == column for source in use.indirect):
-            yield Hop(node, step.job, Node(use.dataset), "filter", former)
+        for target, sources in (*use.sources.items(), (None, use.indirect)):
+            for source in (source for source in sources if source.dataset == name):
+                how: How = "values" if source.direct and target is not None else "filter"
+                found.by_column.setdefault(source.column, []).append((Node(use.dataset, target), how, former))
         if has_unknown_sources(use, version):
-            yield Hop(node, step.job, Node(use.dataset), "unknown", True)
-    if not traced or version.unresolved:
-        yield Hop(node, step.job, None, "unknown", True)
+            found.of_any.append((Node(use.dataset), "unknown", True))
+    if not found.by_column or version.unresolved:
+        found.of_any.append((None, "unknown", True))
+    return found
 
 
 def _from_inputs(node: Node, step: Step, version: Version, how: How) -> Iterator[Hop]:
