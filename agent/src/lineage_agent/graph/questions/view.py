@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from lineage_agent.graph.database import Database
@@ -41,7 +41,7 @@ class View:
             for writes, side in ((False, step.reads), (True, step.writes)) if step else ():
                 for dataset in side:
                     self._changed_edges.setdefault((dataset, writes), []).append(key)
-        self._step, self._users = cache(self._read_step), cache(self._read_users)
+        self._step, self._users, self._edges = cache(self._read_step), cache(self._read_users), cache(self._read_edges)
         self.dataset, self.names_of = cache(self._read_dataset), cache(self._read_names)
 
     def step(self, job: Key) -> Step | None:
@@ -114,14 +114,23 @@ class View:
         return sorted(found, key=lambda user: (user[0].job.key, user[1]))
 
     def _ever(self, name: Key, writes: bool) -> Iterator[Step]:
-        jobs = self.db.column("SELECT DISTINCT job FROM edges WHERE dataset = %s AND writes = %s", name.id, int(writes))
+        jobs = (job for job, side in self._edges(name) if side == writes)
         return filter(None, map(self._step, {*jobs, *self._changed_edges.get((name, writes), ())}))
+
+    def _read_edges(self, name: Key) -> list[tuple[int, int]]:
+        return self.db.ask("SELECT DISTINCT job, writes FROM edges WHERE dataset = %s", name.id)
 
     def _read_dataset(self, key: Key) -> Dataset | None:
         return self.db.docs("datasets", Dataset, [key.id]).get(key.id)
 
+    @cached_property
+    def _has_symlinks(self) -> bool:
+        return bool(self.db.value("SELECT 1 FROM symlinks LIMIT 1"))
+
     def _read_names(self, key: Key) -> list[Key]:
         """Its own and its symlinks', such as a Spark table's path and its name in the metastore."""
+        if not self._has_symlinks:  # which spares most graphs two queries for each dataset
+            return [key]
         own = self.dataset(key)
         names = {key, *(own.symlinks if own else ())}
         linking = self.db.column("SELECT dataset FROM symlinks WHERE link = ANY(%s)", [name.id for name in names])

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -45,7 +45,7 @@ def walk(view: View, starts: Iterable[Node], neighbours: Neighbours) -> list[Hop
         leading_on = {job for (job, end), hop in best.items() if end and not hop.uncertain}
         for (job, end), hop in best.items():
             if end or job not in leading_on:
-                found.append(replace(hop, uncertain=uncertain or hop.uncertain, previous=previous))
+                found.append(Hop(hop.start, hop.job, end, hop.how, uncertain or hop.uncertain, previous))
             if end:
                 heapq.heappush(waiting, (found[-1].uncertain, next(order), end, found[-1]))
     return found

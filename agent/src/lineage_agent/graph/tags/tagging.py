@@ -1,7 +1,7 @@
 """The declarations, applied to the graph: who carries which tag, and which rules that breaks."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 from lineage_agent.base.events import Json
@@ -195,7 +195,11 @@ class Tagging:
                 continue
             if hop.how != "filter" and not (tag.stops_at_masking and self._masks(hop.job.key, hop.end)):
                 ends = [hop.end] if hop.how == "values" else self._unexplained(hop.end.dataset, hop.job.key)
-                yield from (replace(hop, start=node, end=end) for end in ends if not self._is_excepted(tag.stops, end))
+                yield from (
+                    Hop(node, hop.job, end, hop.how, hop.uncertain)
+                    for end in ends
+                    if not self._is_excepted(tag.stops, end)
+                )
 
     def _masks(self, job: Key, end: Node) -> bool:
         step = self.view.step(job)
