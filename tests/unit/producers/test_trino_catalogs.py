@@ -30,7 +30,7 @@ def joined():
     [
         ("jdbc:postgresql://db.example.com/shop", "postgres://db.example.com:5432 shop"),
         ("jdbc:postgresql://db:6432/my%20shop?password=hunter2&user=${ENV:U}  \r", "postgres://db:6432 my shop"),
-        (r"jdbc\:postgresql\://[2001:db8::1]:5432/shop", "postgres://[2001:db8::1]:5432 shop"),
+        (r"jdbc\:postgresql\://[2001:db8::1]:5432/shop", "postgres://2001:db8::1:5432 shop"),
         ("jdbc:postgresql:shop", "postgres://one:5432 shop"),
     ],
 )

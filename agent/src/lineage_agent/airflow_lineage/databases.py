@@ -12,7 +12,7 @@ from airflow.providers.openlineage.utils.sql import parse_query_result
 
 from lineage_agent.airflow_lineage import scope, tracer_process
 from lineage_agent.airflow_lineage.scope import Traced
-from lineage_agent.tracing import pg_catalog
+from lineage_agent.tracing import pg_catalog, uris
 from lineage_agent.tracing.sql import catalogs
 from lineage_agent.tracing.sql.model import Catalog, Column, Lineage, Name, Session, Table, Unresolved
 
@@ -65,7 +65,7 @@ class Database:
 
     @cached_property
     def namespace(self) -> str:
-        return str(SQLParser.create_namespace(self.info))
+        return uris.database_namespace(SQLParser.create_namespace(self.info))
 
     @cached_property
     def _connection(self) -> Any:

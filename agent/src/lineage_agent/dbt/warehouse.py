@@ -15,6 +15,7 @@ from lineage_agent.errors import AgentError
 from lineage_agent.tracing import pg_catalog
 from lineage_agent.tracing.sql import catalogs
 from lineage_agent.tracing.sql.model import Catalog, Column, Lineage, Name, Session, Table
+from lineage_agent.tracing.uris import database_namespace
 
 # sqlglot's names, where they are not the adapter's.
 _DIALECTS = {"sqlserver": "tsql", "glue": "spark", "watsonx_presto": "presto"}
@@ -113,4 +114,4 @@ def _namespace(kind: str, profile: dict[str, Any]) -> str:
         profile = profile | {"path": os.path.abspath(profile["path"])}
     processor = DbtArtifactProcessor(producer="", job_namespace="")
     processor.extract_adapter_type({"type": kind})
-    return str(processor.extract_namespace(profile))
+    return database_namespace(processor.extract_namespace(profile))

@@ -95,6 +95,6 @@ def _database(settings: Mapping[str, str], naming: Mapping[str, Any]) -> dict[st
     # Every host is its own localhost.
     host = naming["address"] if is_loopback(host.strip("[]")) else host
     known = [found for found in naming["servers"] if found["port"] == port and host.lower() in found["hosts"]]
-    own = f"postgres://{host}:{port}"
+    own = f"postgres://{host.strip('[]')}:{port}"
     known.sort(key=lambda found: (found["database"] != database, found["namespace"] != own))
     return {"namespace": known[0]["namespace"] if known else own, "database": database}
