@@ -13,6 +13,7 @@ from ..host import paths
 from ..host.files import read
 from ..host.task import TaskError
 from . import dag_files
+from .recipe import logical_lines
 
 REQUIREMENTS = "requirements.txt"
 SYSTEM_PACKAGES = "packages.txt"
@@ -120,9 +121,8 @@ def packages_digest(requirements: str | None, system: list[str]) -> str:
 
 def _requirement_lines(path: Path, seen: set[Path]) -> Iterator[str]:
     seen.add(path.resolve())
-    for line in re.sub(r"\\\r?\n", "", read(path).removeprefix("\ufeff")).splitlines():
-        if line := re.sub(r"(^|\s)#.*", "", line).strip():
-            yield line
+    for _, line in logical_lines(read(path).removeprefix("\ufeff")):
+        yield line
         if nested := re.fullmatch(r"(?:-[rc]|--requirement|--constraint)[\s=]*[\"']?(.+?)[\"']?", line):
             other = path.parent / nested[1]
             yield from () if other.resolve() in seen else _requirement_lines(other, seen)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
+from collections.abc import Iterator
 from typing import TypedDict
 
 from . import lock_text
@@ -57,3 +59,16 @@ def ready_lock(recipe: Recipe, python: str) -> str | None:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+def logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Of a requirements file: without comments, and with continued lines joined under the number of their first."""
+    first, parts = 0, []
+    for number, physical in enumerate([*text.splitlines(), ""], 1):
+        line = re.sub(r"(^|\s)#.*", "", physical.replace("\xa0", " ")).rstrip()
+        first = first or number
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            if whole := "".join(parts).strip():
+                yield first, whole
+            first, parts = 0, []

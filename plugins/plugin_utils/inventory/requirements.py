@@ -13,7 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ...module_utils.releases import url_logins
-from ...module_utils.releases.recipe import Asked, Line
+from ...module_utils.releases.recipe import Asked, Line, logical_lines
 from .hosts import Host, UnreadableError
 from .schema import shown
 
@@ -75,7 +75,7 @@ class Reader:
             )
             return
         self._open.append(source.path)
-        for number, line in _logical_lines(text):
+        for number, line in logical_lines(text):
             try:
                 self._line(self._expanded(line), f"{name}, line {number}", source, constraints)
             except _BadLineError as error:
@@ -170,19 +170,6 @@ class Reader:
 def subject(line: Line) -> str:
     """A line's place, as the start of a sentence."""
     return line["where"] + ("," if ", line " in line["where"] else "")
-
-
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and with continued lines joined under the number of their first."""
-    first, parts = 0, []
-    for number, physical in enumerate([*text.splitlines(), ""], 1):
-        line = re.sub(r"(^|\s)#.*", "", physical.replace("\xa0", " ")).rstrip()
-        first = first or number
-        parts.append(line.removesuffix("\\"))
-        if not line.endswith("\\"):
-            if whole := "".join(parts).strip():
-                yield first, whole
-            first, parts = 0, []
 
 
 def _options(text: str) -> Iterator[tuple[str, str]]:
