@@ -208,7 +208,7 @@ def test_used_columns_are_refused_by_name_and_the_warehouse_stays(examples, grap
 @pytest.mark.extended
 def test_cosmoss_tasks_are_predicted_as_they_run(examples, live, tmp_path):
     install = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--no-deps", "--target", tmp_path]
-    subprocess.run([*install, "astronomer-cosmos==1.15.1", "aenum", "deprecation"], check=True)
+    subprocess.run([*install, "astronomer-cosmos==1.15.1", "aenum", "deprecation", "msgpack"], check=True)
     edits, path = {"dbt/with_cosmos.py": ("", COSMOS)}, f"{examples.airflow.env['PYTHONPATH']}:{tmp_path}"
     with graph_of(tmp_path, examples.run("cosmos_ran", ["cosmos"], edits, PYTHONPATH=path)) as graph:
         graph.update()

@@ -21,6 +21,7 @@ EXAMPLES = {
 SPENT = "examples.marts.customer_value.spent"
 BREAK = f"{SPENT} is no longer written; example_dbt.build.model.shop.region_revenue (analytics) read it"
 DROP = "dbt/models/customer_value.sql", ", spending.spent", ""
+REWRITE = "dbt/models/region_revenue.sql", "sum(spent)", "sum(coalesce(spent, 0))"
 REPOSITORY = "/srv/planned"
 MIGRATION = """
 from airflow import DAG
@@ -40,10 +41,12 @@ def seen(stack):
 
 @pytest.fixture
 def changed(tmp_path):
-    def change(name, old, new):
-        file = clone(tmp_path) / "examples" / name
-        assert old in file.read_text()
-        file.write_text(file.read_text().replace(old, new))
+    def change(*changes):
+        clone(tmp_path)
+        for name, old, new in changes:
+            file = tmp_path / "examples" / name
+            assert old in file.read_text()
+            file.write_text(file.read_text().replace(old, new))
         return tmp_path
 
     return change
@@ -56,7 +59,7 @@ def live(stack):
 
 def test_dropping_a_used_column_is_refused_by_name_and_the_live_dags_stay(stack, changed, live):
     before = live()
-    play = stack.play("site", "--tags=airflow", variables=EXAMPLES, root=changed(*DROP), fails=True)
+    play = stack.play("site", "--tags=airflow", variables=EXAMPLES, root=changed(DROP), fails=True)
     assert BREAK in play.text
     assert f'lineage_plan_accept: ["{SPENT}"]' in play.text
     assert "example_etl.segment_customers: only a run shows" in play.text
@@ -66,7 +69,7 @@ def test_dropping_a_used_column_is_refused_by_name_and_the_live_dags_stay(stack,
 
 def test_the_playbook_catches_a_new_path_of_a_tagged_column_and_writes_markdown(stack, changed, live, tmp_path):
     before, page = live(), tmp_path / "plan.md"
-    root = changed("dbt/models/region_revenue.sql", "select region,", "select region, max(email) as contact,")
+    root = changed(("dbt/models/region_revenue.sql", "select region,", "select region, max(email) as contact,"))
     variables = EXAMPLES | {"lineage_plan": "show", "lineage_plan_markdown": str(page)}
     play = stack.play("plan", variables=variables, root=root, fails=True)
     assert '["pii:examples.marts.region_revenue.contact"]' in play.text
@@ -75,14 +78,15 @@ def test_the_playbook_catches_a_new_path_of_a_tagged_column_and_writes_markdown(
 
 
 def test_a_harmless_rewrite_goes_live(stack, changed, live):
-    before, root = live(), changed("dbt/models/region_revenue.sql", "sum(spent)", "sum(coalesce(spent, 0))")
+    before, root = live(), changed(REWRITE)
     assert "0 breaks; 0 edges added, 0 removed" in stack.play("site", "--tags=dags", variables=EXAMPLES, root=root).text
     assert live()[0] != before[0]
 
 
 def test_an_accepted_break_goes_live(stack, changed):
     variables = EXAMPLES | {"lineage_plan_accept": [SPENT]}
-    assert f"Accepted: {BREAK}" in stack.play("site", "--tags=dags", variables=variables, root=changed(*DROP)).text
+    root = changed(REWRITE, DROP)  # the rewrite is live by now
+    assert f"Accepted: {BREAK}" in stack.play("site", "--tags=dags", variables=variables, root=root).text
     assert "spent" not in stack.run("solo", "cat /opt/airflow/code/current/dags/lineage_examples/" + DROP[0])
 
 
