@@ -8,10 +8,10 @@ extends_documentation_fragment:
   [lineage.stack.internal, lineage.stack.modes, lineage.stack.airflow_release, lineage.stack.airflow_database]
 options:
   state:
-    description: V(rekeyed) encrypts the stored secrets with the first Fernet key.
+    description: V(reached) only logs in. V(rekeyed) encrypts the stored secrets with the first Fernet key.
     type: str
     required: true
-    choices: [inspected, migrated, rekeyed]
+    choices: [reached, inspected, migrated, rekeyed]
   adopt: {description: Accept a database that someone else filled., type: bool, default: false}
 """
 EXAMPLES = "# The roles call it."
@@ -34,7 +34,7 @@ from ansible_collections.lineage.stack.plugins.module_utils.releases.airflow imp
 
 ARGUMENTS = {
     "release": {"type": "str", "required": True},
-    "state": {"type": "str", "required": True, "choices": ["inspected", "migrated", "rekeyed"]},
+    "state": {"type": "str", "required": True, "choices": ["reached", "inspected", "migrated", "rekeyed"]},
     "database": DATABASE,
     "adopt": {"type": "bool", "default": False},
     "environment": {"type": "dict", "default": {}, "no_log": True},

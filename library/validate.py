@@ -17,6 +17,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+worker_slots: {description: The tasks that all Celery workers can run at once., returned: success, type: int}
 roles:
   description: The roles that apply to each host.
   returned: success

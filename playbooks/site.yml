@@ -31,8 +31,8 @@
 
     - name: The steps' tags are listed for --list-tags
       ansible.builtin.meta: noop
-      tags: [never, airflow, airflow_existing, backups, config, dags, examples, gateway, lineage, marquez, monitor, spark,
-             trino, upkeep, verify, verify_engines]
+      tags: [never, airflow, airflow_existing, backups, config, dags, examples, gateway, lineage, marquez, metrics, monitor,
+             spark, trino, upkeep, verify, verify_engines]
 
 - name: Marquez and the gateways run
   hosts: lineage_stack

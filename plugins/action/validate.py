@@ -21,4 +21,5 @@ class ActionModule(LocalAction):
             Display().warning(warning)
         self.refuse(stack)
         chosen = {name: roles[name] for name in in_play if name in roles}
-        return {"changed": False, "roles": roles, "steps": stages(stack, chosen, {}, self.selects)}
+        steps = stages(stack, chosen, {}, self.selects)
+        return {"changed": False, "roles": roles, "steps": steps, "worker_slots": stack.worker_slots}

@@ -91,7 +91,8 @@ def stack_of(task: Task, templar: Templar, task_vars: dict[str, Any], role: str 
         return Variables(source, defaults, templar, sources)
 
     groups = task_vars["groups"] if role is None or planned(task_vars) else _implied_groups(role, task_vars)
-    return Stack(groups, variables_of, read_file, installed)
+    slots = task_vars["_common_plan"]["worker_slots"] if role and planned(task_vars) else None
+    return Stack(groups, variables_of, read_file, installed, slots)
 
 
 def planned(task_vars: dict[str, Any]) -> dict[str, list[str]] | None:

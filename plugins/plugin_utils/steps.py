@@ -11,7 +11,8 @@ from typing import Any, TypedDict
 
 from .inventory.hosts import Host, Stack
 from .model.producers import ATTACHED
-from .roles import airflow, gateway, lineage_verify, openlineage
+from .roles import airflow, gateway, lineage_verify, openlineage, pgbouncer
+from .roles.airflow import pooling
 
 Tags = tuple[str, ...]
 Facts = Mapping[str, Any]  # what the module host_check has found
@@ -82,6 +83,11 @@ def _had_monitor(target: Target) -> bool:
     return any(unit.startswith("lineage-monitor") for unit in target.fact("retired_units") or ())
 
 
+def _has_unused_pgbouncer(target: Target) -> bool:
+    """A host that the play leaves out would go on using it."""
+    return pgbouncer.UNIT in (target.fact("retired_units") or ()) and not target.limited
+
+
 def _follows(target: Target) -> bool:
     return "airflow" in target.roles and bool(target.host["airflow_dags"]["follow"])
 
@@ -135,7 +141,10 @@ STAGES: dict[str, list[Step]] = {
         Step("postgresql", "admit", _AIRFLOW, _is_multi_host),
         Step("postgresql", "deploy", _AIRFLOW, needs=_ANY),
         Step("redis", "deploy", _AIRFLOW, needs=_ANY),
+        Step("pgbouncer", "deploy", _AIRFLOW, needs=_ANY),
+        Step("airflow", "pooled", _AIRFLOW, lambda t: pooling.pool(t.host.stack)),
         Step("airflow", "activate", _AIRFLOW),
+        Step("pgbouncer", "remove", _AIRFLOW, _has_unused_pgbouncer, on=_ANY),
         Step("airflow", "announce", _AIRFLOW, lambda t: t.limited),
         Step("marquez", "firewall", _AIRFLOW, lambda t: "airflow" in t.roles and t.host["airflow_run_as_users"]),
         Step("airflow", "only_config", ("never", "config")),
@@ -154,6 +163,7 @@ STAGES: dict[str, list[Step]] = {
         Step("lineage_monitor", "read_gateway", ("monitor",), _has_gateway),
         Step("lineage_monitor", "deploy", ("monitor",), needs=("tls", *_AGENT)),
         Step("lineage_monitor", "remove", ("monitor",), _had_monitor, on=_ANY),
+        Step("lineage_metrics", "deploy", ("metrics",), needs=("tls", *_AGENT)),
     ],
     "proof": [
         Step("lineage_verify", "read_gateway", _VERIFY, _has_gateway, on=_ANY, once=True),

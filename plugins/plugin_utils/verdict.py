@@ -9,9 +9,11 @@ from ..module_utils.host import paths
 from .inventory import addresses
 from .inventory.hosts import Host, Stack
 from .model import components, lineage
-from .roles import backup, gateway, lineage_monitor
+from .roles import backup, gateway, lineage_metrics, lineage_monitor
 from .roles.airflow import config
 from .roles.lineage_monitor import report
+
+_COMPANY = "  Log in with your company account."
 
 
 class Note(TypedDict):
@@ -65,7 +67,7 @@ def _urls(stack: Stack) -> list[str]:
         server = stack.host(topology.webservers[0])
         lines.append(f"Airflow: {config.public_url(server)}{_tunnel(server, config.public_url(server))}")
         if server["airflow_ldap"] or server["airflow_oidc"]:
-            lines.append("  Log in with your company account.")
+            lines.append(_COMPANY)
         else:
             password = f"Password, on {topology.secrets_host}: sudo cat {paths.SECRETS}/airflow_admin_password"
             lines.append(f"  Log in as {topology.first_scheduler['airflow_admin']['username']}. {password}")
@@ -75,7 +77,8 @@ def _urls(stack: Stack) -> list[str]:
         if gateway.fronts_marquez(server):
             lines.append(f"Marquez: {gateway.url(server, 'marquez')}")
             file = f"{paths.SECRETS}/gateway_admin_password"
-            lines.append(f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}")
+            as_admin = f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}"
+            lines.append(_COMPANY if gateway.guard.groups(server) else as_admin)
         else:
             port = server["marquez_web_port" if server["marquez_web_enabled"] else "marquez_port"]
             url = addresses.url("http", addresses.LOOPBACK, port)
@@ -83,7 +86,10 @@ def _urls(stack: Stack) -> list[str]:
     for server in filter(report.is_served, stack.members()):
         url = report.url(server)
         place = _tunnel(server, url) or f" on {server.name}"
-        lines.append(f"Report: {url}{place}. As admin: sudo cat {report.ADMIN_PASSWORD}")
+        login = _COMPANY.strip() if report.guards(server) else f"As admin: sudo cat {report.ADMIN_PASSWORD}"
+        lines.append(f"Report: {url}{place}. {login}")
+    if scraper := lineage_metrics.scraper(stack):
+        lines.append(f"Prometheus: its scrape configuration is in {scraper['folder']} on {scraper['host']}.")
     return lines
 
 

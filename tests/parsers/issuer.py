@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         """The code holds the claims that the test wants in the ID token."""
         claims = json.loads(parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())["code"][0])
-        claims |= {"iss": URL, "aud": "airflow", "iat": int(time.time()), "exp": int(time.time()) + 600}
+        claims = {"iss": URL, "aud": "airflow", "iat": int(time.time()), "exp": int(time.time()) + 600} | claims
         signed = f"{encoded({'alg': 'RS256', 'kid': '1'})}.{encoded(claims)}"
         token = f"{signed}.{encoded(KEY.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
         self.answer(200, {"access_token": claims["sub"], "token_type": "Bearer", "id_token": token})

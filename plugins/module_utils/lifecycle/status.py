@@ -30,6 +30,8 @@ _UNITS_OF_ROLE = {
     "gateway": "lineage-gateway.service",
     "postgresql": "postgresql@",
     "redis": "lineage-redis.service",
+    "pgbouncer": "lineage-pgbouncer.service",
+    "lineage_metrics": "lineage-metrics.service",
     "housekeeping": "lineage-housekeeping.timer",
     "lineage_monitor": "lineage-monitor-pulse.timer",
 }

@@ -18,6 +18,7 @@ _KEPT_SETTINGS = (paths.TLS.name, "docker-proxy.env")
 _SOFTWARE = (
     paths.GATEWAY_CONFIG,
     paths.REPORT_CONFIG,
+    Path("/etc/lineage-metrics"),
     paths.SETTINGS / "*",
     paths.AGENT,
     paths.TOOLS,

@@ -163,9 +163,11 @@ class Stack:
         variables_of: Callable[[str], Mapping[str, Any]],
         read_file: Callable[[str], str] = lambda path: Path(path).read_text(encoding="utf-8-sig"),
         installed: Mapping[str, Any] | None = None,
+        worker_slots: int | None = None,
     ) -> None:
         self.groups = groups
         self.installed = installed or {}  # what the hosts already run, by variable, in place of the defaults
+        self._worker_slots = worker_slots
         self.read_file = cache(read_file)
         self.warnings: dict[str, None] = {}
         self._variables_of = variables_of
@@ -186,6 +188,13 @@ class Stack:
     @cached_property
     def topology(self) -> Topology:
         return Topology(self)
+
+    @cached_property
+    def worker_slots(self) -> int:
+        """Of all Celery workers. The validation passes it on, so that later tasks need not read each worker."""
+        if self._worker_slots is not None:
+            return self._worker_slots
+        return sum(self.host(name).positive("airflow_worker_concurrency") for name in self.topology.workers)
 
     def fault(self, message: str, host: str | None = None) -> None:
         hosts = self._faults.setdefault(message, {})

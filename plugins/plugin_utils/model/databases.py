@@ -89,12 +89,23 @@ def airflow(host: Host) -> AirflowDatabase:
         if db["port"] not in (5432, server["postgresql_port"]):
             host.fault("airflow_database.port is for an external server. Set postgresql_port instead.")
         db |= {"host": server.address if topology.multi_host else addresses.LOOPBACK, "port": server["postgresql_port"]}
-        secured = (
-            Tls(sslmode="verify-full", sslrootcert=str(paths.AIRFLOW_TRUST))
-            if topology.multi_host
-            else Tls(sslmode="disable")
-        )
+        secured = tls_within(host)
     return {**db, "canary_name": given["canary_name"], "tls": secured}
+
+
+def tls_within(host: Host) -> Tls:
+    """For a server on Airflow's secrets host."""
+    if host.stack.topology.multi_host:
+        return Tls(sslmode="verify-full", sslrootcert=str(paths.AIRFLOW_TRUST))
+    return Tls(sslmode="disable")
+
+
+def max_connections(server: Host) -> int:
+    """Of the stack's own PostgreSQL for Airflow."""
+    topology = server.stack.topology
+    default = 500 if server.name == topology.database and topology.multi_host else 200
+    given = {str(name).lower(): value for name, value in server["postgresql_config"].items()}.get("max_connections")
+    return int(server.convert("postgresql_config.max_connections", given, {"type": "int", "default": default}))
 
 
 def tls(db: Database, ca_file: str) -> Tls:

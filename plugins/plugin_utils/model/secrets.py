@@ -63,6 +63,8 @@ def marquez(host: Host) -> Store:
         {"name": "gateway_admin_password", "value": first["gateway_readers"].get("admin")},
         {"name": "gateway_verify_password"},
     ]
+    if any(any(host.stack.host(name)["gateway_groups"].values()) for name in host.stack.topology.marquez):
+        wanted.append({"name": "gateway_session_key", "kind": "key"})
     return {"host": first.name, "wanted": wanted, "data": [f"{first['marquez_data_dir']}/postgres/PG_VERSION"]}
 
 

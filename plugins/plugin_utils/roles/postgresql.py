@@ -6,7 +6,7 @@ from typing import TypedDict
 from ...module_utils.host import paths, platform
 from ..inventory import schema
 from ..inventory.hosts import Host
-from ..model.databases import NewDatabase, server_settings
+from ..model.databases import NewDatabase, max_connections, server_settings
 from ..model.role import Document, Needs, Port, Role
 
 _MANAGED = {"port": "postgresql_port", "listen_addresses": "the inventory's groups"}
@@ -47,7 +47,7 @@ def settings(host: Host, managed: Sequence[NewDatabase] = ()) -> Settings:
     config: Document = {
         "port": host["postgresql_port"],
         "listen_addresses": "*" if remote else "localhost",
-        "max_connections": 500 if remote else 200,
+        "max_connections": max_connections(host),
     }
     if remote:
         config |= {"ssl": "on", **dict.fromkeys(("ssl_cert_file", "ssl_key_file"), str(paths.HOST_CERTIFICATE))}

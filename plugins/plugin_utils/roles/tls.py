@@ -5,9 +5,9 @@ from typing import TypedDict
 from ...module_utils.host import paths
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
-from ..model import connections
+from ..model import connections, metrics
 from ..model.role import Role
-from . import gateway, postgresql, redis
+from . import gateway, pgbouncer, postgresql, redis
 
 
 class Settings(TypedDict):
@@ -16,9 +16,12 @@ class Settings(TypedDict):
 
 
 def applies(host: Host) -> bool:
-    serves_airflow = host.stack.topology.multi_host and (postgresql.applies(host) or redis.applies(host))
+    serves_airflow = host.stack.topology.multi_host and any(
+        role.applies(host) for role in (postgresql, redis, pgbouncer)
+    )
     serves_people = gateway.serves_tls(host) or gateway.fronts_report(host)
-    return serves_airflow or (serves_people and gateway.certificate(host) == str(paths.HOST_CERTIFICATE))
+    uses_own = serves_people and gateway.certificate(host) == str(paths.HOST_CERTIFICATE)
+    return serves_airflow or uses_own or metrics.is_served(host)
 
 
 def settings(host: Host) -> Settings:

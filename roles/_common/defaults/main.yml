@@ -40,6 +40,7 @@ gateway_airflow_port: 8443
 gateway_marquez_port: 5443
 gateway_report_port: 8444
 gateway_token_generation: 1
+gateway_groups: {"readers": [], "editors": [], "admins": []}
 housekeeping_log_days: 30
 housekeeping_keep_releases: 3
 housekeeping_schedule: "03:30"
@@ -50,6 +51,10 @@ lineage_examples_database: {"name": "shop", "user": "shop"}
 lineage_examples_run: "{{ false }}"
 lineage_examples_scheduled: "{{ true }}"
 lineage_examples_timeout: 600
+lineage_metrics_enabled: "{{ false }}"
+lineage_metrics_port: 9443
+lineage_metrics_statsd_port: 9125
+lineage_metrics_prometheus: {"group": "prometheus"}
 lineage_monitor_every_minutes: 240
 lineage_monitor_updated_hours: 24
 lineage_monitor_stale_hours: 48
@@ -98,6 +103,7 @@ openlineage_connections: {}
 openlineage_aliases: []
 openlineage_keep_days: 14
 openlineage_relay_port: 5010
+pgbouncer_port: 6432
 postgresql_port: 5432
 redis_port: 6379
 restore_on_host: "{{ false }}"

@@ -109,6 +109,7 @@ argument_specs:
             choices: [disable, prefer, require, verify-ca, verify-full]
             description: How to secure the connection to an external server. Unset, it is C(verify-full).
           ca_cert: {type: path, description: CA of an external server.}
+          max_connections: {type: int, description: How many an external server allows Airflow. It decides about PgBouncer.}
           canary_name:
             type: str
             default: lineage_canary

@@ -107,7 +107,7 @@ __airflow_causes:
   /applied/airflow_url$: Airflow's URL
   /applied/airflow_executor$: airflow_executor
   /applied/airflow_smtp$: airflow_smtp
-  /applied/airflow_database$|/secrets/sql_: airflow_database
+  /applied/airflow_database$|/secrets/sql_: airflow_database or PgBouncer
   /applied/airflow_lineage$|/openlineage.yml$|/ca-|/lineage-runs$: airflow_lineage or its connections
   /secrets/(?!sql_): a key or Redis's address
   /login.json$|/ldap-ca.pem$: airflow_ldap or airflow_oidc

@@ -43,8 +43,18 @@ argument_specs:
       gateway_producers:
         type: dict
         default: {}
-        description: Other producers, each a name with a token or a list of tokens. They can only post events.
+        description: >-
+          Other producers, each a name with a token or a list of tokens. They can only post events. To limit one to
+          some job namespaces, give a mapping with C(token) and C(namespaces).
       gateway_readers:
         type: dict
         default: {}
         description: Names and passwords of those who may read Marquez and the report. C(admin) exists, with a generated password.
+      gateway_groups:
+        type: dict
+        default: {}
+        description: The groups at the issuer of C(airflow_oidc) whose people log in to Marquez and the report.
+        options:
+          readers: {type: list, elements: str, default: [], description: They can read.}
+          editors: {type: list, elements: str, default: [], description: They can also tag and describe.}
+          admins: {type: list, elements: str, default: [], description: They can also delete.}

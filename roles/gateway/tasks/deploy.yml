@@ -35,6 +35,21 @@
         template: producers.conf.j2
         mode: "0600"
         secret: true
+      - path: /etc/{user}/guard.json
+        each: "{{ __gateway_access.guards }}"
+        group: lineage-gateway
+        mode: "0640"
+        secret: true
+        validate: [/usr/local/bin/lineage-agent, guard, --check, --config, "%s"]
+      - path: /etc/lineage-gateway/guard.json
+        if: "{{ not __gateway_access.guards }}"
+        state: absent
+      - path: /etc/systemd/system/{name}.socket
+        each: "{{ __gateway_access.guards }}"
+        template: "{{ role_path }}/../_common/templates/listener.socket.j2"
+      - path: /etc/systemd/system/{name}.service
+        each: "{{ __gateway_access.guards }}"
+        template: "{{ role_path }}/../_common/templates/listener.service.j2"
       - path: /run/lineage-gateway
         state: directory
         keep: true
@@ -43,7 +58,9 @@
         validate: [nginx, -t, -q, -e, stderr, -c, "%s"]
       - path: /etc/systemd/system/lineage-gateway.service
         template: lineage-gateway.service.j2
+    exclusive: [lineage-gateway-guard.*]
     units:
+      - each: "{{ __gateway_access.guards | map(attribute='units') | flatten }}"
       - name: lineage-gateway.service
         reload_on: >-
           {{ ['/etc/lineage-gateway/nginx.conf', '/etc/lineage-gateway/producers.conf', __gateway_settings.certificate]

@@ -1,5 +1,5 @@
 ---
-# For the relays' /metrics, and for the monitor's file in the node exporter's textfile folder.
+# For the targets of the stack's scrape configuration. The first two groups also fit targets of your own.
 groups:
   - name: lineage-relay
     rules:
@@ -61,4 +61,35 @@ groups:
         for: 20m
         labels: {severity: critical}
         annotations:
-          summary: No host exports the monitor's metrics. Check the node exporter's textfile folder.
+          summary: No host exports the monitor's metrics. Check its timers, and the way to Prometheus.
+
+  - name: lineage-stack
+    rules:
+      - alert: LineageTargetDown
+        expr: up{job=~"airflow|marquez|postgresql|lineage-monitor", source!=""} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} gives no metrics for {{ $labels.source }}."
+
+      - alert: LineageDatabaseDown
+        expr: pg_up{source=~"postgresql/.+"} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach the database {{ $labels.source }}."
+
+      - alert: LineageDatabaseNearlyFull
+        expr: >-
+          sum without (datname) (pg_stat_database_numbackends{source=~"postgresql/.+"}) / pg_settings_max_connections > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the connections of {{ $labels.source }} are in use."
+
+      - alert: LineageSchedulerSilent
+        expr: sum by (environment) (increase(airflow_scheduler_heartbeat_total{source="airflow"}[2m])) == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: No scheduler of {{ $labels.environment }} has a heartbeat.

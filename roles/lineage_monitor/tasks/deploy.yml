@@ -40,6 +40,21 @@
       - path: /var/lib/lineage-monitor/report.html
         if: "{{ not __lineage_monitor_report }}"
         state: absent
+      - path: /etc/{user}/guard.json
+        each: "{{ __lineage_monitor_settings.guards }}"
+        group: lineage-report
+        mode: "0640"
+        secret: true
+        validate: [/usr/local/bin/lineage-agent, guard, --check, --config, "%s"]
+      - path: /etc/lineage-report/guard.json
+        if: "{{ not __lineage_monitor_settings.guards }}"
+        state: absent
+      - path: /etc/systemd/system/{name}.socket
+        each: "{{ __lineage_monitor_settings.guards }}"
+        template: "{{ role_path }}/../_common/templates/listener.socket.j2"
+      - path: /etc/systemd/system/{name}.service
+        each: "{{ __lineage_monitor_settings.guards }}"
+        template: "{{ role_path }}/../_common/templates/listener.service.j2"
       - path: /run/{name}
         each: "{{ __lineage_monitor_report }}"
         state: directory
@@ -54,7 +69,8 @@
     logins: "{{ __lineage_monitor_settings.report.logins if __lineage_monitor_report else omit }}"
     units:
       - each: "{{ __lineage_monitor_settings.triggers }}"
+      - each: "{{ __lineage_monitor_settings.guards | map(attribute='units') | flatten }}"
       - each: "{{ __lineage_monitor_report | map('combine', {'name': 'lineage-report.service'}) }}"
     exclusive: >-
-      {{ ['lineage-monitor.timer', 'lineage-check-*.timer']
+      {{ ['lineage-monitor.timer', 'lineage-check-*.timer', 'lineage-report-guard.*']
          + ([] if __lineage_monitor_report else ['lineage-report.service', 'lineage-monitor-report.*']) }}

@@ -78,7 +78,7 @@ def assert_sound(validated):
 
 @pytest.mark.parametrize("variables", blocks("variables"))
 def test_variables_validate(validate, variables):
-    groups = {"airflow": ["one"], "marquez": ["one"]}
+    groups = {"airflow": ["one"], "marquez": ["one"], "all": ["one", "prometheus.example.com"]}
     groups |= {group: ["one"] for prefix, group in ENGINES.items() if any(n.startswith(prefix) for n in variables)}
     assert_sound(validate(variables, groups))
 

@@ -64,7 +64,7 @@ tests:
         eval_time: 21m
         exp_alerts:
           - exp_labels: {severity: critical}
-            exp_annotations: {summary: No host exports the monitor's metrics. Check the node exporter's textfile folder.}
+            exp_annotations: {summary: "No host exports the monitor's metrics. Check its timers, and the way to Prometheus."}
 
   - name: each fault of a check raises its alert, with the check's severity
     interval: 1m
@@ -90,3 +90,38 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, check: a}
             exp_annotations: {summary: The check a has not run for 40m 0s.}
+
+  - name: each fault of the other targets raises its alert, and another system's targets raise none
+    interval: 1m
+    input_series:
+      - {series: 'up{job="marquez", instance="a", source="marquez"}', values: 0x30}
+      - {series: 'up{job="postgresql", instance="theirs"}', values: 0x30}
+      - {series: 'pg_up{instance="a", source="postgresql/airflow"}', values: 0x30}
+      - {series: 'pg_up{instance="theirs"}', values: 0x30}
+      - {series: 'pg_stat_database_numbackends{source="postgresql/marquez", datname="a"}', values: 50x30}
+      - {series: 'pg_stat_database_numbackends{source="postgresql/marquez", datname="b"}', values: 45x30}
+      - {series: 'pg_settings_max_connections{source="postgresql/marquez"}', values: 100x30}
+      - {series: 'airflow_scheduler_heartbeat_total{source="airflow", environment="a", instance="1"}', values: 9x30}
+      - {series: 'airflow_scheduler_heartbeat_total{source="airflow", environment="b", instance="2"}', values: 9x30}
+      - {series: 'airflow_scheduler_heartbeat_total{source="airflow", environment="b", instance="3"}', values: 0+9x30}
+    alert_rule_test:
+      - alertname: LineageTargetDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: marquez, instance: a, source: marquez}
+            exp_annotations: {summary: a gives no metrics for marquez.}
+      - alertname: LineageDatabaseDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, source: postgresql/airflow}
+            exp_annotations: {summary: a cannot reach the database postgresql/airflow.}
+      - alertname: LineageDatabaseNearlyFull
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, source: postgresql/marquez}
+            exp_annotations: {summary: 95% of the connections of postgresql/marquez are in use.}
+      - alertname: LineageSchedulerSilent
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, environment: a}
+            exp_annotations: {summary: No scheduler of a has a heartbeat.}

@@ -29,6 +29,9 @@ def main(
             return {"changed": False, "plan": "unknown", "rekey": False}
         raise
     with database:
+        if state == "reached":  # through PgBouncer, which would keep the lock below
+            database.execute("SELECT")
+            return {"changed": False, "plan": "unknown", "rekey": False}
         # A migration that a killed play left running ends first.
         database.execute("SELECT pg_advisory_lock(hashtext(%s))", [STATE_TABLE])
         found = _inspect(database, metadata["dbname"], fernet_keys, adopt)

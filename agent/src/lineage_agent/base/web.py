@@ -152,15 +152,20 @@ class Client:
         self._tls = tls_context(self._ca_cert) if self.url.scheme == "https" else None
 
     def request(
-        self, method: str, target: str | None = None, body: bytes | None = None, limit: int | None = None
+        self,
+        method: str,
+        target: str | None = None,
+        body: bytes | None = None,
+        limit: int | None = None,
+        headers: dict[str, str] | None = None,
     ) -> Answer:
-        """One exchange, on a connection of its own. A body is JSON, and `limit` is the most bytes that are read."""
+        """One exchange, on its own connection. A body is JSON by default, and at most `limit` bytes are read."""
         connected = False
         try:
             with closing(self.connect()) as connection:
                 connected = True
-                target, headers = self.envelope(target or self.url.target, has_body=body is not None)
-                connection.request(method, target, body, headers)
+                target, usual = self.envelope(target or self.url.target, has_body=body is not None)
+                connection.request(method, target, body, usual | (headers or {}))
                 with connection.getresponse() as response:
                     return Answer(response.status, response.read(limit))
         except FAULTS as error:

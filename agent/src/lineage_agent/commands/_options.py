@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lineage_agent.base import paths
 from lineage_agent.base.web import Url
+from lineage_agent.delivery.relay import sockets
 from lineage_agent.errors import AgentError
 
 
@@ -55,3 +56,8 @@ def chosen_spools(args: argparse.Namespace) -> list[Path]:
     if not found:
         raise AgentError(f"There is no spool in {paths.SPOOLS}. Name one with --spool.")
     return found
+
+
+def add_listen_option(parser: argparse.ArgumentParser) -> None:
+    meaning = "the address. There is no login, so keep it on loopback (default: the socket that systemd passes)"
+    parser.add_argument("--listen", type=sockets.address, metavar="HOST:PORT", help=meaning)

@@ -11,7 +11,7 @@ from ....module_utils.host import paths
 from ...inventory import addresses, unquoted
 from ...inventory.hosts import Host
 from ...inventory.schema import as_typed, boolean, shown, unambiguous
-from ...model import lineage, secrets
+from ...model import lineage, metrics, secrets
 from ...model.role import Document
 from .. import gateway
 from . import catalog, provider, release, remote_logs, secrets_backend
@@ -421,6 +421,10 @@ def _smtp(host: Host) -> dict[str, Document]:
 
 def _metrics(host: Host) -> dict[str, Document]:
     block = host["airflow_metrics"]
+    if metrics.has_airflow(host):
+        ours: Document = {"statsd_on": True, "statsd_prefix": "airflow", "statsd_influxdb_enabled": True}
+        ours |= {"statsd_host": addresses.LOOPBACK, "statsd_port": host.within("lineage_metrics_statsd_port", 1, 65535)}
+        return {"metrics": ours | ({"timer_unit_consistency": True} if release.major(host) == 2 else {})}
     if not block:
         return {}
     kind = block["type"]

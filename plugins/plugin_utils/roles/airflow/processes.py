@@ -19,6 +19,7 @@ from . import (
     database,
     dbt,
     login,
+    pooling,
     provider,
     release,
     remote_logs,
@@ -54,6 +55,7 @@ class Runtime(TypedDict):
     ldap_ca: str | None
     trust: str
     database: Document
+    pooled: Document | None
     adopt: bool
     content: content.Content
     declared: list[str]
@@ -74,12 +76,17 @@ def runtime(host: Host, keys: secrets.Fetched, gateway: secrets.Fetched, api: se
     environment = _environment(host, logins["canary"]) | _as_variables(hidden)
     environment |= _user_environment(host, environment)
 
+    pooled = pooling.login(host, logins["metadata"])
+    files = {option: value for (_, option), value in generated.items()}
+    # It is there without PgBouncer too, for the units that a rollback puts back.
+    files[pooling.OPTION] = database.url("postgresql+psycopg2", pooled or logins["metadata"])
+
     sections: dict[str, dict[str, str]] = {}
     for (section, option), value in sorted(public.items()):
         sections.setdefault(section, {})[option] = value
     return {
         "sections": sections,
-        "secret_files": [{"name": option, "content": value} for (_, option), value in generated.items()],
+        "secret_files": [{"name": option, "content": value} for option, value in files.items()],
         "environment": environment,
         "candidate_environment": _as_variables(options | generated) | environment,
         "openlineage": provider.client_config(host, gateway),
@@ -87,6 +94,7 @@ def runtime(host: Host, keys: secrets.Fetched, gateway: secrets.Fetched, api: se
         "ldap_ca": login.ca_cert(host),
         "trust": _trust(host, keys, api),
         "database": {**logins, "fernet_keys": fernet_keys},
+        "pooled": {**logins, "metadata": pooled, "fernet_keys": []} if pooled else None,
         "adopt": host["airflow_adopt"],
         "content": content.declared(host, values),
         "declared": content.variables_in_use(host),

@@ -9,7 +9,7 @@ from ...inventory.hosts import Host, slug
 from ...inventory.schema import as_typed, nearest
 from ...model import lineage, relays
 from ...model.role import File, Port
-from . import code, config, release
+from . import code, config, pooling, release
 
 NAMES = ("webserver", "scheduler", "dag-processor", "triggerer", "worker")
 RECONCILER = "lineage-runs"
@@ -20,6 +20,7 @@ class Unit(TypedDict):
     service: str
     name: str
     command: list[str]
+    environment: list[str]
     runs_tasks: bool
     stop_timeout: str | int
     sudo: bool
@@ -140,6 +141,8 @@ def units(host: Host) -> list[Unit]:
                 "service": name,
                 "name": f"airflow-{name}.service",
                 "command": _command(host, name),
+                # Migrations and the agent's programs keep a lock or a setting for a session, so they connect directly.
+                "environment": [pooling.ENVIRONMENT] if name != RECONCILER and pooling.pool(host.stack) else [],
                 "runs_tasks": tasks,
                 "stop_timeout": "infinity" if tasks else 45,
                 "sudo": _uses_sudo(host, name),

@@ -7,12 +7,21 @@ from ....module_utils.host import paths
 from ...inventory.hosts import Host
 from ...model import connections, lineage, secrets
 from ...model.role import Document, Needs, Port, Role
+from . import guard as guard
 from . import site_certificate
 
-_UNIT = "lineage-gateway.service"
+NAME = "lineage-gateway"  # of nginx's unit, account and folders
+_UNIT = f"{NAME}.service"
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.@-]*"
 _NAME_ADVICE = "Use letters, digits, dots, hyphens, underscores and @."
 _SECRET = {"type": "str", "no_log": True, "required": True}
+_LIMITED = {
+    "type": "dict",
+    "options": {
+        "token": {"type": "raw", "no_log": True, "required": True},
+        "namespaces": {"type": "list", "elements": "str", "required": True},
+    },
+}
 
 
 class Settings(TypedDict):
@@ -21,11 +30,13 @@ class Settings(TypedDict):
     intake: Document | None
     own_certificate: str | None
     certificate: str | None
+    login: bool
 
 
 class Access(TypedDict):
     producers: list[dict[str, str]]
     readers: dict[str, str | None]
+    guards: list[Document]
 
 
 def fronts_marquez(host: Host) -> bool:
@@ -34,7 +45,8 @@ def fronts_marquez(host: Host) -> bool:
         return False
     others = (stack.host(name) for name in stack.topology.members if name not in stack.topology.marquez)
     remote = any(c["through_gateway"] for other in others for c in lineage.used(other))
-    return _enabled(host, remote or bool(host["gateway_producers"] or host["gateway_readers"]), "Marquez")
+    admitted = host["gateway_producers"] or host["gateway_readers"] or guard.groups(host)
+    return _enabled(host, remote or bool(admitted), "Marquez")
 
 
 def fronts_airflow(host: Host) -> bool:
@@ -61,8 +73,8 @@ def wants_report(host: Host) -> bool:
 def fronts_report(host: Host) -> bool:
     """Whether other hosts reach its report. They do where they reach Airflow's UI or Marquez without a tunnel."""
     topology = host.stack.topology
-    in_cluster = len(topology.airflow) > 1 and host is topology.first_scheduler
-    return wants_report(host) and (serves_tls(host) or (in_cluster and host["gateway_enabled"] is not False))
+    opened = topology.schedulers[:1] == [host.name] and bool(len(topology.airflow) > 1 or guard.groups(host))
+    return wants_report(host) and (serves_tls(host) or (opened and host["gateway_enabled"] is not False))
 
 
 def certificate(host: Host) -> str:
@@ -92,7 +104,8 @@ def needs(host: Host) -> Needs:
 
 
 def settings(host: Host) -> Settings:
-    found = Settings(marquez=None, airflow=None, intake=None, own_certificate=None, certificate=None)
+    login = fronts_marquez(host) and bool(guard.groups(host))
+    found = Settings(marquez=None, airflow=None, intake=None, own_certificate=None, certificate=None, login=login)
     if serves_tls(host):
         found["own_certificate"], found["certificate"] = site_certificate.pem(host), certificate(host)
     if has_intake(host):
@@ -103,6 +116,7 @@ def settings(host: Host) -> Settings:
             "api": host["marquez_port"],
             "web": host["marquez_web_port"] if host["marquez_web_enabled"] else None,
             "secrets": secrets.marquez(host),
+            "limited": list(_producers(host)[1]),
         }
         access(host, {})
     if fronts_airflow(host):
@@ -112,26 +126,50 @@ def settings(host: Host) -> Settings:
 
 def access(host: Host, values: dict[str, str]) -> Access:
     """Who may post and who may read, given Marquez's secrets."""
+    if not fronts_marquez(host):
+        return {"producers": [], "readers": {}, "guards": []}
+    producers, namespaces = _producers(host)
+    if own := values.get(secrets.token_name(host.stack.topology.first_marquez)):
+        producers[own] = host.environment
+    generated = {"admin": values.get("gateway_admin_password"), secrets.VERIFIER: values.get("gateway_verify_password")}
+    if (people := guard.login(host, NAME, url(host, "marquez"))) and values:
+        people["key"] = values["gateway_session_key"]
+    return {
+        "producers": [{"token": token, "name": name} for token, name in producers.items()],
+        "readers": {**generated, **readers(host)},
+        "guards": guard.services(host, NAME, people, namespaces),
+    }
+
+
+def _producers(host: Host) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The producer of each token in the inventory, and the job namespaces of those that are limited."""
     first = host.stack.topology.first_marquez
     given = [("gateway_token", host.environment, first["gateway_token"])] if first["gateway_token"] else []
+    namespaces = {}
     for name, tokens in host["gateway_producers"].items():
-        host.require("A name in gateway_producers", str(name), _NAME, _NAME_ADVICE)
+        name = host.require("A name in gateway_producers", str(name), _NAME, _NAME_ADVICE)
         where = f"gateway_producers.{name}"
+        if isinstance(tokens, dict):
+            block = host.convert(where, tokens, _LIMITED)
+            tokens, namespaces[name] = block["token"], _namespaces(host, where, name, block["namespaces"])
         listed = tokens if isinstance(tokens, list) else [tokens]
-        given += [(where, str(name), host.convert(where, token, _SECRET)) for token in listed]
+        given += [(where, name, host.convert(where, token, _SECRET)) for token in listed]
     producers: dict[str, str] = {}
     for where, name, token in given:
         if not re.fullmatch(connections.TOKEN, token) or not 16 <= len(token) <= 512:
             host.fault(f"{where} is no usable token. Write 16 to 512 ASCII characters without spaces.")
         elif producers.setdefault(token, name) != name:
             host.fault(f"{where} is also the token of {producers[token]}. Give each producer its own.")
-    if own := values.get(secrets.token_name(first)):
-        producers[own] = host.environment
-    generated = {"admin": values.get("gateway_admin_password"), secrets.VERIFIER: values.get("gateway_verify_password")}
-    return {
-        "producers": [{"token": token, "name": name} for token, name in producers.items()],
-        "readers": {**generated, **readers(host)},
-    }
+    return producers, namespaces
+
+
+def _namespaces(host: Host, where: str, producer: str, given: list[str]) -> list[str]:
+    if producer == host.environment:
+        host.fault(f"{where} has the name of this inventory's own producers, which are not limited. Choose another.")
+    if not given:
+        host.fault(f"{where}.namespaces is empty, so its token could post nothing. List its job namespaces.")
+    advice = "Write a job namespace as Marquez shows it. A * stands for any text."
+    return [host.require(f"{where}.namespaces", name, r"[A-Za-z0-9:/_.@+*-]+", advice) for name in given]
 
 
 def readers(host: Host) -> dict[str, str]:
@@ -144,4 +182,4 @@ def readers(host: Host) -> dict[str, str]:
     return found
 
 
-ROLE = Role(applies, settings, needs, units=(_UNIT,))
+ROLE = Role(applies, settings, needs, units=(_UNIT, *guard.units(NAME)))

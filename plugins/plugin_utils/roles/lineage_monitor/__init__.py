@@ -7,14 +7,14 @@ from ....module_utils.host import paths
 from ...inventory.hosts import Host, Stack
 from ...inventory.schema import COLLECTION
 from ...model.role import Document, Environment, File, Role
-from .. import openlineage
+from .. import gateway, openlineage
 from . import alerts, checks, flow, placement, report, tags, watched
 from .alerts import channel_notice as channel_notice
 from .files import FOLDER
 from .flow import marquez_files as marquez_files
 from .placement import applies as applies
 
-UNITS = ("lineage-monitor*", "lineage-check-*", report.UNIT)
+UNITS = ("lineage-monitor*", "lineage-check-*", report.UNIT, *gateway.guard.units(report.NAME))
 _PULSE_MINUTES = 5
 
 
@@ -24,6 +24,7 @@ class Settings(TypedDict):
     triggers: list[dict[str, str]]
     duckdb: bool
     report: Document | None
+    guards: list[Document]
 
 
 class Software(TypedDict):
@@ -61,6 +62,7 @@ def settings(host: Host) -> Settings:
         "triggers": [{"name": f"{job['name']}.{job['trigger']}"} for job in jobs],
         "duckdb": bool(environments(host)),
         "report": {"server": report.server(host), "logins": report.logins(host)} if served else None,
+        "guards": report.guards(host) if served else [],
     }
 
 

@@ -59,10 +59,17 @@ def server(host: Host) -> Document:
         **dict.fromkeys(("marquez", "airflow", "intake")),
         "report": {"port": host["gateway_report_port"], "socket": _SOCKET},
         "certificate": certificate,
+        "login": bool(guards(host)),
         # A reload cannot move the port between loopback and all addresses, and does not say so.
         "watch": [f"{paths.REPORT_CONFIG}/nginx.conf"],
         "reload_on": [certificate] if certificate else [],
     }
+
+
+def guards(host: Host) -> list[Document]:
+    """An issuer returns people only to an HTTPS address."""
+    people = gateway.guard.login(host, NAME, url(host)) if gateway.fronts_report(host) else None
+    return gateway.guard.services(host, NAME, people, {})
 
 
 def maker() -> Document:

@@ -20,8 +20,10 @@ def component(host: Host) -> str | None:
 
 
 def access(host: Host) -> Document | None:
-    if not (name := component(host)):
-        return None
+    return access_to(host, name) if (name := component(host)) else None
+
+
+def access_to(host: Host, name: str) -> Document:
     return _airflow(host) if name == "airflow" else marquez(host)
 
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from lineage_agent.base.events import Json
 from lineage_agent.delivery.spool.survey import timestamp
 
+# The stack's gateway says this with a 403, to an event that a limited token may not post.
+OTHER_NAMESPACE = "This token may not post to the job namespace"
+
 
 class Blame(enum.Enum):
     CONNECTION = enum.auto()  # No event would have passed.
@@ -27,6 +30,8 @@ class Failure:
     @classmethod
     def of_status(cls, status: int, detail: str, retry_after: float = 0.0) -> "Failure":
         kind, blame, advice = _meaning(status)
+        if status == 403 and OTHER_NAMESPACE in detail:
+            blame, advice = Blame.EVENT, ""
         message = " ".join(filter(None, (f"HTTP {status}.", advice, detail)))
         return cls(kind, blame, message, status, retry_after, may_still_land=status == 504)
 

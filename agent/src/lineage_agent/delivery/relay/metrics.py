@@ -7,6 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from lineage_agent.base.events import Json
+from lineage_agent.delivery.relay.routes import Answer
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -38,3 +39,7 @@ class _Snapshot(Collector):
 
 def render(status: Json) -> bytes:
     return generate_latest(_Snapshot(status))
+
+
+def answer(collector: Collector) -> Answer:
+    return Answer(200, generate_latest(collector), CONTENT_TYPE)

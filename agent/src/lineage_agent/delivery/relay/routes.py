@@ -1,4 +1,4 @@
-"""A small WSGI application, and the route that takes an event, which the relay and the intake share."""
+"""A small WSGI application, and the route that takes an event, for the agent's services."""
 
 import gzip
 import json
@@ -22,6 +22,10 @@ class Answer(NamedTuple):
     status: int
     body: bytes
     content_type: str = "application/json"
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+Table = dict[str, tuple[str, Callable[[WSGIEnvironment], Answer]]]  # by path, the method and its handler
 
 
 class RefusedError(Exception):
@@ -31,7 +35,7 @@ class RefusedError(Exception):
 
 
 class Routes:
-    def __init__(self, routes: dict[str, tuple[str, Callable[[WSGIEnvironment], Answer]]]) -> None:
+    def __init__(self, routes: Table) -> None:
         self._routes = routes
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
@@ -48,14 +52,14 @@ class Routes:
             except RefusedError as refusal:
                 log.warning("Refused a %s with %d: %s", method, refusal.status, refusal)
                 answer = as_json(refusal.status, {"error": str(refusal)})
-        headers += [("Content-Type", answer.content_type), ("Content-Length", str(len(answer.body)))]
+        headers += [("Content-Type", answer.content_type), ("Content-Length", str(len(answer.body))), *answer.headers]
         start_response(f"{answer.status} {HTTPStatus(answer.status).phrase}", headers)
         return [answer.body]
 
 
 def take_event(spool: Path, environ: WSGIEnvironment) -> Answer:
     try:
-        event = parse(_read_body(environ))
+        event = parse(read_body(environ))
         secrets.mask(event)
         write_event(spool, event.body)
     except InvalidEventError as error:
@@ -65,7 +69,7 @@ def take_event(spool: Path, environ: WSGIEnvironment) -> Answer:
     return as_json(201, {})
 
 
-def _read_body(environ: WSGIEnvironment) -> bytes:
+def read_body(environ: WSGIEnvironment) -> bytes:
     encoding = environ.get("HTTP_CONTENT_ENCODING", "").strip().lower()
     stream = environ["wsgi.input"]
     body: bytes

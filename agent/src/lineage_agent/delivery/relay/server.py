@@ -1,4 +1,4 @@
-"""The HTTP server of the relay and the intake.
+"""The HTTP server of the relay and the agent's other services.
 
 Spark and Trino post each event once. So a connection serves one request, as a kept one may be dead by the next,
 idle ones never keep a new one out, and a stop answers what has been accepted.
@@ -6,6 +6,7 @@ idle ones never keep a new one out, and a stop answers what has been accepted.
 
 import logging
 import resource
+import signal
 import socket
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
 from waitress.task import WSGITask
 
+from lineage_agent.delivery.relay import sockets
 from lineage_agent.delivery.spool.layout import MAX_EVENT_BYTES
 
 _MOST_FILES = 4096
@@ -24,6 +26,8 @@ _BACKLOG = 4096
 # Room for the framing of chunks. Bodies stay in memory, because a full disk must get a proper answer.
 _LARGEST_BODY = MAX_EVENT_BYTES + 1024**2
 _IDLE_SECONDS = 1.0
+# Below the 10 s for which an engine waits, since new connections wait meanwhile.
+_STOP_SECONDS = 3.0
 
 
 class _Task(WSGITask):
@@ -40,7 +44,11 @@ class _Channel(HTTPChannel):
 
 class Server:
     def __init__(
-        self, application: WSGIApplication, listeners: Sequence[socket.socket], accepted: Sequence[socket.socket] = ()
+        self,
+        application: WSGIApplication,
+        listeners: Sequence[socket.socket],
+        accepted: Sequence[socket.socket] = (),
+        threads: int = 4,
     ) -> None:
         # It warns whenever a request waits for a thread, which any burst causes.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -52,6 +60,7 @@ class Server:
             map=self._map,
             sockets=list(listeners),
             ident="lineage-agent",
+            threads=threads,
             backlog=_BACKLOG,
             connection_limit=self._limit,
             max_request_body_size=_LARGEST_BODY,
@@ -62,6 +71,13 @@ class Server:
             listener.channel_class = _Channel
         for connection in accepted:
             _Channel(self._listeners[0], connection, ("127.0.0.1", 0), self._listeners[0].adj, map=self._map)
+
+    def run_as_service(self) -> None:
+        """Until a signal ends it."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stop(_STOP_SECONDS))
+        sockets.announce([], [])
+        self.run()
 
     def run(self) -> None:
         while self._deadline is None:

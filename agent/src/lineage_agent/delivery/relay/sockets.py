@@ -28,12 +28,18 @@ def address(value: str) -> Address:
 
 def listen(addresses: Sequence[Address]) -> tuple[list[socket.socket], list[socket.socket]]:
     """The listeners, and the connections that were waiting at addresses which are given up."""
-    found, accepted = from_systemd(), []
+    found, accepted = dict(passed()), []
     # Before any wait for a port, so that two relays can swap theirs.
     for name in found.keys() - set(map(_name, addresses)):
         _notify(f"FDSTOREREMOVE=1\nFDNAME={name}")
         accepted += _give_up(found.pop(name))
     return [found.pop(_name(wanted)) if _name(wanted) in found else _bind(*wanted) for wanted in addresses], accepted
+
+
+def given_or_passed(address: Address | None) -> list[socket.socket]:
+    if not (found := listen([address])[0] if address else [one for _, one in passed()]):
+        raise AgentError("systemd passed no socket. Start the unit's .socket, or give --listen.")
+    return found
 
 
 def _give_up(listener: socket.socket) -> list[socket.socket]:
@@ -72,11 +78,12 @@ def _name(address: Address) -> str:
     return f"{address[0].replace(':', '_')}-{address[1]}"
 
 
-def from_systemd() -> dict[str, socket.socket]:
+def passed() -> list[tuple[str, socket.socket]]:
+    """By systemd, each with its name."""
     if os.environ.get("LISTEN_PID") != str(os.getpid()):
-        return {}
+        return []
     names = filter(None, os.environ.get("LISTEN_FDNAMES", "").split(":"))
-    return {name: socket.socket(fileno=fd) for fd, name in enumerate(names, _FIRST_PASSED_FD)}
+    return [(name, socket.socket(fileno=fd)) for fd, name in enumerate(names, _FIRST_PASSED_FD)]
 
 
 def _bind(host: str, port: int) -> socket.socket:

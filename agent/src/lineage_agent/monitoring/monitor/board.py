@@ -1,4 +1,4 @@
-"""The last result of each check: in a file for status.yml, and as metrics for the node exporter."""
+"""The last result of each check: in a file for status.yml, and as metrics for Prometheus."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -51,7 +51,19 @@ def _read(file: StateFile) -> list[Record]:
         raise file.damaged() from None
 
 
+def metrics(config: Config) -> CollectorRegistry:
+    """Raises StateError if the board is damaged."""
+    return _metrics(config, _read(_file(config)))
+
+
 def _export(config: Config, latest: list[Record], path: Path) -> None:
+    try:
+        files.write(path, generate_latest(_metrics(config, latest)), 0o644)
+    except OSError as error:
+        raise AgentError(f"Cannot write {path}: {error.strerror}. Check lineage_monitor_metrics_dir.") from None
+
+
+def _metrics(config: Config, latest: list[Record]) -> CollectorRegistry:
     registry = CollectorRegistry()
 
     def gauge(name: str, description: str, *labels: str) -> Gauge:
@@ -70,10 +82,7 @@ def _export(config: Config, latest: list[Record], path: Path) -> None:
         for measure, number in record.values.items():
             if isinstance(number, int | float):
                 value.labels(record.name, measure).set(number)
-    try:
-        files.write(path, generate_latest(registry), 0o644)
-    except OSError as error:
-        raise AgentError(f"Cannot write {path}: {error.strerror}. Check lineage_monitor_metrics_dir.") from None
+    return registry
 
 
 def _interval(config: Config, record: Record) -> int:

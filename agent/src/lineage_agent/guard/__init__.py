@@ -1,0 +1,1 @@
+"""What the gateway's nginx cannot decide alone: who a person is, what they may change, and where a token may post."""

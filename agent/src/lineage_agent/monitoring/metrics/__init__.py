@@ -1,0 +1,1 @@
+"""Metrics for Prometheus, from the parts that serve none themselves."""

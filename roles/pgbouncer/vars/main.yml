@@ -1,0 +1,2 @@
+---
+__pgbouncer_settings: "{{ lookup('lineage.stack.settings', 'pgbouncer') }}"
