@@ -12,6 +12,7 @@ SCENARIOS := $(patsubst molecule/%/molecule.yml,%,$(sort $(wildcard molecule/*/m
 # A play keeps one core busy, so the scenarios run beside the other stages.
 CHECKS := lint sanity-offline unit
 CI_WITH_HOSTS := contract scenario-default scenario-lineage scenario-faults scenario-upgrade scenario-engines scenario-cluster sandbox-test
+SLOW := $(filter-out $(CI_WITH_HOSTS),$(SCENARIOS:%=scenario-%))
 CI_WITHOUT_HOSTS := $(CHECKS) parsers install-test
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
   $(if $(UPGRADE),--upgrade-package $(UPGRADE),--upgrade)
@@ -32,8 +33,8 @@ test: programs ## Run the checks, the unit and contract tests, and the scenario 
 ci: programs ## test, the parser, install and sandbox tests, and five more scenarios. An unlisted skip fails
 	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
-test-all: programs ## ci, the tests marked extended, and the scenarios lifecycle, marquez, recovery, team and lineage on Airflow 2
-	python .ci/stages.py "$(CI_WITH_HOSTS) scenario-lifecycle scenario-marquez scenario-recovery scenario-team lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
+test-all: programs ## ci, the tests marked extended, every other scenario, and lineage on Airflow 2
+	python .ci/stages.py "$(CI_WITH_HOSTS) $(SLOW) lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check

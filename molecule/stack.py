@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -149,6 +149,22 @@ class Stack:
         assert bool(done.returncode) == fails, done.stdout[-6000:]
         return Play(done.returncode, done.stdout)
 
+    def killed_play(self, when, playbook, *arguments, **more):
+        """Once the probe `when` holds, ends every module of the play. Killing the controller would let them finish."""
+        everywhere = list(hosts.members(self.name))
+        with ThreadPoolExecutor() as pool:
+            playing = pool.submit(self.play, playbook, *arguments, fails=True, **more)
+            try:
+                wait_for("the moment to kill", lambda: playing.done() or when(), 1500)
+                assert not playing.done(), playing.result().output[-6000:]
+            finally:
+                for host in everywhere:
+                    self.run(host, "systemctl kill --signal=KILL ssh; systemctl stop ssh")
+                wait([playing])
+                for host in everywhere:
+                    self.run(host, "systemctl start ssh")
+        assert "unreachable=1" in playing.result().text
+
     def own_play(self, name, *arguments, **more):
         """Runs a user's playbook from the scenario's folder, on an inventory that has no groups."""
         return self.play(self.folder / name, *arguments, groups=inventory.path(self.name), **more)
@@ -159,6 +175,9 @@ class Stack:
         blocks = self.run(host, f"systemctl show --state=active -p Id -p InvocationID {units}").split("\n\n")
         found = [dict(line.split("=") for line in block.splitlines()) for block in blocks]
         return {unit["Id"]: unit["InvocationID"] for unit in found if unit["Id"].endswith(".service")}
+
+    def airflow_units(self, host):
+        return {unit for unit in self.invocations(host) if unit.startswith("airflow-")}
 
     def request(self, host, method, url, body=None, headers=None):
         """An HTTP request made on the host, so that it reaches what listens on loopback."""

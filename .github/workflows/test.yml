@@ -24,8 +24,11 @@ jobs:
         target:
           - test
           - install-test sandbox-test
+          - scenario NAME=celery
           - scenario NAME=cluster
+          - scenario NAME=company
           - scenario NAME=engines
+          - scenario NAME=external
           - scenario NAME=faults
           - scenario NAME=lifecycle
           - scenario NAME=lineage

@@ -2,7 +2,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from airflow.sdk import dag, task
+from airflow.sdk import Asset, dag, task
 
 
 @dag(is_paused_upon_creation=False)
@@ -33,6 +33,16 @@ def overdue():
     wait()
 
 
+@dag(schedule="* * * * *")
+def ticking():
+    @task(outlets=[Asset("file:///srv/ticks")])
+    def write():
+        assert not Path("/var/lib/airflow/broken").exists()
+
+    write()
+
+
+ticking()
 short()
 long()
 overdue()

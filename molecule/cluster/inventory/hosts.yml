@@ -22,3 +22,6 @@ airflow:
 marquez:
   hosts:
     graph:
+ungrouped:
+  hosts:
+    office:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from history import add_connection, events, release, run_and_expect, runs, secrets, start_run, unpause
 from sandbox import hosts
 from stack import wait_for
 
@@ -25,10 +24,10 @@ def kill_upgrade_when(stack, condition):
     stack.run("solo", "systemctl start ssh")
 
 
-def test_airflow_2_gets_history_and_an_encrypted_connection(stack):
-    assert release(stack) == "2.11.2"
-    add_connection(stack)
-    run_and_expect(stack, "on_2")
+def test_airflow_2_gets_history_and_an_encrypted_connection(stack, history):
+    assert history.release() == "2.11.2"
+    history.add_connection()
+    history.run_and_expect("on_2")
 
 
 def test_package_that_cannot_be_installed_leaves_the_running_release_alone(stack):
@@ -41,15 +40,15 @@ def test_package_that_cannot_be_installed_leaves_the_running_release_alone(stack
     ]
 
 
-def test_kill_during_the_install_leaves_the_running_release_alone(stack):
+def test_kill_during_the_install_leaves_the_running_release_alone(stack, history):
     before = stack.invocations("solo")
     kill_upgrade_when(stack, "test -e /opt/airflow/releases/3.3.2-*/bin/airflow")
     assert not stack.run("solo", "find /opt/airflow/releases/3.3.2-* -maxdepth 1 -name .complete")
-    assert (release(stack), stack.invocations("solo")) == ("2.11.2", before)
+    assert (history.release(), stack.invocations("solo")) == ("2.11.2", before)
 
 
-def test_upgrade_waits_for_a_running_task_and_is_killed_in_the_migration(stack):
-    start_run(stack, "drained", until="/var/lib/airflow/go")
+def test_upgrade_waits_for_a_running_task_and_is_killed_in_the_migration(stack, history):
+    history.start_run("drained", until="/var/lib/airflow/go")
     task = "SELECT state, try_number FROM task_instance WHERE run_id = 'drained'"
     wait_for("the task", lambda: stack.airflow_sql("solo", task) == "running|1")
     # The task may end three seconds after the drain has begun, and only if the webserver still runs then.
@@ -61,19 +60,19 @@ def test_upgrade_waits_for_a_running_task_and_is_killed_in_the_migration(stack):
     stack.run("solo", ["systemd-run", "--collect", "--uid=postgres", *reader])
     kill_upgrade_when(stack, "runuser -u postgres -- psql -XAtc 'SELECT granted FROM pg_locks' | grep -q f")
     stack.airflow_sql("solo", "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
-    assert (stack.airflow_sql("solo", MIGRATING), release(stack)) == ("3.3.2", "2.11.2")
+    assert (stack.airflow_sql("solo", MIGRATING), history.release()) == ("3.3.2", "2.11.2")
     assert stack.airflow_sql("solo", task) == "success|1"
 
 
-def test_upgrade_killed_again_in_the_switch_is_finished_on_the_first_rollback_point(stack):
+def test_upgrade_killed_again_in_the_switch_is_finished_on_the_first_rollback_point(stack, history):
     rollback_point = f"find {STATE}/rollback -type f | sort | xargs sha256sum"
     saved = stack.run("solo", rollback_point)
     kill_upgrade_when(stack, "readlink /opt/airflow/current | grep -q /3.3.2-")
     assert not stack.host("solo").service("airflow-scheduler").is_running
     assert "Lineage works" in stack.play("site", "--tags=airflow,verify", variables=NEW).text
     assert stack.run("solo", rollback_point) == saved
-    assert release(stack, f"{STATE}/rollback/airflow-host/files/opt/airflow/current") == "2.11.2"
-    run_and_expect(stack, "discarded", "on_2", "drained")
+    assert history.release(f"{STATE}/rollback/airflow-host/files/opt/airflow/current") == "2.11.2"
+    history.run_and_expect("discarded", "on_2", "drained")
 
 
 def test_downgrade_is_refused(stack):
@@ -82,7 +81,7 @@ def test_downgrade_is_refused(stack):
     assert stack.invocations("solo") == before
 
 
-def test_rollback_names_the_later_runs_first_and_then_discards_only_those(stack):
+def test_rollback_names_the_later_runs_first_and_then_discards_only_those(stack, history):
     before = stack.invocations("solo")
     preview = stack.play("rollback", variables=NEW, fails=True)
     assert "history discarded (success)" in preview.text
@@ -91,16 +90,16 @@ def test_rollback_names_the_later_runs_first_and_then_discards_only_those(stack)
     play = stack.play("rollback", variables=NEW | {"rollback_confirm": True})
     assert "Set airflow_version back to 2.11.2" in play.text
     assert "Lineage works" in play.text
-    assert release(stack) == "2.11.2"
+    assert history.release() == "2.11.2"
     assert not stack.host("solo").file("/etc/systemd/system/airflow-dag-processor.service").exists
     assert stack.run("solo", "ls /var/backups/lineage-stack/airflow-*-before-rollback.tar")
-    unpause(stack)
+    history.unpause()
     assert "stack_allow=upgrade_again" in stack.play("site", "--tags=airflow", variables=NEW, fails=True).text
-    run_and_expect(stack, "rolled_back", "on_2", "drained")
+    history.run_and_expect("rolled_back", "on_2", "drained")
     assert "needs no migration and no rollback" in stack.play("rollback", fails=True).text
 
 
-def test_second_upgrade_takes_marquez_along_and_marquez_can_go_back(stack):
+def test_second_upgrade_takes_marquez_along_and_marquez_can_go_back(stack, history):
     def running():
         return stack.run("solo", "docker inspect --format '{{.Config.Image}}' marquez")
 
@@ -109,17 +108,17 @@ def test_second_upgrade_takes_marquez_along_and_marquez_can_go_back(stack):
         stack.run("solo", f"docker create --name copy {old} && docker commit copy next:{version} && docker rm copy")
     again = NEW | {"marquez_image": "next:99.0", "stack_allow": "upgrade_again"}
     assert "Lineage works" in stack.play("site", "--tags=marquez,airflow,verify", variables=again).text
-    assert (release(stack), running()) == ("3.3.2", "next:99.0")
+    assert (history.release(), running()) == ("3.3.2", "next:99.0")
     refusal = stack.play("site", "--tags=marquez", variables={"marquez_image": "next:98.0"}, fails=True)
     assert "the database belongs to next:99.0" in refusal.text
-    taken = events(stack)
+    taken = history.events()
     play = stack.play("rollback", variables=NEW | {"rollback_component": "marquez", "rollback_confirm": True})
     assert "lifecycle lineage_canary" in play.text
     assert "Lineage works" in play.text
     assert running() == old
-    assert events(stack) >= taken
+    assert history.events() >= taken
     assert "lineage-agent replay --since" in play.text
-    run_and_expect(stack, "on_3", "on_2", "drained", "rolled_back")
+    history.run_and_expect("on_3", "on_2", "drained", "rolled_back")
 
 
 def test_timers_unit_takes_a_backup(stack):
@@ -151,13 +150,13 @@ def test_truncated_backup_and_unconfirmed_overwrite_are_refused(stack, backup, t
     assert stack.invocations("solo") == before
 
 
-def test_uninstall_keeps_the_data_and_what_is_then_removed_stays_in_an_archive(stack, backup):
-    before = secrets(stack), runs(stack)
+def test_uninstall_keeps_the_data_and_what_is_then_removed_stays_in_an_archive(stack, history, backup):
+    before = history.secrets(), history.runs()
     stack.play("uninstall")
     units = "systemctl list-units --state=active --no-legend 'airflow*' 'marquez*' 'lineage-*'; docker ps --quiet"
     assert stack.run("solo", units) == ""
     assert stack.run("solo", "find /opt /etc/systemd/system | grep -E 'airflow.|marquez|lineage'", check=False) == ""
-    assert (secrets(stack), runs(stack)) == before
+    assert (history.secrets(), history.runs()) == before
     assert stack.run("solo", "ls /var/lib/marquez/postgres/PG_VERSION /var/backups/lineage-stack/*.age")
     assert len(stack.run("solo", "ls /var/backups/lineage-stack/*-before-uninstall.tar").split()) == 2
     removal = stack.play("uninstall", variables={"uninstall_remove": "databases,backups,logs"})
@@ -168,12 +167,12 @@ def test_uninstall_keeps_the_data_and_what_is_then_removed_stays_in_an_archive(s
     assert not stack.host("solo").file("/var/lib/marquez/postgres").exists
 
 
-def test_backup_is_restored_onto_a_new_host(stack, backup):
-    before = secrets(stack)
+def test_backup_is_restored_onto_a_new_host(stack, history, backup):
+    before = history.secrets()
     hosts.down(stack.name)
     hosts.up(stack.name, ["solo"])
     assert not stack.host("solo").file(STATE).exists
     assert "Lineage works" in stack.play("restore", variables=backup).text
-    assert secrets(stack) == before
-    unpause(stack)
-    run_and_expect(stack, "restored", "on_2", "drained", "rolled_back", "on_3")
+    assert history.secrets() == before
+    history.unpause()
+    history.run_and_expect("restored", "on_2", "drained", "rolled_back", "on_3")

@@ -1,0 +1,13 @@
+---
+airflow_db:
+  hosts:
+    data:
+airflow_scheduler:
+  hosts:
+    main:
+airflow_worker:
+  hosts:
+    worker:
+marquez:
+  hosts:
+    data:

@@ -1,0 +1,10 @@
+---
+airflow:
+  hosts:
+    flow:
+marquez:
+  hosts:
+    graph:
+ungrouped:
+  hosts:
+    office:
