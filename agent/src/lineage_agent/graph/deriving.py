@@ -37,8 +37,7 @@ def _derive(db: Database, jobs: list[int]) -> None:
     db.ask("DELETE FROM versions WHERE id = ANY(%s)", unused)
     before = db.docs("jobs", Job, jobs)
     for key in jobs:
-        found = job_at(db, key)
-        job = found and found[0]
+        job = job_at(db, key)
         if job == before.get(key):
             continue
         datasets |= {edge.dataset.id for one in (job, before.get(key)) if one for edge in one.outputs}

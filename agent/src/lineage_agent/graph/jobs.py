@@ -9,7 +9,7 @@ _LATEST = "SELECT id FROM runs WHERE job = %s AND at <= %s ORDER BY at DESC, id 
 _FIRST = f"SELECT dataset, writes, min(first_seen) {SEEN} WHERE dataset = ANY(%s) AND e.job = %s GROUP BY 1, 2"
 
 
-def job_at(db: Database, key: int, until: int = END_OF_TIME) -> tuple[Job, rules.Current] | None:
+def job_at(db: Database, key: int, until: int = END_OF_TIME) -> Job | None:
     if not (job := _ran(db, key, until) or _declared(db, key, until)):
         return None
     found = rules.current(db, key, job.parent, until)
@@ -20,7 +20,7 @@ def job_at(db: Database, key: int, until: int = END_OF_TIME) -> tuple[Job, rules
             tuple(_edge(dataset, seen, first[dataset.id, writes]) for dataset, seen in side.items())
             for writes, side in enumerate((found.inputs, found.outputs))
         )
-    return job, found
+    return job
 
 
 def _ran(db: Database, key: int, until: int) -> Job | None:

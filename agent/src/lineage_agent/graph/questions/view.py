@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from lineage_agent.graph.database import Database
+from lineage_agent.graph.database import Database, decode
 from lineage_agent.graph.jobs import job_at
 from lineage_agent.graph.model import END_OF_TIME, Dataset, Job, Key, Version
 
@@ -97,16 +97,19 @@ class View:
     def _read_step(self, key: int) -> Step | None:
         if key in self._changes:
             return self._changes[key]
-        if self.db.value("SELECT deleted FROM jobs WHERE id = %s", key) or not (
-            found := job_at(self.db, key, self.until)
-        ):
+        if not (job := self._read_job(key)):
             return None
-        job, current = found
-        reads, writes = (
-            {dataset: [one.version for one in seen] for dataset, seen in side.items()}
-            for side in (current.inputs, current.outputs)
-        )
+        sides = job.inputs, job.outputs
+        versions = self.db.docs("versions", Version, {one for side in sides for edge in side for one in edge.versions})
+        reads, writes = ({edge.dataset: [versions[one] for one in edge.versions] for edge in side} for side in sides)
         return Step(job, reads, writes)
+
+    def _read_job(self, key: int) -> Job | None:
+        """The graph has each job as it is now. An earlier one is derived."""
+        doc, deleted = next(iter(self.db.ask("SELECT doc, deleted FROM jobs WHERE id = %s", key)), (None, False))
+        if deleted or not doc:
+            return None
+        return decode(doc, Job) if self.until == END_OF_TIME else job_at(self.db, key, self.until)
 
     def _read_users(self, dataset: Key, writes: bool) -> list[tuple[Step, Key]]:
         users = ((step, name) for name in self.names_of(dataset) for step in self._ever(name, writes))
