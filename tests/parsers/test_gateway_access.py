@@ -23,7 +23,7 @@ import pytest
 from servers import connect, program, server
 
 from lineage_agent.delivery.relay import probe
-from lineage_agent.delivery.relay.failure import Blame, Failure
+from lineage_agent.delivery.relay.failure import OTHER_NAMESPACE
 
 HOST = "lineage.example.com:5443"
 ORIGIN = f"https://{HOST}"
@@ -235,10 +235,10 @@ def test_a_limited_token_posts_to_its_namespaces(gateway, namespace):
 @pytest.mark.parametrize(
     "job", [{"namespace": "b"}, {"namespace": "A"}, {"namespace": ["a"]}, {"namespace": "ab"}, None]
 )
-def test_a_limited_token_posts_nowhere_else_and_a_relay_blames_only_that_event(gateway, job):
+def test_a_limited_token_posts_nowhere_else(gateway, job):
     answer = gateway.post(LIMITED, {"job": job})
     assert (answer.status, gateway.heard) == (403, [])
-    assert Failure.of_status(403, answer.text).blame is Blame.EVENT
+    assert OTHER_NAMESPACE in answer.text
     assert gateway.post(FREE, {"job": job}).status == 201
 
 

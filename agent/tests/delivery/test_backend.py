@@ -9,6 +9,7 @@ import pytest
 
 from lineage_agent.base.web import Endpoint
 from lineage_agent.delivery.relay.backend import Backend
+from lineage_agent.delivery.relay.failure import OTHER_NAMESPACE, Blame
 from lineage_agent.errors import AgentError
 
 
@@ -190,3 +191,9 @@ def test_no_proxy(monkeypatch, host, direct):
     monkeypatch.setenv("https_proxy", "proxy.test:3128")
     monkeypatch.setenv("no_proxy", ".corp.test, 192.0.2.0/24")
     assert (Endpoint.parse(f"https://{host}:5000").proxy() is None) == direct
+
+
+def test_the_gateways_refusal_of_a_namespace_is_that_events_fault_alone(backend, connect):
+    backend.answer = lambda _: (403, {}, f'{{"error": "{OTHER_NAMESPACE} secret"}}'.encode())
+    failure = connect(backend.url).post(b"{}")
+    assert (failure.blame, "secret" in failure.message) == (Blame.EVENT, False)

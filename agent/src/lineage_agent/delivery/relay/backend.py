@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lineage_agent.base.web import FAULTS, Client, Endpoint
-from lineage_agent.delivery.relay.failure import Blame, Failure
+from lineage_agent.delivery.relay.failure import OTHER_NAMESPACE, Blame, Failure
 from lineage_agent.errors import AgentError
 
 log = logging.getLogger(__name__)
@@ -87,6 +87,8 @@ class Backend:
                 return None
             message = f"HTTP {status} with a web page, such as a login form. Give the connection the API's own URL."
             return Failure("redirect", Blame.CONNECTION, message, status)
+        if status == 403 and OTHER_NAMESPACE.encode() in answer:
+            return Failure("unauthorized", Blame.EVENT, f"HTTP 403. {OTHER_NAMESPACE} of this event.", status)
         if status in (401, 403):
             # No detail: such answers may quote part of the token, and producers can read this message.
             self._reload()

@@ -30,8 +30,6 @@ class Failure:
     @classmethod
     def of_status(cls, status: int, detail: str, retry_after: float = 0.0) -> "Failure":
         kind, blame, advice = _meaning(status)
-        if status == 403 and OTHER_NAMESPACE in detail:
-            blame, advice = Blame.EVENT, ""
         message = " ".join(filter(None, (f"HTTP {status}.", advice, detail)))
         return cls(kind, blame, message, status, retry_after, may_still_land=status == 504)
 
