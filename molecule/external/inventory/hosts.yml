@@ -1,0 +1,12 @@
+---
+airflow:
+  hosts:
+    flow:
+marquez:
+  hosts:
+    first:
+    second:
+ungrouped:
+  hosts:
+    pg:
+    staging:
