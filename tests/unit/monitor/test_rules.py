@@ -45,5 +45,5 @@ def test_the_monitors_metrics_are_well_formed(exported):
 def test_every_rule_has_a_case_and_real_metrics(exported):
     text = RULES.read_text()
     assert set(re.findall(r"- alert: (\w+)", text)) == set(re.findall(r"alertname: (\w+)", CASES.read_text()))
-    relay = metrics.render(defaultdict(int, name="marquez")).decode()
+    relay = metrics.of_status(defaultdict(int, name="marquez")).body.decode()
     assert set(re.findall(r"lineage_\w+", text)) <= set(re.findall(r"(?m)^(\w+){", exported + relay))

@@ -33,13 +33,13 @@ def pool(stack: Stack) -> Pool | None:
         return None
     first = topology.first_scheduler
     of_servers = _OF_SCHEDULER * len(topology.schedulers) + _OF_WEBSERVER * len(topology.webservers)
-    of_tasks = _of_tasks(stack)
+    of_tasks, limit = _of_tasks(stack), _limit(stack)
     # An external server of unknown size is taken to have room for the servers, and the default besides.
-    room = _limit(stack) - _RESERVE if _limit(stack) else of_servers + _POSTGRESQL_DEFAULT
+    room = limit - _RESERVE if limit else of_servers + _POSTGRESQL_DEFAULT
     needed = bool(of_tasks) and of_servers + of_tasks > room
     if not (needed if first["pgbouncer_enabled"] is None else first["pgbouncer_enabled"]):
         return None
-    fitting = (_limit(stack) or _POSTGRESQL_DEFAULT) // 2
+    fitting = (limit or _POSTGRESQL_DEFAULT) // 2
     size = first.positive("pgbouncer_pool_size") or max(min(_USUAL_SIZE, fitting), _LEAST_SIZE)
     return Pool(size, of_servers + of_tasks)
 

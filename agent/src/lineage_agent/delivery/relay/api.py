@@ -29,7 +29,7 @@ def routes(state: State, receipts: Receipts, rewriter: Rewriter, wake: Callable[
         {
             LINEAGE_PATH: ("POST", take_and_wake),
             "/status": ("GET", lambda _: as_json(200, state.status())),
-            "/metrics": ("GET", lambda _: Answer(200, metrics.render(state.status()), metrics.CONTENT_TYPE)),
+            "/metrics": ("GET", lambda _: metrics.of_status(state.status())),
             "/receipts": ("GET", find_receipts),
         }
     )

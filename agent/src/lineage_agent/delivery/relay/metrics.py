@@ -37,8 +37,8 @@ class _Snapshot(Collector):
             yield metric
 
 
-def render(status: Json) -> bytes:
-    return generate_latest(_Snapshot(status))
+def of_status(status: Json) -> Answer:
+    return answer(_Snapshot(status))
 
 
 def answer(collector: Collector) -> Answer:
