@@ -11,7 +11,7 @@
     - name: The release, the configuration and the database are those from before
       ansible.builtin.import_role:
         name: lineage.stack.rollback
-        rolespec_validate: false
+        tasks_from: undo
 
 - name: Marquez has the events since its dump again
   hosts: lineage_stack

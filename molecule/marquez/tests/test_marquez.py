@@ -19,7 +19,7 @@ def deploy(stack, fails=False, **variables):
 
 
 def sql(stack, query):
-    return stack.run("graph", ["docker", "exec", "marquez-db", "psql", "-U", "marquez", "-Atc", query])
+    return stack.marquez_sql("graph", query)
 
 
 def store(stack, job):
@@ -40,6 +40,12 @@ def test_it_is_sized_for_its_host_and_commits_are_durable(stack):
     assert [sql(stack, f"SHOW {name}") for name in ("jit", "fsync", "synchronous_commit")] == ["off", "on", "on"]
     assert sql(stack, "SELECT to_regclass('lineage_stack_input_version') IS NOT NULL") == "t"
     assert deploy(stack).changed == 0
+
+
+def test_with_no_airflow_the_stacks_graph_is_in_marquezs_database(stack):
+    store(stack, "before")
+    stack.run("graph", "systemctl start lineage-monitor.service")
+    assert sql(stack, "SELECT name FROM lineage_graph.jobs") == "before"
 
 
 def test_a_users_settings_win_and_a_mistyped_one_stops_only_the_play(stack):
@@ -64,7 +70,6 @@ def test_one_variable_goes_to_the_fork_and_back_and_a_rollback_returns(stack):
     else:
         stack.run("graph", f"docker create --name copy {OFFICIAL} && docker commit copy {FORK} && docker rm copy")
 
-    store(stack, "before")
     deploy(stack, marquez_image=FORK)
     store(stack, "on_the_fork")
     assert (running(), jobs(stack)) == (FORK, {"before", "on_the_fork"})
@@ -72,6 +77,22 @@ def test_one_variable_goes_to_the_fork_and_back_and_a_rollback_returns(stack):
     deploy(stack, marquez_image=OFFICIAL)
     store(stack, "after")
     assert (running(), jobs(stack)) == (OFFICIAL, {"before", "on_the_fork", "after"})
-    stack.play("rollback", variables={"rollback_component": "marquez", "rollback_confirm": True})
+    assert "lineage-agent replay --since" in stack.play(stack.folder / "rollback.yml").text
     assert running() == FORK
     settles(lambda: jobs(stack), {"before", "on_the_fork", "after"})
+
+
+def test_an_older_image_is_refused(stack):
+    older = "ilum/marquez:0.52.0"
+    stack.run("graph", f"docker create --name copy {FORK} && docker commit copy {older} && docker rm copy")
+    assert f"the database belongs to {FORK}" in deploy(stack, fails=True, marquez_image=older).text
+
+
+def test_the_roles_in_a_users_play_restore_a_backup_and_the_events_since(stack, history):
+    stack.play("backup", variables={"marquez_image": FORK})
+    store(stack, "since_the_backup")
+    sql(stack, "CREATE TABLE by_hand ()")
+    archive = history.last_backup("graph", "marquez")
+    stack.play(stack.folder / "restore.yml", variables={"archive": archive, "marquez_image": FORK})
+    assert sql(stack, "SELECT to_regclass('by_hand')") == ""
+    settles(lambda: jobs(stack), {"before", "on_the_fork", "after", "since_the_backup"})

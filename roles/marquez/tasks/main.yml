@@ -18,3 +18,9 @@
 
 - name: Marquez runs
   ansible.builtin.import_tasks: deploy.yml
+
+- name: A restored Marquez gets the events that were saved from its replaced database
+  ansible.builtin.include_role:
+    name: lineage.stack.restore
+    tasks_from: resend
+  when: _common_host.unsent
