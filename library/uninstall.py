@@ -19,6 +19,7 @@ options:
     default: []
     choices: [databases, secrets, spools, logs, home, backups]
   airflow: {description: Whether the inventory runs Airflow here., type: bool, default: false}
+  grouped: {description: Whether the host is in any of the collection's groups., type: bool, default: true}
   databases:
     description: Airflow's, on the local server.
     type: dict
@@ -54,6 +55,7 @@ ARGUMENTS = {
     "state": {"type": "str", "required": True, "choices": ["checked", "absent"]},
     "remove": {"type": "list", "elements": "str", "default": [], "choices": list(DATA)},
     "airflow": {"type": "bool", "default": False},
+    "grouped": {"type": "bool", "default": True},
     "databases": {"type": "dict", "options": _DATABASES},
     "marquez_data": {"type": "str"},
     "engines": {"type": "list", "elements": "str", "default": []},

@@ -79,6 +79,7 @@ def reconcile(
     root: Path = paths.ROOT,
     engines: Sequence[str] = (),
     copies_folder: str | None = None,
+    grouped: bool = True,
 ) -> dict[str, Any]:
     claim = under(root, paths.CLAIM)
     if not claim.exists():
@@ -89,6 +90,11 @@ def reconcile(
         raise TaskError(
             "The inventory has this host in an Airflow group, but this collection did not install its Airflow. "
             "Nothing was removed. Move the host to the group airflow_existing."
+        )
+    if not grouped and _has_component(root):
+        raise TaskError(
+            "The host has Airflow or Marquez, but is in none of their groups, so nothing would wait for its tasks or "
+            "archive its databases. Nothing was removed. Put the host in the groups of what it runs."
         )
     _refuse_under_producers(root, engines)
     if state == "checked":
@@ -115,6 +121,11 @@ def reconcile(
             systemd.control("daemon-reload")
     lines = [*drops, *(f"remove {path}" for path in doomed)]
     return {"changed": bool(lines), "ours": True, "diff": {"prepared": "\n".join(lines)} if lines else {}}
+
+
+def _has_component(root: Path) -> bool:
+    secrets = matching(root, paths.SECRETS / "airflow_*", paths.SECRETS / "marquez_*")
+    return bool(secrets or systemd.own_units(["airflow.target", "marquez.service"], root))
 
 
 def _has_foreign_airflow(root: Path) -> bool:

@@ -19,6 +19,7 @@ class Settings(TypedDict):
     environment: str
     remove: list[str]
     airflow: bool
+    grouped: bool
     databases: Document | None
     marquez_data: str | None
     backup_folder: str
@@ -52,6 +53,7 @@ def settings(host: Host) -> Settings:
         "environment": host.environment,
         "remove": remove,
         "airflow": host.name in topology.airflow,
+        "grouped": host.name in components.members(host) or any(host.is_in(one.group) for one in ATTACHED),
         "databases": local,
         "marquez_data": host.host_path("marquez_data_dir", host["marquez_data_dir"]) if marquez else None,
         "backup_folder": backup.folder(host),

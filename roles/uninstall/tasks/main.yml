@@ -15,6 +15,7 @@
     backup_folder: "{{ __uninstall_settings.backup_folder }}"
     airflow: "{{ __uninstall_settings.airflow }}"
     engines: "{{ __uninstall_settings.engines }}"
+    grouped: "{{ __uninstall_settings.grouped }}"
     state: checked
   register: __uninstall_host
 

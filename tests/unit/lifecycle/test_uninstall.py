@@ -108,6 +108,14 @@ def test_nothing_goes_from_under_someone_elses_engine(host, name, text, words):
     assert (left(root), commands) == (before, [])
 
 
+def test_a_host_outside_the_groups_keeps_its_airflow_which_nothing_would_archive(host):
+    root, commands = host
+    before = left(root)
+    with pytest.raises(task.TaskError, match="in none of their groups"):
+        uninstall.reconcile("prod", list(DATA), False, None, None, "/srv/backups", "absent", False, root, grouped=False)
+    assert (left(root), commands) == (before, [])
+
+
 def test_only_our_units_are_retired(host):
     assert [unit.name for unit in systemd.own_units(["airflow.target", "airflow*"], host[0])] == ["airflow.target"]
 
