@@ -104,6 +104,8 @@ def settings(host: Host) -> Settings:
         trust = secured.get("sslrootcert")
         if addresses.is_loopback(db["host"]):
             host.fault(f"marquez_database.host is {db['host']}, which is the container itself. Write another address.")
+        elif ":" in db["host"]:
+            host.fault(f"marquez_database.host is {db['host']}, and Marquez's container has only IPv4. Use that.")
     else:
         images["db"] = _image(host, "marquez_db_image")
     archive = _archive(host)

@@ -56,6 +56,7 @@ def test_a_users_settings_win(size):
         ({"marquez_db_config": {"port": 5433}}, "set by this collection"),
         ({"marquez_db_config": {"a = 1\nb": 1}}, "a setting's name"),
         ({"marquez_db_config": {"jit": True}, "marquez_database": {"host": "db", "password": "x"}}, "external"),
+        ({"marquez_database": {"host": "fd00::1", "password": "x"}}, "has only IPv4"),
         ({"marquez_memory": "2 GB"}, "512m or 2g"),
     ],
 )
