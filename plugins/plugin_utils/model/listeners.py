@@ -3,6 +3,8 @@
 from ...module_utils.host import paths
 from .role import Document
 
+AGENT_FILES = (str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE))
+
 
 def socket(name: str) -> str:
     return f"/run/{name}.sock"
@@ -14,7 +16,7 @@ def units(name: str) -> list[str]:
 
 def listener(name: str, description: str, user: str, group: str, arguments: list[str], *watch: str) -> Document:
     """Only ``group`` can connect."""
-    inputs = [str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE), *watch]
+    inputs = [*AGENT_FILES, *watch]
     return {
         "name": name,
         "description": description,

@@ -7,6 +7,7 @@ from ...module_utils.host import paths, platform
 from ..inventory import addresses
 from ..inventory.hosts import Host, Stack
 from ..model import aliases, connections, lineage, network, relays, secrets
+from ..model.listeners import AGENT_FILES
 from ..model.role import Document, File, Needs, Port, Role
 
 # The relays are not among them: tasks/retire.yml removes one once it has delivered its backlog.
@@ -14,7 +15,6 @@ UNITS = ("lineage-intake-*",)
 # A relay or an intake, as one pattern. Ports pass between them, and an earlier relay holds the engines' too.
 _PORT_HOLDERS = "lineage-[ri][en][lt]a[yk]*"
 _AGENT = str(paths.AGENT_COMMAND)
-_AGENT_FILES = [str(paths.AGENT_ENVIRONMENT), str(paths.AGENT_SOURCE)]
 _LEAST_KEEP_DAYS = 2
 
 
@@ -116,7 +116,7 @@ def with_access(host: Host, gateway: secrets.Fetched) -> Deployment:
                 "spool": relay["spool"],
                 # The stack's own hosts are never behind the proxy.
                 "uses_proxy": not relay["through_gateway"],
-                "watch": [folder, f"{paths.RELAYS}/proxy.env", *_AGENT_FILES],
+                "watch": [folder, f"{paths.RELAYS}/proxy.env", *AGENT_FILES],
                 "sockets": [intake["socket"] for intake in intakes],
             }
         )
@@ -138,7 +138,7 @@ def _intake(relay: relays.Relay, port: int) -> Document:
         "address": f"{addresses.LOOPBACK}:{port}",
         "spool": relay["spool"],
         "command": [_AGENT, "intake", "--spool", relay["spool"]],
-        "watch": list(_AGENT_FILES),
+        "watch": list(AGENT_FILES),
     }
 
 
