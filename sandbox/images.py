@@ -125,7 +125,7 @@ def host_image(release: str | int = "12") -> str:
 def postgres_image() -> str:
     if registry.in_use():
         return registry.pull(registry.official(registry.POSTGRES))
-    return _build("postgres", HERE / "postgres", "12")
+    return _build("postgres", HERE / "postgres", "13")
 
 
 def standin_image() -> str:

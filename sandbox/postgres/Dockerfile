@@ -2,10 +2,10 @@
 ARG BASE
 FROM $BASE
 
-ENV PG_MAJOR=15 \
+ENV PG_MAJOR=17 \
     PGDATA=/var/lib/postgresql/data \
     LANG=en_US.utf8 \
-    PATH=/usr/lib/postgresql/15/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+    PATH=/usr/lib/postgresql/17/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 # The JIT compiler is optional and a third of the image, which every sandbox host has to load.
 RUN export DEBIAN_FRONTEND=noninteractive LANG=C.UTF-8 \
