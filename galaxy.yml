@@ -1,7 +1,7 @@
 ---
 namespace: lineage
 name: stack
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors: [The Lineage Stack contributors]
 description: Deploys Airflow and Marquez, and proves that lineage arrives

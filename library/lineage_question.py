@@ -3,7 +3,7 @@
 DOCUMENTATION = r"""
 module: lineage_question
 short_description: Ask what is downstream or upstream of a dataset or column, or why it is stale
-version_added: 0.1.0
+version_added: 0.2.0
 author: Lineage Stack contributors (!UNKNOWN)
 description:
   - Run it as root on the host that has the graph. That is the first scheduler, or else Marquez's host.
