@@ -307,7 +307,7 @@ def test_the_emission_policy_holds(events):
     [
         ("mysql", "mysql://my:3306", "shop", "varchar(9)"),
         ("snowflake", "snowflake://org-a", "dw.raw", "TEXT"),
-        ("trino", "trino://tr:8080", "hive.raw", "varchar"),
+        ("trino", "trino://tr:8080", "hive.shop", "varchar"),
         ("bigquery", "bigquery", "p.d", "STRING"),
         ("duckdb", "duckdb:///", "lake.main", "VARCHAR"),
     ],

@@ -21,7 +21,7 @@ SERVERS = {
         "raw",
         ("RAW", "TEXT", "DW"),
     ),
-    "trino": (DatabaseInfo("trino", "tr:8080", "hive", **ACROSS), "raw", ("raw", "varchar", "hive")),
+    "trino": (DatabaseInfo("trino", "tr:8080", "hive", **ACROSS), None, ("shop", "varchar", "hive")),
 }
 
 

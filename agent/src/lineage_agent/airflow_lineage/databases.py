@@ -74,7 +74,8 @@ class Database:
     @cached_property
     def _session(self) -> Session:
         schema = self.default_schema()
-        if not schema and self.dialect in ("mysql", "mariadb"):
+        # These hooks name no default, though they connect with the connection's schema.
+        if not schema and self.dialect in ("mysql", "mariadb", "trino", "presto"):
             schema = getattr(self.hook, "schema", None) or self.hook.get_connection(conn_id(self.hook)).schema
         if self.info.is_uppercase_names:
             self.name, schema = self.name.upper(), schema and schema.upper()
