@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("graph", "history", "stack")
+pytest.register_assert_rewrite("branch", "graph", "history", "stack")
 
 from history import History  # noqa: E402
 from stack import Stack  # noqa: E402
@@ -16,3 +16,17 @@ def stack(request):
 def history(stack):
     """Of a stack on one host."""
     return History(stack)
+
+
+@pytest.fixture(scope="module")
+def gateway_connection(stack, tmp_path_factory):
+    """Marquez's gateway, as an inventory that knows nothing else of that host would name it."""
+    ca_cert = tmp_path_factory.mktemp("gateway") / "ca.pem"
+    ca_cert.write_text(stack.run("solo", "cat /etc/lineage-stack/tls/ca.pem"))
+    return {
+        "url": f"https://{stack.address('solo')}:5443",
+        "type": "marquez",
+        "ca_cert": str(ca_cert),
+        "token": stack.secret("solo", "gateway_token_1"),
+        "reader": {"username": "admin", "password": stack.secret("solo", "gateway_admin_password")},
+    }

@@ -8,7 +8,25 @@
     archive_url: https://repo.maven.apache.org/maven2/io/trino/trino-server/476/{{ release }}.tar.gz
     archive_sha256: cfd5accde17e8ebd251eeeb78aed1f490e77bb3a164d95a0f454bf8a7c1cbd3f
     # A sixth of the archive. PostgreSQL's connector does not start without geospatial.
-    parts: [bin, lib, plugin/geospatial, plugin/memory, plugin/openlineage, plugin/postgresql, plugin/tpch]
+    plugins: [geospatial, memory, openlineage, password-authenticators, postgresql, tpch]
+    parts: "{{ ['bin', 'lib'] + plugins | map('regex_replace', '^', 'plugin/') | list }}"
+    company_names: ["{{ ansible_host }}"]
+    both_servers: |
+      discovery.uri=http://127.0.0.1:8080
+      internal-communication.shared-secret=MADEUP-between-the-servers
+    jvm: |
+      -Xmx1500m
+      -XX:TieredStopAtLevel=1
+      -XX:+ExitOnOutOfMemoryError
+      -Djdk.attach.allowAttachSelf=true
+    unit: |
+      [Install]
+      WantedBy=multi-user.target
+
+      [Service]
+      User=trino
+      SuccessExitStatus=143
+      LimitNOFILE=131072
     cache: "{{ lookup('ansible.builtin.env', 'XDG_CACHE_HOME') or '~/.cache' | expanduser }}/lineage-stack-tests"
     trimmed: "{{ cache }}/{{ release }}-{{ (parts | join | hash('sha256'))[:8] }}.tar"
     work: "{{ trimmed }}.work"
@@ -51,13 +69,16 @@
             path: "{{ work }}"
             state: absent
 
+    - name: There is a certificate
+      ansible.builtin.import_tasks: ../company_ca.yml
+
     - name: Trino has an account
       ansible.builtin.user:
         name: trino
         system: true
         home: /var/lib/trino
 
-    - name: Java, Trino's settings and its unit are in place
+    - name: Java, and the settings and units of a coordinator with logins and of a worker, are in place
       lineage.stack.ensure:
         packages: [openjdk-25-jre-headless]
         network: "{{ network }}"
@@ -71,15 +92,39 @@
               node.data-dir=/var/lib/trino
           - path: /etc/trino/config.properties
             content: |
+              {{ both_servers }}
               coordinator=true
-              node-scheduler.include-coordinator=true
-              discovery.uri=http://127.0.0.1:8080
-          - path: /etc/trino/jvm.config
+              node-scheduler.include-coordinator=false
+              http-server.https.enabled=true
+              http-server.https.port=8443
+              http-server.https.keystore.path=/etc/trino/host.pem
+              http-server.authentication.type=PASSWORD
+          - path: /etc/trino/host.pem
+            content: "{{ lookup('ansible.builtin.file', company_tls ~ '/host.pem') }}"
+            group: trino
+            mode: "0640"
+          - {path: /etc/trino/ca.pem, content: "{{ lookup('ansible.builtin.file', company_tls ~ '/ca.pem') }}"}
+          - path: /etc/trino/password-authenticator.properties
             content: |
-              -Xmx1500m
-              -XX:TieredStopAtLevel=1
-              -XX:+ExitOnOutOfMemoryError
-              -Djdk.attach.allowAttachSelf=true
+              password-authenticator.name=file
+              file.password-file=/etc/trino/passwords
+          # PBKDF2 of the password in login_at_trino.
+          - path: /etc/trino/passwords
+            content: |
+              etl:1000:4d41444555502d73616c74:6e49bca802a9565aca56c68866448aefe7125dac
+          - {path: /etc/trino/jvm.config, content: "{{ jvm }}"}
+          - {path: /etc/trino-worker, state: directory}
+          - {path: /etc/trino-worker/jvm.config, content: "{{ jvm }}"}
+          - path: /etc/trino-worker/node.properties
+            content: |
+              node.environment=team
+              node.data-dir=/var/lib/trino/worker
+          - path: /etc/trino-worker/config.properties
+            content: |
+              {{ both_servers }}
+              coordinator=false
+              http-server.http.port=8081
+              catalog.config-dir=/etc/trino/catalog
           - {path: /etc/trino/catalog/memory.properties, content: "connector.name=memory\n"}
           - {path: /etc/trino/catalog/tpch.properties, content: "connector.name=tpch\n"}
           # Airflow and dbt know this server as 127.0.0.1. Without the last three lines, Trino hides a plain numeric.
@@ -95,19 +140,9 @@
               decimal-default-scale=4
               decimal-rounding-mode=HALF_UP
           - path: /etc/systemd/system/trino.service
-            content: |
-              [Unit]
-              Description=Trino
-              After=network.target
-
-              [Service]
-              User=trino
-              ExecStart=/opt/trino/bin/launcher run --etc-dir /etc/trino
-              SuccessExitStatus=143
-              LimitNOFILE=131072
-
-              [Install]
-              WantedBy=multi-user.target
+            content: "{{ unit }}ExecStart=/opt/trino/bin/launcher run --etc-dir /etc/trino\n"
+          - path: /etc/systemd/system/trino-worker.service
+            content: "{{ unit }}ExecStart=/opt/trino/bin/launcher run --etc-dir /etc/trino-worker\n"
 
     - name: Trino is unpacked
       ansible.builtin.unarchive:
@@ -119,7 +154,8 @@
     # Nothing waits for it: it starts while the stack is deployed.
     - name: Trino is started
       ansible.builtin.systemd_service:
-        name: trino.service
+        name: "{{ item }}"
         state: started
         enabled: true
         daemon_reload: true
+      loop: [trino.service, trino-worker.service]

@@ -5,3 +5,6 @@ airflow:
 marquez:
   hosts:
     graph:
+catalog:
+  hosts:
+    flow:

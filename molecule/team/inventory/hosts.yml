@@ -8,3 +8,6 @@ marquez:
 trino_coordinator:
   hosts:
     query:
+catalog:
+  hosts:
+    query:

@@ -1,16 +1,15 @@
 """The repository as it was deployed from the controller, and then from a branch that the host follows."""
 
 import base64
-import json
 import subprocess
 
 import pytest
 
-from stack import settles, wait_for
+from branch import Branch
+from stack import settles
 
 CODE = "/opt/airflow/code/current"
 WORK = "/home/git/team"
-STATUS = "/opt/airflow/follower/status.json"
 PUSHED = """from airflow import DAG
 from airflow.models import Variable
 from include.pushed import NAME
@@ -34,11 +33,11 @@ def test_the_projects_env_file_stays_on_the_controller(stack):
     assert stack.run("solo", f"grep -rl MADEUP-for-a-laptop {CODE}/ /etc/airflow", check=False) == ""
 
 
-class Branch:
+class Repository(Branch):
     """The repository on a git server that the host reaches over SSH."""
 
     def __init__(self, stack):
-        self.stack = stack
+        super().__init__(stack, "solo", WORK)
         packed = subprocess.check_output(
             ["tar", "-cz", "--exclude=__pycache__", "-C", stack.folder / "repository", "."]
         )
@@ -55,34 +54,13 @@ class Branch:
         dags = {"git": f"git@127.0.0.1:{WORK}", "version": "main", "deploy_key": self.key}
         self.variables = {"airflow_dags": dags | {"follow": True, "follow_seconds": 5}}
 
-    def git(self, *arguments):
-        who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        return self.stack.run("solo", ["runuser", "-u", "git", "--", "git", "-C", WORK, *who, *arguments])
-
-    def push(self, contents):
-        for name, text in contents.items():
-            self.stack.write("solo", f"{WORK}/{name}", text)
-        self.stack.run("solo", "chown -R git: /home/git")
-        self.git("add", "--all")
-        self.git("commit", "--message=change")
-        return self.git("rev-parse", "HEAD")
-
-    def problem(self, commit):
-        """What the follower says of the commit, once it has looked at it."""
-
-        def status():
-            found = json.loads(self.stack.run("solo", f"cat {STATUS}", check=False) or "{}")
-            return commit in (found.get("attempt") or ()) and found
-
-        return wait_for("the follower", status, 400)["problem"]
-
     def live(self):
         return self.stack.run("solo", f"readlink {CODE}")
 
 
 @pytest.fixture(scope="module")
 def branch(stack):
-    branch = Branch(stack)
+    branch = Repository(stack)
     try:
         branch.push({})
         assert (

@@ -1,6 +1,7 @@
 """A real Trino: the role and its proof, its jobs, and one graph from Airflow's SQL through dbt to a query."""
 
 import json
+import re
 
 import pytest
 
@@ -8,12 +9,16 @@ from graph import Graph
 from stack import settles, wait_for
 
 CLIENT = """
-import json, sys, urllib.request
-request = urllib.request.Request("http://127.0.0.1:8080/v1/statement", sys.argv[1].encode(), {"X-Trino-User": "etl"})
-while "nextUri" in (page := json.load(urllib.request.urlopen(request, timeout=60))):
-    request = urllib.request.Request(page["nextUri"], headers={"X-Trino-User": "etl"})
+import base64, json, ssl, sys, urllib.request
+address, sql = sys.argv[1:]
+login = {"Authorization": "Basic " + base64.b64encode(b"etl:MADEUP-trino").decode()}
+tls = ssl.create_default_context(cafile="/etc/trino/ca.pem")
+request = urllib.request.Request(f"https://{address}:8443/v1/statement", sql.encode(), login)
+while "nextUri" in (page := json.load(urllib.request.urlopen(request, timeout=60, context=tls))):
+    request = urllib.request.Request(page["nextUri"], headers=login)
 print(json.dumps(page))
 """
+CANARY = "create_table.memory.default.lineage_canary"
 TOTALS = "warehouse.marts.customer_totals"
 
 
@@ -22,7 +27,7 @@ def trino(stack):
     """Runs a query, and returns its id."""
 
     def run(sql, fails=False):
-        page = json.loads(stack.run("query", ["python3", "-c", CLIENT, sql]))
+        page = json.loads(stack.run("query", ["python3", "-c", CLIENT, stack.address("query"), sql]))
         assert ("error" in page) == fails, page.get("error", {}).get("message")
         return page["id"]
 
@@ -31,7 +36,7 @@ def trino(stack):
 
 @pytest.fixture(scope="module")
 def memory(stack):
-    return Graph(stack, "solo", "team", f"trino://{stack.address('query')}:8080", "memory")
+    return Graph(stack, "solo", "team", f"trino://{stack.address('query')}:8443", "memory")
 
 
 @pytest.fixture
@@ -62,16 +67,29 @@ def types_of(graph, table):
 
 
 def test_the_role_is_settled_and_its_proof_finds_its_query(stack, graph, memory):
-    job, started = "create_table.memory.default.lineage_canary", "systemctl show -p InvocationID trino.service"
+    started = "systemctl show -p InvocationID trino.service"
     before = stack.run("query", started)
     assert stack.play("site", "--tags", "trino").changed == 0
-    runs = len(graph.runs(job))
+    runs = len(graph.runs(CANARY))
     assert "The Trino query" in stack.play("verify", "--limit", "query").text
     assert stack.run("query", started) == before
     assert runs
-    assert [run["state"] for run in graph.runs(job)[runs:]] == ["COMPLETED"]
+    assert [run["state"] for run in graph.runs(CANARY)[runs:]] == ["COMPLETED"]
     assert memory.table("default.lineage_canary")
     assert "MADEUP" not in stack.run("query", "cat /etc/lineage-stack/trino-catalogs.json")
+
+
+def test_the_second_backend_has_the_proofs_query_too(stack):
+    events = map(json.loads, stack.run("query", "cat /root/catalog.jsonl").splitlines())
+    assert ("COMPLETE", CANARY) in {(event["eventType"], event["job"]["name"]) for event in events}
+
+
+def test_a_wrong_password_fails_the_proof_and_stays_secret(stack):
+    client = {"url": f"https://{stack.address('query')}:8443", "ca_cert": "{{ company_tls }}/ca.pem"}
+    client |= {"user": "etl", "password": "MADEUP-wrong"}
+    play = stack.play("verify", "--limit=query", "-v", variables={"login_at_trino": client}, fails=True)
+    assert "401" in play.text
+    assert "MADEUP" not in play.output
 
 
 def test_a_repeated_query_is_one_job_and_its_failure_makes_nothing_fresh(graph, memory, trino):
@@ -120,3 +138,10 @@ def test_one_graph_leads_from_airflows_sql_through_dbt_to_a_query(airflow, graph
         "shop.raw.orders.amount",
         "shop.landing.orders.amount",
     }
+
+
+def test_the_role_in_a_users_play_has_trino_post_to_the_gateway_itself(stack, gateway_connection):
+    play = stack.own_play("roles.yml", "--diff", variables={"gateway_connection": gateway_connection})
+    assert gateway_connection["token"] not in play.output
+    ends = "SELECT job_name FROM lineage_events WHERE job_namespace = 'own_play' AND event_type = 'COMPLETE'"
+    assert re.match(r"\d{8}_\d{6}_", stack.marquez_sql("solo", ends))  # a query id, which no relay has renamed

@@ -14,7 +14,6 @@ airflow_connections:
   - {id: shop, type: postgres, host: 127.0.0.1, port: 5432, schema: shop, login: shop, password: MADEUP-shop}
 postgresql_databases:
   - {name: shop, user: shop, password: MADEUP-shop}
-trino_lineage: {namespace: team, restart: true}
 lineage_examples_enabled: true
 lineage_examples_run: true
 lineage_examples_scheduled: false
