@@ -30,10 +30,10 @@ jobs:
           - scenario NAME=engines
           - scenario NAME=external
           - scenario NAME=faults
-          - scenario NAME=lifecycle
           - scenario NAME=lineage
           - scenario NAME=marquez
           - scenario NAME=recovery
+          - scenario NAME=team
           - scenario NAME=upgrade
     env:
       SANDBOX_IMAGES: registry

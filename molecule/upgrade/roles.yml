@@ -7,7 +7,7 @@
     ansible_pipelining: true
     stack_environment: upgrade
     airflow_version: 2.11.2
-    airflow_dags: {path: "{{ playbook_dir }}/../lifecycle/code/dags"}
+    airflow_dags: {path: "{{ playbook_dir }}/dags"}
     airflow_config:
       core: {parallelism: 2}
     gateway_enabled: true

@@ -3,6 +3,6 @@
 sandbox_bare: [flow, graph]
 
 stack_environment: recovery
-airflow_dags: {path: ../../lifecycle/code/dags}
+airflow_dags: {path: ../../upgrade/dags}
 airflow_config:
   core: {parallelism: 2}

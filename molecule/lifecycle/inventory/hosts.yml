@@ -1,7 +1,0 @@
----
-airflow:
-  hosts:
-    solo:
-marquez:
-  hosts:
-    solo:
