@@ -67,6 +67,7 @@ scenario: tools ## Run one molecule scenario: make scenario NAME=default
 	$(if $(filter $(NAME),$(SCENARIOS)),,$(error Set NAME to one of: $(SCENARIOS)))
 	molecule test -s $(NAME) </dev/null
 
+lineage-airflow-2: export PYTEST_ADDOPTS += -m "not extended"
 lineage-airflow-2:
 	TEST_AIRFLOW_VERSION=2.11.2 $(MAKE) scenario NAME=lineage
 

@@ -60,7 +60,8 @@ class History:
         assert self.sql("SELECT password FROM connection WHERE conn_id = 'by_hand'").startswith("gAAAA")
 
     def unpause(self):
-        assert self.sql("SELECT dag_id FROM dag WHERE is_paused") == "history"
+        paused = self.sql("SELECT dag_id FROM dag WHERE is_paused").split()
+        assert ("history" in paused, "lineage_canary" in paused) == (True, False)
         self.sql("UPDATE dag SET is_paused = false")
 
     def last_backup(self, host, component):

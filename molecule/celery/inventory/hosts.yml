@@ -11,3 +11,6 @@ airflow_worker:
 marquez:
   hosts:
     data:
+git_server:
+  hosts:
+    data:

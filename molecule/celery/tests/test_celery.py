@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from branch import Branch
 from history import History
 from stack import SECRETS, wait_for
 
@@ -18,6 +19,21 @@ def history(stack):
 
 def releases(history):
     return {history.release(host=host) for host in ("main", "worker")}
+
+
+def push(stack, dag):
+    Branch(stack, "data").push({f"dags/{dag}.py": f"from airflow import DAG\n\ndag = DAG('{dag}', schedule=None)\n"})
+
+
+def await_dag(stack, dag):
+    for host in ("main", "worker"):
+        live = stack.host(host).file(f"/opt/airflow/code/current/dags/{dag}.py")
+        wait_for(f"{dag} on {host}", lambda live=live: live.exists, 400)
+
+
+def test_a_push_goes_live_on_each_host_of_airflow_2(stack):
+    push(stack, "pushed_on_2")
+    await_dag(stack, "pushed_on_2")
 
 
 def test_airflow_2s_worker_runs_a_task_through_pgbouncer_and_its_log_is_readable(stack, history):
@@ -52,7 +68,9 @@ def test_an_upgrade_that_is_killed_in_the_migration_is_finished_by_the_next_play
     assert (releases(history), stack.airflow_units("main"), stack.airflow_units("worker")) == ({"2.11.2"}, set(), set())
     assert "Lineage works" in stack.play("site", variables=NEW).text
     assert releases(history) == {"3.3.2"}
+    push(stack, "pushed_on_3")
     history.run_and_expect("on_3", "on_2", "backed_up")
+    await_dag(stack, "pushed_on_3")
 
 
 def test_a_rollback_that_is_killed_in_the_load_loses_nothing_and_is_finished_by_the_next(stack, history):
@@ -64,6 +82,10 @@ def test_a_rollback_that_is_killed_in_the_load_loses_nothing_and_is_finished_by_
     assert releases(history) == {"2.11.2"}
     history.unpause()
     history.run_and_expect("rolled_back", "on_2", "backed_up")
+
+
+def test_after_the_rollback_each_host_has_the_branchs_last_commit_again(stack):
+    await_dag(stack, "pushed_on_3")
 
 
 def test_a_restore_that_is_killed_in_the_load_loses_nothing_and_is_finished_by_the_next(stack, history):
