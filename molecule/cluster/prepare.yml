@@ -24,44 +24,17 @@
         units:
           - name: test-ipv6.service
 
-- name: The office has a git server with the DAGs, and a Prometheus
+- name: The office has a Prometheus
   hosts: office
   gather_facts: false
   become: true
-  vars:
-    key: "{{ ansible_ssh_private_key_file | dirname }}/deploy_key"
   tasks:
-    - name: The scenario has a deploy key
-      ansible.builtin.command:
-        argv: [ssh-keygen, -q, -t, ed25519, -N, "", -f, "{{ key }}"]
-        creates: "{{ key }}"
-      delegate_to: localhost
-      become: false
-
-    - name: Both are installed
+    - name: It is installed
       lineage.stack.ensure:
-        packages: [git, prometheus]
+        packages: [prometheus]
         mask: [prometheus.service]
 
-    - name: Git has an account
-      ansible.builtin.user:
-        name: git
-        password: "*"
-        shell: /usr/bin/git-shell
-
-    - name: The key and the DAGs are in its home
-      lineage.stack.ensure:
-        files:
-          - path: /home/git/.ssh/authorized_keys
-            content: "{{ lookup('ansible.builtin.file', key ~ '.pub') }}"
-          - path: /home/git/dags.git/dags/work.py
-            content: "{{ lookup('ansible.builtin.file', 'work.py') }}"
-
-    - name: They are tagged v1
-      ansible.builtin.shell:
-        cmd: >-
-          git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm DAGs
-          && git tag v1 && chown -R git: .
-        chdir: /home/git/dags.git
-        creates: /home/git/dags.git/.git
-      tags: [skip_ansible_lint]
+- name: The office has the DAGs
+  ansible.builtin.import_playbook: ../git_server.yml
+  vars:
+    git_dag: cluster/work.py

@@ -17,11 +17,12 @@ airflow:
         small:
           airflow_worker_concurrency: 1
           airflow_worker_queues: [reports]
+          openlineage_spool_max_mb: 2
         large:
           airflow_worker_concurrency: 3
 marquez:
   hosts:
     graph:
-ungrouped:
+git_server:
   hosts:
     office:
