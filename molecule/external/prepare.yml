@@ -1,15 +1,15 @@
 ---
-- name: One name leads to both Marquez hosts
+- name: One name leads to both Marquez hosts, and for staging to a load balancer in front of them
   hosts: all
   gather_facts: false
   become: true
   tasks:
-    - name: The hosts file has both addresses
+    - name: The hosts file has the addresses
       ansible.builtin.lineinfile:
         path: /etc/hosts
         line: "{{ hostvars[item].ansible_host }} {{ gateway_hostname }}"
         unsafe_writes: true  # the file is a mount
-      loop: "{{ groups.marquez }}"
+      loop: "{{ ['pg'] if inventory_hostname == 'staging' else groups.marquez }}"
 
 - name: The company's PostgreSQL has the history of an Airflow that pip installed
   hosts: pg
@@ -49,7 +49,7 @@
             content: "{{ lookup('ansible.builtin.file', company_tls ~ '/trust.pem') }}"
             quiet: true
           - path: "{{ old }}/dags/history.py"
-            content: "{{ lookup('ansible.builtin.file', '../lifecycle/code/dags/history.py') }}"
+            content: "{{ lookup('ansible.builtin.file', '../upgrade/dags/history.py') }}"
           - path: "{{ old }}/airflow"
             mode: "0700"
             content: |
@@ -63,6 +63,25 @@
           databases:
             - {name: airflow, user: airflow, password: "{{ airflow_database.password }}"}
             - {name: marquez, user: marquez, password: "{{ marquez_database.password }}"}
+
+    - name: The load balancer runs
+      lineage.stack.ensure:
+        network: "{{ network }}"
+        packages: [haproxy]
+        files:
+          - path: /etc/haproxy/haproxy.cfg
+            content: |
+              listen marquez
+                bind :5443
+                maxconn 100
+                timeout connect 3s
+                timeout client 60s
+                timeout server 60s
+              {% for name in groups.marquez %}
+                server {{ name }} {{ hostvars[name].ansible_host }}:5443 check
+              {% endfor %}
+        units:
+          - {name: haproxy.service, watch: [/etc/haproxy/haproxy.cfg], digest: company}
 
     - name: The old Airflow has run
       ansible.builtin.command: "{{ item }}"

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from uuid import uuid4
 
 import pytest
 
@@ -17,6 +18,12 @@ AGAIN = {"stack_allow": "upgrade_again"}
 @pytest.fixture(scope="module")
 def history(stack):
     return History(stack, airflow="flow", database="pg", marquez=None)
+
+
+def post_from_staging(stack, namespace, job):
+    event = {"eventType": "COMPLETE", "eventTime": "2026-01-01T00:00:00Z", "producer": "urn:test"}
+    event |= {"run": {"runId": str(uuid4())}, "job": {"namespace": namespace, "name": job}}
+    assert stack.request("staging", "POST", "http://127.0.0.1:5010/api/v1/lineage", event)[0] == 201
 
 
 def test_the_owners_are_no_superusers_and_the_old_airflow_has_history(history):
@@ -110,22 +117,22 @@ def test_a_second_inventory_proves_its_lineage_with_a_token_for_its_namespace_al
     canaries = "SELECT DISTINCT job_namespace FROM lineage_events WHERE job_name = 'lineage_canary' ORDER BY 1"
     assert history.marquez_sql(canaries).split() == ["production", "staging"]
 
-    for number, namespace in enumerate(("production", "staging")):
-        event = {"eventType": "COMPLETE", "eventTime": "2026-01-01T00:00:00Z", "producer": "urn:test"}
-        event |= {"run": {"runId": f"{number:08}-0000-4000-8000-{0:012}"}, "job": {"namespace": namespace, "name": "x"}}
-        assert stack.request("staging", "POST", "http://127.0.0.1:5010/api/v1/lineage", event)[0] == 201
+    for namespace in ("production", "staging"):
+        post_from_staging(stack, namespace, "x")
     settles(lambda: history.marquez_sql("SELECT job_namespace FROM lineage_events WHERE job_name = 'x'"), "staging")
 
     status = partial(stack.run, "staging", "lineage-agent status --json", check=False)
     settles(lambda: json.loads(status())["spools"][0]["set_aside"], 1)
-    hosts.get(stack.name, "staging").container.kill()
+    stack.run("staging", "systemctl stop airflow.target")
 
 
-def test_lineage_goes_on_through_the_other_marquez_while_one_is_dead(stack, history):
+def test_lineage_goes_on_by_name_and_through_a_load_balancer_while_one_marquez_is_dead(stack, history):
     done = ["adopted", "restored", "upgraded"]
     for victim in ("first", "second"):
         hosts.get(stack.name, victim).container.kill()
+        post_from_staging(stack, "staging", victim)
         history.run_and_expect(f"without_{victim}", *done, adopted=ADOPTED)
+        settles(partial(history.marquez_sql, f"SELECT namespace_name FROM jobs WHERE name = '{victim}'"), "staging")
         done.append(f"without_{victim}")
         assert "OK marquez" in stack.run("flow", "lineage-agent monitor pulse", check=False)
         stack.reboot(victim)

@@ -3,7 +3,7 @@ company_tls: "{{ ansible_ssh_private_key_file | dirname }}/company"
 server: {host: "{{ hostvars.pg.ansible_host }}", ca_cert: "{{ company_tls }}/ca.pem"}
 
 stack_environment: production
-airflow_dags: {path: ../../lifecycle/code/dags}
+airflow_dags: {path: ../../upgrade/dags}
 airflow_config:
   core: {parallelism: 2}
 airflow_adopt: true
