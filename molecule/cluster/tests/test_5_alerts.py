@@ -47,8 +47,8 @@ def test_a_stopped_scheduler_and_a_crowded_database(stack, fires):
     stack.run("main", "systemctl stop crowd")
 
 
-def test_a_spool_that_cannot_be_read(stack, fires):
-    stack.run("large", "systemctl stop lineage-relay-marquez && chmod 0 /var/spool/lineage/marquez")
+def test_a_certificate_that_cannot_be_read(stack, fires):
+    stack.write("large", "/etc/lineage-stack/tls/host.pem", "damaged")
     pulse(stack, "large")
     fires("LineageCheckUnknown large")
 
