@@ -34,7 +34,7 @@ ci: programs ## test, the parser, install and sandbox tests, and five more scena
 	python .ci/stages.py "$(CI_WITH_HOSTS)" "$(CI_WITHOUT_HOSTS)"
 
 test-all: programs ## ci, the tests marked extended, every other scenario, and lineage on Airflow 2
-	python .ci/stages.py "$(CI_WITH_HOSTS) $(SLOW) lineage-airflow-2" "$(CI_WITHOUT_HOSTS)"
+	python .ci/stages.py "$(filter-out contract,$(CI_WITH_HOSTS)) $(SLOW) lineage-airflow-2" "$(CI_WITHOUT_HOSTS) contract"
 
 lint: tools ## Run ruff, mypy and ansible-lint
 	ruff check
