@@ -75,7 +75,9 @@ def _urls(stack: Stack) -> list[str]:
             lines.append(f"  Lineage is off on {', '.join(mute)}.")
     for server in map(stack.host, topology.marquez):
         if gateway.fronts_marquez(server):
-            lines.append(f"Marquez: {gateway.url(server, 'marquez')}")
+            if (line := f"Marquez: {gateway.url(server, 'marquez')}") in lines:
+                continue
+            lines.append(line)
             file = f"{paths.SECRETS}/gateway_admin_password"
             as_admin = f"  Log in as admin. Password, on {topology.marquez[0]}: sudo cat {file}"
             lines.append(_COMPANY if gateway.guard.groups(server) else as_admin)

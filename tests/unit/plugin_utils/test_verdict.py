@@ -54,6 +54,14 @@ def test_notices_come_first_and_then_the_verdict_the_urls_and_critical_problems(
     assert lines[-1] == "CRITICAL on one: backlog:marquez: Events were dropped."
 
 
+@pytest.mark.parametrize(("name", "addresses"), [({}, 2), ({"gateway_hostname": "lineage.example.com"}, 1)])
+def test_marquez_hosts_that_share_a_name_have_one_address(accept, name, addresses):
+    database = {"marquez_database": {"host": "db.example.com", "password": "MADEUP"}}
+    stack = accept(database | name, {"airflow": ["one"], "marquez": ["first", "second"]}).stack
+    lines, _ = summary(stack, [PROVEN], {}, [], [])
+    assert sum(line.startswith("Marquez:") for line in lines) == addresses
+
+
 def test_what_status_prints_fits_a_terminal(accept):
     lines, _ = summary(accept({}).stack, [], {"one": [{"name": "disk", "message": "It is full. " * 20}]}, [], [])
     assert max(map(len, lines)) <= 120
