@@ -140,7 +140,7 @@ class Bench:
 
     def scale(self) -> None:
         def add(count: int) -> Timing:
-            self.declare(airflow_prune=["connections", "variables"])
+            self.declare(airflow_connections=[], airflow_variables={})
             self.play("site", "--tags=airflow")
             # New names each time, so that no import test is remembered.
             names = [f"item_{next(self.edition)}" for _ in range(count)]
