@@ -244,6 +244,11 @@ def test_task_logs_travel_over_tls_between_hosts_that_share_the_key(airflow, tmp
         assert fetch(LINEAGE_STACK_LOG_TLS="") == ["ConnectionError"] * 2
 
 
+def test_the_workers_leave_the_schedulers_connection_open(airflow):
+    server_process = airflow.ask(HERE / "start_workers.py", {})
+    assert server_process["after"] == server_process["before"]
+
+
 def test_no_event_of_airflow_2_holds_a_secret(airflow, tmp_path):
     if not airflow.is_2:
         pytest.skip("The scenario default covers Airflow 3")
