@@ -101,3 +101,8 @@ def seen(stack, airflow, graph, fresh_now):
 @pytest.fixture
 def emitted(stack):
     return lambda: [json.loads(line) for line in stack.run("solo", "cat /srv/lineage/emitted.jsonl").splitlines()]
+
+
+@pytest.fixture
+def audit(stack):
+    return lambda: json.loads(stack.run("solo", "lineage-agent audit --json", check=False))

@@ -66,8 +66,9 @@ def test_a_try_that_a_reboot_killed_ends(stack, airflow, graph):
     settles(lambda: states(graph, "by_hand.slow")[2:], ["RUNNING"])
     stack.reboot("solo")
     airflow.await_health()
-    # Airflow takes minutes to give the try up, and may then start another.
-    wait_for(
-        "Airflow to give the try up", lambda: stack.airflow_sql("solo", f"{first_try} AND state = 'running'") == "", 700
-    )
+    # Airflow gives the try up once its scheduler has been silent for five minutes, and may then start another.
+    its_scheduler = f"SELECT queued_by_job_id FROM task_instance WHERE run_id = '{run_id}' AND try_number = 1"
+    earlier = "latest_heartbeat - interval '5 minutes'"
+    stack.airflow_sql("solo", f"UPDATE job SET latest_heartbeat = {earlier} WHERE id IN ({its_scheduler})")
+    wait_for("Airflow to give the try up", lambda: not stack.airflow_sql("solo", f"{first_try} AND state = 'running'"))
     settles(lambda: states(graph, "by_hand.slow")[2], "FAILED", RECONCILED)

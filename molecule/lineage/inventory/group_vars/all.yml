@@ -4,7 +4,7 @@ airflow_dags: {path: ../dags}
 airflow_config:
   core: {parallelism: 5, dags_are_paused_at_creation: false}
   # All cases start at once. A scheduler that is late for its heartbeat would otherwise reset their tasks.
-  scheduler: "{{ {'scheduler_health_check_threshold': 300, give_up_after: 90} }}"
+  scheduler: "{{ {'scheduler_health_check_threshold': 300, 'orphaned_tasks_check_interval': 10, give_up_after: 90} }}"
 give_up_after: "{{ 'scheduler_zombie_task_threshold' if airflow_version is match('2') else 'task_instance_heartbeat_timeout' }}"
 airflow_lineage:
   namespace: cases
