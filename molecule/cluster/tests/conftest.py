@@ -45,5 +45,15 @@ def firing(query):
 
 @pytest.fixture(scope="module")
 def fires(firing):
-    """Waits until these alerts are among those that fire."""
-    return lambda *alerts: settles(lambda: firing() & set(alerts), set(alerts), 180)
+    """Waits until each of these alerts has fired. One on an increase may have ended before another begins."""
+
+    def fires(*alerts):
+        silent = set(alerts)
+
+        def still_silent():
+            silent.difference_update(firing())
+            return silent
+
+        settles(still_silent, set(), 180)
+
+    return fires
