@@ -39,7 +39,8 @@ def test_an_outage_of_marquez_that_outlasts_a_spool(stack, fires):
 
 
 def test_a_stopped_scheduler_and_a_crowded_database(stack, fires):
-    stack.run("main", "systemctl stop airflow-scheduler")
+    for host in ("main", "standby"):
+        stack.run(host, "systemctl stop 'airflow-scheduler*'")
     crowd = 140 - int(stack.airflow_sql("main", "SELECT sum(numbackends) FROM pg_stat_database"))
     idle = f"for _ in $(seq {crowd}); do sleep 300 | psql & done; wait"
     stack.run("main", ["systemd-run", "--collect", "--unit=crowd", "--uid=postgres", "sh", "-c", idle])
