@@ -7,7 +7,9 @@ import base64
 import http.client
 import ipaddress
 import re
+import socket
 import ssl
+import struct
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -163,10 +165,11 @@ class Client:
         connected = False
         try:
             with closing(self.connect()) as connection:
-                connected = True
+                connected, sock = True, connection.sock
                 target, usual = self.envelope(target or self.url.target, has_body=body is not None)
                 connection.request(method, target, body, usual | (headers or {}))
                 with connection.getresponse() as response:
+                    _reset_on_close(sock, False)
                     return Answer(response.status, response.read(limit))
         except FAULTS as error:
             raise self.diagnose(error, connected) from None
@@ -183,6 +186,7 @@ class Client:
             connection = http.client.HTTPConnection(hop.host, hop.port, timeout=self._timeout)
         try:
             connection.connect()
+            _reset_on_close(connection.sock, True)
         except BaseException:
             connection.close()
             raise
@@ -231,6 +235,15 @@ class Client:
         if not re.fullmatch(rb"[ -~]+", token):
             raise AgentError(f"--token-file {path} must hold the token alone, as one line of ASCII.")
         return f"Bearer {token.decode()}"
+
+
+def _reset_on_close(sock: socket.socket, reset: bool) -> None:
+    """A reset discards what has not arrived, even when the process is killed.
+
+    After a plain close the kernel keeps sending it. When a cut network is back, an abandoned request would then land
+    after later ones, such as a START after its run's end.
+    """
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
 
 
 def _basic_auth(parts: SplitResult) -> str | None:
