@@ -89,6 +89,8 @@ class Running:
         }
         if airflow.is_2:
             (home / "webserver_config.py").write_text("AUTH_ROLE_PUBLIC = 'Admin'\n")
+            # Each search reports a dead try until the DAG processor has failed it. A late report fails the next try.
+            airflow.env["AIRFLOW__SCHEDULER__ZOMBIE_DETECTION_INTERVAL"] = "60"
         server = ["webserver", "--hostname"] if airflow.is_2 else ["api-server", "--host"]
         self.start("airflow", *server, "127.0.0.1", "--port", str(self.port))
         airflow.run("-m", "airflow", "dags", "reserialize")
